@@ -1,0 +1,1 @@
+"""Kubernetes objects, requests and errors, with no I/O."""

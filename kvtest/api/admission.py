@@ -1,0 +1,44 @@
+"""Admission as plain functions. The fake server calls them in-process; a real one calls them as webhooks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from kvtest.api.frozen import Json
+
+Operation: TypeAlias = Literal["CREATE", "UPDATE", "DELETE"]
+
+
+@dataclass(slots=True)
+class Review:
+    """What a webhook is asked about. A mutating one edits `object` in place; everything else is read-only."""
+
+    operation: Operation
+    username: str
+    namespace: str
+    name: str
+    object: Json
+    """Empty for a delete."""
+    old: Json
+    """Empty for a create."""
+    dry_run: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Webhook:
+    """A rule and its function, which refuses by raising an `ApiError`.
+
+    The server keeps that error's code, reason and details, and puts
+    `admission webhook "NAME" denied the request: ` before its message.
+    """
+
+    name: str
+    api_version: str
+    resource: str
+    """A plural, with the subresource if there is one: `pods/eviction`."""
+    operations: tuple[Operation, ...]
+    review: Callable[[Review], None]
+    mutating: bool = False

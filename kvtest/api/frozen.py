@@ -1,0 +1,61 @@
+"""JSON that cannot be changed, so that the store, watches, caches and history can all share one copy.
+
+A frozen value is frozen all the way down. It is still a `dict` or a `list`: it compares, prints and serialises as one.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NoReturn, TypeAlias, TypeVar, cast
+
+Json: TypeAlias = dict[str, Any]
+T = TypeVar("T")
+
+
+class ReadOnlyError(TypeError):
+    """Code tried to change an object that others share."""
+
+
+def _refuse(*_args: object, **_kwargs: object) -> NoReturn:
+    raise ReadOnlyError("this object is shared with a cache and is read-only; change a copy: obj = obj.copy()")
+
+
+class FrozenDict(dict[str, Any]):
+    __slots__ = ()
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)  # copies and pickles are ordinary, editable data
+
+
+class FrozenList(list[Any]):
+    __slots__ = ()
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+
+EMPTY = FrozenDict()
+_SCALARS = frozenset({str, int, float, bool, type(None)})
+_IMMUTABLE = _SCALARS | {FrozenDict, FrozenList}
+
+
+def freeze(value: T) -> T:
+    """A read-only equal of `value`. Parts that are frozen already are shared, not copied."""
+    if type(value) in _IMMUTABLE:
+        return value
+    if isinstance(value, dict):
+        return cast("T", FrozenDict({k: v if type(v) in _IMMUTABLE else freeze(v) for k, v in value.items()}))
+    if isinstance(value, list):
+        return cast("T", FrozenList([v if type(v) in _IMMUTABLE else freeze(v) for v in value]))
+    return value
+
+
+def thaw(value: T) -> T:
+    """A deep copy of `value` that may be edited."""
+    if isinstance(value, dict):
+        return cast("T", {k: v if type(v) in _SCALARS else thaw(v) for k, v in value.items()})
+    if isinstance(value, list):
+        return cast("T", [v if type(v) in _SCALARS else thaw(v) for v in value])
+    return value
