@@ -1,0 +1,1 @@
+"""A Kubernetes API server in memory: requests in, responses out, with no sockets, threads or wall clock."""
