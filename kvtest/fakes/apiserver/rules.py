@@ -1,7 +1,7 @@
 """What one kind does differently from the rest. The defaults suit a kind with no special rules.
 
-A create calls `default`, mutating admission, `prepare_create`, `allocate`, `validate_create`, and `warnings`.
-An update calls `default`, mutating admission, `prepare_update`, `allocate`, `validate_update`, and `warnings`; a write
+A create calls `default`, `admit`, webhooks, `prepare_create`, `allocate`, `validate_create`, and `warnings`.
+An update calls `default`, `admit`, webhooks, `prepare_update`, `allocate`, `validate_update`, and `warnings`; a write
 to the status subresource calls `prepare_status` and `validate_status` in their place. The pipeline itself looks after
 metadata and generation, and keeps status and the rest apart for a kind with a status subresource.
 
@@ -87,6 +87,9 @@ class Rules:
 
     def default(self, obj: Json, context: Context) -> None:
         """Fill in what the request left out. Must change nothing when run a second time."""
+
+    def admit(self, obj: Json, old: Json | None, context: Context) -> None:
+        """What the default admission plugins change, ahead of any webhook. They refuse by raising."""
 
     def prepare_create(self, obj: Json, context: Context) -> None:
         """Set what the server alone decides. The object has its name and uid, and has lost any status it came with."""
