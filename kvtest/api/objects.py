@@ -1,0 +1,184 @@
+"""What all Kubernetes objects share: a kind, metadata, owners and conditions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+from kvtest.api.frozen import EMPTY, Json
+from kvtest.api.views import Untyped, View
+
+_OUR_VIEWS = {"kubevirt.io": "kvtest.api.kubevirt"}
+_declared: dict[tuple[str, str], type[Object]] = {}
+
+
+class Kind(NamedTuple):
+    api_version: str
+    name: str
+    resource: str
+    namespaced: bool = True
+
+
+class OwnerReference(View):
+    api_version: str
+    kind: str
+    name: str
+    uid: str
+    controller: bool
+    block_owner_deletion: bool
+
+
+class Metadata(View):
+    name: str
+    generate_name: str
+    namespace: str
+    uid: str
+    resource_version: str
+    generation: int
+    creation_timestamp: str
+    deletion_timestamp: str
+    deletion_grace_period_seconds: int | None
+    labels: dict[str, str]
+    annotations: dict[str, str]
+    finalizers: list[str]
+    owner_references: list[OwnerReference]
+
+
+class Condition(View):
+    type: str
+    status: str
+    reason: str
+    message: str
+    last_probe_time: str
+    last_transition_time: str
+
+
+class Status(View):
+    conditions: list[Condition]
+
+    def condition(self, type: str) -> Condition:
+        """The condition of that type; an empty one, which is false, if there is none."""
+        return Condition(next((c for c in self._data.get("conditions") or () if c.get("type") == type), EMPTY))
+
+    def is_true(self, type: str) -> bool:
+        return self.condition(type).status == "True"
+
+    def set_condition(self, condition: Condition) -> None:
+        """Replaces the condition of the same type where it stands, or appends it."""
+        conditions = [condition if old.type == condition.type else old for old in self.conditions]
+        self.conditions = conditions if self.condition(condition.type) else [*conditions, condition]
+
+    def remove_condition(self, type: str) -> None:
+        self.conditions = [old for old in self.conditions if old.type != type]
+
+
+class Object(View):
+    """A whole object. Declare a kind with `class Widget(Object, api_version="example.com/v1", resource="widgets")`."""
+
+    KIND: ClassVar[Kind]
+
+    api_version: str
+    kind: str
+    metadata: Metadata
+
+    def __init_subclass__(cls, api_version: str = "", resource: str = "", kind: str = "", namespaced: bool = True):
+        if api_version:
+            cls.KIND = Kind(api_version, kind or cls.__name__, resource, namespaced)
+            _declared[api_version, cls.KIND.name] = cls
+
+    def __init__(self, raw: Json | None = None, /, **fields: Any) -> None:
+        super().__init__(
+            {"apiVersion": self.KIND.api_version, "kind": self.KIND.name} if raw is None else raw, **fields
+        )
+
+    @property
+    def name(self) -> str:
+        return self._data.get("metadata", EMPTY).get("name") or ""
+
+    @property
+    def namespace(self) -> str:
+        return self._data.get("metadata", EMPTY).get("namespace") or ""
+
+    @property
+    def uid(self) -> str:
+        return self._data.get("metadata", EMPTY).get("uid") or ""
+
+    @property
+    def key(self) -> str:
+        """`namespace/name`, or the name alone for an object outside any namespace."""
+        return join_key(self.namespace, self.name)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return self.metadata.labels
+
+    @property
+    def annotations(self) -> dict[str, str]:
+        return self.metadata.annotations
+
+    @property
+    def deleting(self) -> bool:
+        return bool(self._data.get("metadata", EMPTY).get("deletionTimestamp"))
+
+    @property
+    def controller(self) -> OwnerReference:
+        """The owner that manages this object; an empty reference, which is false, if there is none."""
+        owners = self._data.get("metadata", EMPTY).get("ownerReferences") or ()
+        return OwnerReference(next((owner for owner in owners if owner.get("controller")), EMPTY))
+
+    def as_owner(self, *, controller: bool = True) -> OwnerReference:
+        """A reference to this object, for a child's `owner_references`."""
+        return OwnerReference(
+            api_version=self.api_version,
+            kind=self.kind,
+            name=self.name,
+            uid=self.uid,
+            controller=controller,
+            block_owner_deletion=True,
+        )
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.key}"
+
+
+class UntypedObject(Object, Untyped):
+    """An object of a kind for which no view is declared."""
+
+
+AnyObject = TypeVar("AnyObject", bound=Object)
+
+
+def join_key(namespace: str, name: str) -> str:
+    return f"{namespace}/{name}" if namespace else name
+
+
+def split_key(key: str) -> tuple[str, str]:
+    namespace, _, name = key.rpartition("/")
+    return namespace, name
+
+
+def oldest_first(objects: Iterable[AnyObject]) -> list[AnyObject]:
+    """Creation times are whole seconds, so ties are common; the name breaks them."""
+    return sorted(objects, key=lambda obj: (obj.metadata.creation_timestamp, obj.name))
+
+
+def declared_view(api_version: str, kind: str) -> type[Object] | None:
+    import_module(_OUR_VIEWS.get(api_version.rpartition("/")[0], "kvtest.api.core"))
+    return _declared.get((api_version, kind))
+
+
+def view_of(raw: Json) -> Object:
+    """Wraps an object in the view declared for its kind, or else in an untyped one."""
+    api_version, kind = raw.get("apiVersion", ""), raw.get("kind", "")
+    return (_declared.get((api_version, kind)) or declared_view(api_version, kind) or UntypedObject)(raw)
+
+
+def view_class(kind: Kind) -> type[Object]:
+    return declared_view(kind.api_version, kind.name) or _untyped_class(kind)
+
+
+@cache
+def _untyped_class(kind: Kind) -> type[Object]:
+    return type(kind.name, (UntypedObject,), {"KIND": kind})
