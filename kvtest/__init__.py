@@ -1,1 +1,49 @@
-"""Test Kubernetes and KubeVirt controllers in milliseconds, then rerun the same tests on a real cluster."""
+"""Test Kubernetes and KubeVirt controllers in milliseconds, then rerun the same tests on a real cluster.
+
+The names below, `kvtest.runtime`, `kvtest.tables` and the views in `kvtest.api.core` and `kvtest.api.kubevirt` are the
+public surface. Each is imported on first use, so production code that uses `kvtest.runtime` loads no fake.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kvtest.api.admission import Review as Review
+    from kvtest.api.admission import Webhook as Webhook
+    from kvtest.api.errors import ApiError as ApiError
+    from kvtest.api.errors import NotSupported as NotSupported
+    from kvtest.api.errors import UsageError as UsageError
+    from kvtest.backends.fake import FakeCluster as FakeCluster
+    from kvtest.cluster.bundle import Bundle as Bundle
+    from kvtest.cluster.bundle import Mishap as Mishap
+    from kvtest.cluster.cluster import Cluster as Cluster
+    from kvtest.cluster.invariants import Invariant as Invariant
+    from kvtest.cluster.invariants import World as World
+    from kvtest.cluster.make import Make as Make
+    from kvtest.fakes.recorder import FakeRecorder as FakeRecorder
+    from kvtest.fakes.stores import FakeCaches as FakeCaches
+
+_HOMES = {
+    "ApiError": "api.errors",
+    "Bundle": "cluster.bundle",
+    "Cluster": "cluster.cluster",
+    "FakeCaches": "fakes.stores",
+    "FakeCluster": "backends.fake",
+    "FakeRecorder": "fakes.recorder",
+    "Invariant": "cluster.invariants",
+    "Make": "cluster.make",
+    "Mishap": "cluster.bundle",
+    "NotSupported": "api.errors",
+    "Review": "api.admission",
+    "UsageError": "api.errors",
+    "Webhook": "api.admission",
+    "World": "cluster.invariants",
+}
+
+if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'kvtest' has no attribute {name!r}")
+        return getattr(import_module(f"kvtest.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Back ends differ in what is real."""

@@ -1,0 +1,114 @@
+"""The default back end: an in-memory server, virtual time, and one deterministic loop."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from kvtest.api.admission import Webhook
+from kvtest.api.core import CustomResourceDefinition
+from kvtest.api.errors import AlreadyExists, NotSupported
+from kvtest.api.frozen import Json
+from kvtest.cluster.backend import Backend
+from kvtest.cluster.cluster import Cluster
+from kvtest.cluster.needs import NEEDS
+from kvtest.cluster.seeding import sparing_the_seeder
+from kvtest.cluster.timeline import Note, Timeline, Write
+from kvtest.fakes.apiserver import ApiServer, Commit
+from kvtest.fakes.clock import START, VirtualClock
+from kvtest.fakes.loop import Loop
+from kvtest.fakes.transports.in_process import InProcess
+from kvtest.runtime.controller import Actor
+
+DEFAULT_K8S = "1.34"
+
+
+class FakeCluster(Cluster):
+    """A fresh, empty cluster in memory: `with kvtest.FakeCluster(k8s="1.34") as cluster:`."""
+
+    def __init__(self, k8s: str = DEFAULT_K8S, *, seed: int = 0) -> None:
+        super().__init__(FakeBackend(k8s, seed=seed))
+
+
+class FakeBackend(Backend):
+    name = "fake"
+    offers = frozenset(NEEDS)
+    patience = 3600.0
+
+    def __init__(self, k8s: str = DEFAULT_K8S, *, seed: int = 0, start: float = START) -> None:
+        clock = VirtualClock(start)
+        self.server = ApiServer(k8s, now=clock.now, random=random.Random(seed))
+        super().__init__(InProcess(self.server), clock, Timeline(start), k8s=k8s, namespace="default", seed=seed)
+        self._loop = Loop(self.server, clock, seed=seed, faults=self.faults.intercept, on_error=self._saw_error)
+        self.server.observers.append(self._saw_commit)
+
+    @property
+    def loop(self) -> Loop:
+        return self._loop
+
+    def install_crds(self, crds: Sequence[Json]) -> None:
+        for crd in crds:
+            with suppress(AlreadyExists):
+                self.admin.create(CustomResourceDefinition(crd))
+
+    def add_webhooks(self, webhooks: Sequence[Webhook]) -> None:
+        for webhook in webhooks:
+            self.server.add_webhook(sparing_the_seeder(webhook))
+
+    def run(self, actors: Sequence[Actor]) -> None:
+        self._loop.start(actors)
+
+    def stop(self, name: str) -> Sequence[Actor]:
+        return self._loop.stop(name)
+
+    def set_paused(self, actor: str, paused: bool) -> None:
+        self._loop.worker(actor)
+        (self._loop.paused.add if paused else self._loop.paused.discard)(actor)
+
+    def settle(self) -> None:
+        __tracebackhide__ = True
+        self._loop.settle()
+
+    def wait_until(self, holds: Callable[[], bool], timeout: float) -> bool:
+        """Once it holds, what is runnable at that instant still runs, for as long as it goes on holding."""
+        __tracebackhide__ = True
+        if not holds() and not self._run_until(holds, self.clock.now() + timeout):
+            return False
+        seen = self.timeline.total
+        for _ in self._loop.steps():
+            if seen != (seen := self.timeline.total) and not holds():
+                break
+        return True
+
+    def busy(self) -> Iterable[str]:
+        return self._loop.busy()
+
+    def api_client(self) -> Any:
+        raise NotSupported("the official client")
+
+    def kubeconfig(self) -> Path:
+        raise NotSupported("HTTPS")
+
+    def close(self) -> None:
+        for name in list(self._loop.processes):
+            self._loop.stop(name)
+
+    def _run_until(self, holds: Callable[[], bool], deadline: float) -> bool:
+        __tracebackhide__ = True
+        return any(holds() for _ in self._loop.advance_to(deadline))
+
+    def _saw_commit(self, commit: Commit) -> None:
+        write = Write(commit.time, commit.caller.name, commit.verb, commit.subresource, commit.old, commit.new)
+        self.timeline.add(write)
+        try:
+            self.invariants.check_write(write)
+        except Exception as failure:
+            if not self._loop.syncing:
+                raise
+            self._loop.fail(failure)
+
+    def _saw_error(self, actor: str, key: str, error: Exception) -> None:
+        self.timeline.add(Note(self.clock.now(), actor, "error", f"will retry {key}: {error}"))

@@ -1,0 +1,1 @@
+"""What a test holds: the cluster and its parts, the same on every back end."""

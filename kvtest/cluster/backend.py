@@ -1,0 +1,100 @@
+"""All that differs between a fake cluster and a real one. One `Backend` serves one test."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kvtest.api.admission import Webhook
+from kvtest.api.frozen import Json
+from kvtest.api.wire import Caller
+from kvtest.cluster.bundle import Bundle
+from kvtest.cluster.faults import Faults
+from kvtest.cluster.invariants import Invariants
+from kvtest.cluster.needs import require
+from kvtest.cluster.seeding import Seeder
+from kvtest.cluster.timeline import Timeline
+from kvtest.runtime.client import Client, Transport
+from kvtest.runtime.clock import Clock
+from kvtest.runtime.controller import Actor
+
+if TYPE_CHECKING:
+    from kvtest.fakes.loop import Loop
+
+
+class Backend(ABC):
+    name: str
+    offers: frozenset[str]
+    """Which of `needs.NEEDS` it meets."""
+    patience: float
+    """How many seconds, on its own clock, a wait lasts by default."""
+
+    def __init__(self, transport: Transport, clock: Clock, timeline: Timeline, *, k8s: str, namespace: str, seed: int):
+        self.transport = transport
+        """Straight to the server, past all faults."""
+        self.clock = clock
+        self.timeline = timeline
+        self.k8s = k8s
+        self.namespace = namespace
+        self.seed = seed
+        self.admin = Client(transport, Caller("kvtest"))
+        """For kvtest's own errands."""
+        self.faults = Faults(self)
+        self.invariants = Invariants(self.admin)
+
+    def need(self, *needs: str) -> None:
+        require(needs, self.offers, self.name)
+
+    def install(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
+        self.install_crds(bundle.crds())
+        self.add_webhooks(bundle.webhooks(Client(self.transport, Caller(f"{bundle.name}-admission"))))
+        Seeder(self.transport, self.namespace).seed_missing(bundle.objects())
+        self.run(actors)
+
+    @property
+    def loop(self) -> Loop:
+        """The deterministic loop, where there is one."""
+        self.need("deterministic-loop")
+        raise NotImplementedError
+
+    @abstractmethod
+    def install_crds(self, crds: Sequence[Json]) -> None:
+        """Returns once they are served. A CRD whose name is taken is left as it is."""
+
+    @abstractmethod
+    def add_webhooks(self, webhooks: Sequence[Webhook]) -> None:
+        """They apply to everyone but `seeding.SEEDER`."""
+
+    @abstractmethod
+    def run(self, actors: Sequence[Actor]) -> None:
+        """Their calls pass `faults.intercept`."""
+
+    @abstractmethod
+    def stop(self, name: str) -> Sequence[Actor]:
+        """Ends a process, named by itself or by one of its actors, and returns its actors."""
+
+    @abstractmethod
+    def set_paused(self, actor: str, paused: bool) -> None: ...
+
+    @abstractmethod
+    def settle(self) -> None: ...
+
+    @abstractmethod
+    def wait_until(self, holds: Callable[[], bool], timeout: float) -> bool:
+        """Lets the cluster run, asking `holds` often enough to catch short-lived states. False on time-out."""
+
+    @abstractmethod
+    def busy(self) -> Iterable[str]:
+        """One line for each actor's unfinished work."""
+
+    @abstractmethod
+    def api_client(self) -> Any: ...
+
+    @abstractmethod
+    def kubeconfig(self) -> Path: ...
+
+    @abstractmethod
+    def close(self) -> None:
+        """Safe to repeat."""

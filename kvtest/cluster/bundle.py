@@ -1,0 +1,95 @@
+"""A bundle is CRDs, admission, actors, factories and invariants under one name.
+
+Bundles are found through the `kvtest.bundles` entry point, ours and those of downstream projects alike.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from kvtest.api.errors import UsageError, did_you_mean
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+    from kvtest.api.admission import Webhook
+    from kvtest.api.frozen import Json
+    from kvtest.api.objects import Object
+    from kvtest.cluster.cluster import Cluster
+    from kvtest.cluster.invariants import Invariant
+    from kvtest.runtime.client import Client
+    from kvtest.runtime.controller import Actor
+
+
+@dataclass(frozen=True)
+class Mishap:
+    """A fault that only this bundle knows how to cause, which the explorer may set off between two syncs."""
+
+    name: str
+    """What a test opts in to, such as `launcher-crash`."""
+    kind: type[Object]
+    strike: Callable[[Any], object]
+    """Does it to one object of `kind`."""
+    applies: Callable[[Any], bool] = lambda _: True
+    changes_outcome: bool = True
+    """If so, it strikes only in tests that ask for it by name."""
+
+
+class Bundle:
+    """Subclass it. `cluster.start(name, **options)` builds one with those options, installs it and returns it.
+
+    Its own public methods are the one-line verbs of a test: `cluster.kubevirt.upgrade()`.
+    """
+
+    name: ClassVar[str]
+    requires: ClassVar[tuple[str, ...]] = ()
+    factories: ClassVar[Mapping[str, Callable[..., Object]]] = {}
+    """What `make` gains. Each takes the `Make`, then its own arguments."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+
+    @classmethod
+    def crds(cls) -> Sequence[Json]:
+        """Installed unless the cluster has a CRD of that name already. Cache and freeze them: each test asks."""
+        return ()
+
+    def objects(self) -> Sequence[Object]:
+        """What must exist before the actors start. Seeded with its status, unless it is there already."""
+        return ()
+
+    def webhooks(self, client: Client) -> Sequence[Webhook]:
+        return ()
+
+    def actors(self) -> Sequence[Actor]:
+        return ()
+
+    def invariants(self) -> Sequence[Invariant]:
+        """Dropped if the test seeds objects or leaves an actor out, since they assume a whole and honest cluster."""
+        return ()
+
+    def mishaps(self) -> Sequence[Mishap]:
+        return ()
+
+
+@cache
+def _entry_points() -> dict[str, EntryPoint]:
+    from importlib.metadata import entry_points
+
+    return {entry.name: entry for entry in sorted(entry_points(group="kvtest.bundles"), key=lambda entry: entry.name)}
+
+
+def bundle_names() -> list[str]:
+    return list(_entry_points())
+
+
+@cache
+def find_bundle(name: str) -> type[Bundle]:
+    if name not in _entry_points():
+        hint = did_you_mean(name, bundle_names()) or f" There are: {', '.join(bundle_names())}."
+        raise UsageError(f"there is no bundle called {name!r}.{hint}")
+    bundle: type[Bundle] = _entry_points()[name].load()
+    return bundle

@@ -1,0 +1,249 @@
+"""The object that a test talks to."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
+
+from kvtest.api.errors import UsageError, did_you_mean
+from kvtest.api.frozen import Json
+from kvtest.api.objects import Object
+from kvtest.api.wire import Caller
+from kvtest.cluster import applying, waiting
+from kvtest.cluster.backend import Backend
+from kvtest.cluster.bundle import bundle_names
+from kvtest.cluster.clock import ClusterClock
+from kvtest.cluster.conversion import as_object
+from kvtest.cluster.events import ClusterEvents
+from kvtest.cluster.faults import TEST, KindName
+from kvtest.cluster.freezing import following
+from kvtest.cluster.invariants import Invariant, World
+from kvtest.cluster.seeding import Seeder
+from kvtest.cluster.starting import Started
+from kvtest.runtime.client import Client
+from kvtest.runtime.intercept import Intercepted
+
+T = TypeVar("T")
+
+
+class Cluster:
+    """One test's cluster, the same on every back end.
+
+    Objects go in as dicts, official client models or views, and come out as views of a copy that is yours to edit.
+    Those that name no namespace are put in `namespace`. A started bundle is an attribute: `cluster.kubevirt`.
+    """
+
+    def __init__(self, backend: Backend) -> None:
+        self.namespace = backend.namespace
+        self.k8s = backend.k8s
+        self.clock = ClusterClock(backend)
+        self.events = ClusterEvents(backend)
+        self.faults = backend.faults
+        self.timeline = backend.timeline
+        self.client = Client(Intercepted(backend.transport, backend.faults.intercept), Caller(TEST))
+        """The runtime's client under the test's name, for subresources and raw requests."""
+        self._backend = backend
+        self._started = Started(self, backend)
+        self._seeder = Seeder(backend.transport, backend.namespace)
+        self._cleanup = ExitStack()
+        self._cleanup.callback(backend.close)
+
+    def create(self, obj: object) -> Any:
+        return self.client.create(self._placed(obj)).copy()
+
+    def get(self, obj: object, name: str = "", *, namespace: str = "") -> Any:
+        """The current state of an object, given an earlier one, or a kind and a name."""
+        target = self._target(obj, name, namespace)
+        return self.client.get(self._view_class(target), target.key).copy()
+
+    def list(self, kind: KindName, labels: str = "", *, fields: str = "", namespace: str = "") -> builtins.list[Any]:
+        """The objects in the test's namespace, in another, or in all for `"*"`."""
+        namespace = "" if namespace == "*" else namespace or self.namespace
+        return [obj.copy() for obj in self.client.list(self._resolve(kind), namespace, labels=labels, fields=fields)]
+
+    def update(self, obj: object, *, subresource: str = "") -> Any:
+        return self.client.update(self._placed(obj), subresource=subresource).copy()
+
+    def patch(self, obj: object, merge_patch: Json | Sequence[Json], *, subresource: str = "") -> Any:
+        """A dict is a merge patch, and a list of operations a JSON patch."""
+        return self.client.patch(self._placed(obj), merge_patch, subresource=subresource).copy()
+
+    def delete(
+        self,
+        obj: object,
+        name: str = "",
+        *,
+        grace_period: int | None = None,
+        propagation: Literal["Background", "Foreground", "Orphan"] | None = None,
+    ) -> None:
+        """Asks for the deletion; `wait_for(obj, "gone")` sees it through. Raises `NotFound` if it had gone already."""
+        target = self._target(obj, name, "")
+        self.client.delete(target, grace_period=grace_period, propagation=propagation, missing_ok=False)
+
+    def apply(self, path_or_yaml_or_objects: object) -> builtins.list[Any]:
+        """Creates or updates what a file, a folder, YAML text or objects describe, as `kubectl apply` would."""
+        return [obj.copy() for obj in applying.apply(self.client, path_or_yaml_or_objects, self.namespace)]
+
+    def seed(self, *objects: object) -> builtins.list[Any]:
+        """Stores objects with their status and deletionTimestamp, past admission. Made-up UIDs are translated."""
+        self.need("own-controllers")
+        self._started.drop_invariants()
+        return [obj.copy() for obj in self._seeder.seed([as_object(obj, self.client) for obj in objects])]
+
+    def start(self, name_or_actor: object, *, without: Collection[str] = (), **options: Any) -> Any:
+        """Starts a bundle with those that it needs, less the actors in `without`; or starts one controller."""
+        return self._started.start(name_or_actor, without, options)
+
+    def pause(self, actor: str) -> AbstractContextManager[object]:
+        """The actor syncs nothing until `resume`, or until the end of the `with` block if this opens one."""
+        self._backend.set_paused(actor, True)
+        resumption = ExitStack()
+        resumption.callback(self.resume, actor)
+        return resumption
+
+    def resume(self, actor: str) -> None:
+        self._backend.set_paused(actor, False)
+
+    def settle(self) -> None:
+        """Runs what is runnable. Virtual time stands still."""
+        __tracebackhide__ = True
+        self._backend.settle()
+
+    def wait_for(
+        self,
+        obj: object,
+        until: waiting.Until | str | None = None,
+        *,
+        phase: str | None = None,
+        condition: str | None = None,
+        timeout: float | None = None,
+    ) -> Any:
+        """Runs the cluster and its clock until the object is as described, and returns it in that state.
+
+        `until` is a partial object, a predicate or `"gone"`; `condition` is `"Ready"` or `"Ready=False"`. A kind and a
+        name may stand for the object. `timeout` is in the cluster's seconds: by default an hour of virtual time.
+        """
+        __tracebackhide__ = True
+        named = isinstance(obj, str | type)
+        target = self._target(obj, str(until or "") if named else "", "")
+        goal = waiting.goal(target, None if named else until, phase, condition)  # type: ignore[arg-type]
+        view, key = self._view_class(target), target.key
+        last_seen = reached = None
+
+        def holds() -> bool:
+            nonlocal last_seen, reached
+            last_seen = self._backend.admin.find(view, key)
+            if holding := goal.reached_by(last_seen):
+                reached = last_seen
+            return holding
+
+        self._wait(holds, timeout, f"{target} {goal.text}", lambda: waiting.summarise(last_seen))
+        return None if reached is None or until == "gone" else reached.copy()
+
+    def wait_until(self, probe: Callable[[], T], *, timeout: float | None = None) -> T:
+        """Like `wait_for`, until `probe` returns something true, which is returned."""
+        __tracebackhide__ = True
+        answers: dict[bool, T] = {}
+
+        def holds() -> bool:
+            answer = probe()
+            answers[bool(answer)] = answer
+            return bool(answer)
+
+        self._wait(holds, timeout, waiting.source_of(probe), lambda: f"{answers[False]!r:.300}")
+        return answers[True]
+
+    def invariant(
+        self, check: Callable[[World], bool | None] | None = None, *, after: Collection[str] = (), at_rest: bool = False
+    ) -> Any:
+        """Decorates a function that must hold after each write to the kinds in `after`, or else only `at_rest`."""
+
+        def declare(check: Callable[[World], bool | None]) -> Callable[[World], bool | None]:
+            names = [after] if isinstance(after, str) else after
+            kinds = tuple(self._resolve(name).KIND.name for name in names)
+            self._backend.invariants.add([Invariant(check.__name__.replace("_", " "), check, kinds, at_rest)])
+            return check
+
+        return declare(check) if check else declare
+
+    def freeze_time(self) -> None:
+        """Until the cluster is closed, `datetime.now()` and `time.time()` follow its clock."""
+        self.need("virtual-clock")
+        self._cleanup.enter_context(following(self._backend.loop.clock))
+
+    def need(self, *needs: str) -> None:
+        """Skips the test, with the reason, if the back end lacks any of these."""
+        self._backend.need(*needs)
+
+    def offers(self, need: str) -> bool:
+        """For bundles, which shorten their intervals where time is real. Tests use `need`."""
+        return need in self._backend.offers
+
+    @property
+    def api_client(self) -> Any:
+        """An `ApiClient` of the official `kubernetes` package, connected to this cluster."""
+        return self._backend.api_client()
+
+    @property
+    def kubeconfig(self) -> Path:
+        """A kubeconfig file for this cluster, for kubectl and other programs."""
+        return self._backend.kubeconfig()
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
+        with self._cleanup:
+            if error is None:
+                self.faults.verify_fired()
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, bundle: str) -> Any: ...
+
+    else:
+
+        def __getattr__(self, attribute):
+            name = attribute.replace("_", "-")
+            if attribute.startswith("_") or hasattr(type(self), attribute):
+                return object.__getattribute__(self, attribute)
+            if name in self._started.bundles:
+                return self._started.bundles[name]
+            if name in bundle_names():
+                raise AttributeError(f"the {name} bundle is not running; call cluster.start({name!r}) first")
+            raise AttributeError(f"cluster has no {attribute!r}.{did_you_mean(attribute, dir(self))}")
+
+    def _wait(self, holds: Callable[[], bool], timeout: float | None, what: str, last_seen: Callable[[], str]) -> None:
+        __tracebackhide__ = True
+        seconds = self._backend.patience if timeout is None else timeout
+        if not self._backend.wait_until(holds, seconds):
+            raise waiting.timed_out(what, seconds, self.offers("virtual-clock"), last_seen(), self._backend.busy())
+
+    def _resolve(self, kind: KindName) -> type[Object]:
+        return self.client.resolve(kind) if isinstance(kind, str) else kind
+
+    def _view_class(self, obj: Object) -> type[Object]:
+        return type(obj) if hasattr(type(obj), "KIND") else self.client.resolve(obj.kind, obj.api_version)
+
+    def _placed(self, given: object, namespace: str = "") -> Object:
+        obj = as_object(given, self.client)
+        if not obj.namespace and self.client.kind_of(obj).namespaced:
+            obj.metadata.namespace = namespace or self.namespace
+        return obj
+
+    def _target(self, given: object, name: str, namespace: str) -> Object:
+        """An object that stands for the one meant, whether that was given itself or by kind and name."""
+        if isinstance(given, str | type):
+            prefix, _, name = name.rpartition("/")
+            given, namespace = self._resolve(given)(metadata={"name": name}), prefix or namespace
+        target = self._placed(given, namespace)
+        if not target.name:
+            raise UsageError(f"which {target.kind}? Give its name, or pass the object that create returned")
+        return target

@@ -1,0 +1,39 @@
+"""The Event objects on a cluster, whoever recorded them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from kvtest.api.core import Event
+from kvtest.api.objects import Object
+from kvtest.cluster.backend import Backend
+from kvtest.fakes.recorder import EventLog
+
+_DELIVERY_SECONDS = 10
+
+
+class ClusterEvents(EventLog):
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self.reliable = True
+        """Events are best effort: a crash or a lost reply drops or repeats them. The explorer then checks none."""
+
+    def __iter__(self) -> Iterator[Event]:
+        namespace = "" if "fake-server" in self._backend.offers else self._backend.namespace
+        events = self._backend.admin.list(Event, namespace)
+        return iter(sorted(events, key=lambda event: int(event.metadata.resource_version)))
+
+    def expect(self, what: str, *, on: Object | None = None, message: str = "") -> None:
+        __tracebackhide__ = True
+        if "virtual-clock" in self._backend.offers:
+            self._backend.settle()
+        else:
+            self._backend.wait_until(lambda: bool(self.find(what, on=on, message=message)), _DELIVERY_SECONDS)
+        if self.reliable:
+            super().expect(what, on=on, message=message)
+
+    def expect_none(self, what: str, *, on: Object | None = None, message: str = "") -> None:
+        __tracebackhide__ = True
+        self._backend.settle()
+        if self.reliable:
+            super().expect_none(what, on=on, message=message)

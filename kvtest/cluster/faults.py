@@ -1,0 +1,204 @@
+"""Faults by hand: one line each. Whatever the explorer can do, a test can do here.
+
+A fault on a call that never fired fails the test, since the test then did not show what it claims.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias, get_args
+
+from kvtest.api.errors import ApiError, UsageError, did_you_mean
+from kvtest.api.objects import Kind, Object
+from kvtest.api.wire import Request, Response, Verb
+from kvtest.cluster.timeline import Note
+from kvtest.runtime.intercept import Interceptor, Send
+
+if TYPE_CHECKING:
+    from kvtest.cluster.backend import Backend
+    from kvtest.fakes.feed import Feed
+
+TEST = "test"
+"""The name under which a test makes its own calls."""
+
+KindName: TypeAlias = type[Object] | str
+
+
+@dataclass
+class CallFault:
+    """Waits for a call. `fired` counts how often it has struck."""
+
+    verb: str
+    kind: Kind
+    subresource: str | None
+    by: str
+    skip: int
+    times: int | None
+    story: str
+    effect: Interceptor
+    fired: int = 0
+
+    def clear(self) -> None:
+        self.times = self.fired
+
+    def strikes(self, request: Request) -> bool:
+        if self.fired == self.times or not self._matches(request):
+            return False
+        self.skip -= 1
+        self.fired += self.skip < 0
+        return self.skip < 0
+
+    def _matches(self, request: Request) -> bool:
+        return (
+            (request.is_write if self.verb == "write" else request.verb == self.verb)
+            and (request.api_version, request.resource) == (self.kind.api_version, self.kind.resource)
+            and self.subresource in (None, request.subresource)
+            and (request.caller.name == self.by if self.by else request.caller.name != TEST)
+        )
+
+    def __str__(self) -> str:
+        target = self.kind.name + (f"/{self.subresource}" if self.subresource else "")
+        return f"{self.verb} {target}" + (f" by {self.by}" if self.by else "")
+
+
+class Faults:
+    """A call is named by its verb (or `"write"` for any write) and kind: `"create", "Pod"` or `"update", "Pod/status"`.
+
+    `by` names the caller; the default is anyone but the test itself, which is `"test"`. `skip` lets that many matching
+    calls through first.
+    """
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._lock = threading.Lock()
+        self._armed: list[CallFault] = []
+
+    def fail(
+        self, verb: str, kind: KindName, *, code: int = 500, by: str = "", skip: int = 0, times: int | None = 1
+    ) -> CallFault:
+        """The server refuses the call. `times=None` keeps refusing until the fault is cleared."""
+        return self._arm(verb, kind, by, skip, times, f"is refused with {code}", refusal(code))
+
+    def lose_reply(self, verb: str, kind: KindName, *, by: str = "", skip: int = 0) -> CallFault:
+        """The write is applied, but answered with an error."""
+        return self._arm(verb, kind, by, skip, 1, "is applied, but its reply is lost", lost_reply)
+
+    def crash(self, verb: str, kind: KindName, *, by: str = "", skip: int = 0, after: bool = True) -> CallFault:
+        """The caller's process dies just after the call, or just before it, and starts again with no memory."""
+        loop = self._backend.loop
+
+        def crash(request: Request, send: Send) -> Response:
+            try:
+                return send(request) if after else Response(0, {})
+            finally:
+                loop.restart(request.caller.name)
+
+        return self._arm(verb, kind, by, skip, 1, f"is {'its last' if after else 'cut off'} before a crash", crash)
+
+    def before(
+        self, verb: str, kind: KindName, action: Callable[[], object], *, by: str = "", skip: int = 0
+    ) -> CallFault:
+        """Runs `action` just before the call, to win a race with it. `cluster.settle` lets all other actors run."""
+
+        def overtake(request: Request, send: Send) -> Response:
+            action()
+            return send(request)
+
+        return self._arm(verb, kind, by, skip, 1, "is overtaken", overtake)
+
+    @contextmanager
+    def lag(self, actor: str, kind: KindName) -> Iterator[None]:
+        """Inside the block, that cache of the actor's gets no events. Afterwards it catches up."""
+        with self._held(actor, kind, "falls behind"):
+            yield
+
+    @contextmanager
+    def watch_gap(self, actor: str, kind: KindName) -> Iterator[None]:
+        """Inside the block, that cache's events are lost. Afterwards it lists again, with tombstones."""
+        with self._held(actor, kind, "loses its watch") as feeds:
+            yield
+            with self._backend.loop.server.lock:
+                for feed in feeds:
+                    feed.connect()
+
+    def restart(self, actor: str, *, stale: Object | None = None) -> None:
+        """The actor's process starts again with no memory.
+
+        With `stale`, its cache of that object's kind starts from the moment at which that version was written.
+        """
+        self.note(actor, "restarts" + (f" from an old list of {stale.kind}s" if stale else ""))
+        if stale:
+            self._backend.loop.restart(actor, stale={stale.kind: stale.metadata.resource_version})
+        else:
+            self._backend.run(self._backend.stop(actor))
+
+    def resync(self, actor: str) -> None:
+        """Every cached object is reported as updated to the actor's process."""
+        self.note(actor, "resyncs")
+        for feed in self._backend.loop.process(actor).feeds:
+            feed.informer.resync()
+
+    def note(self, actor: str, text: str) -> None:
+        """Puts a fault on the timeline."""
+        self._backend.timeline.add(Note(self._backend.clock.now(), actor, "fault", text))
+
+    def intercept(self, request: Request, send: Send) -> Response:
+        if not self._armed:
+            return send(request)
+        with self._lock:
+            fault = next((fault for fault in self._armed if fault.strikes(request)), None)
+        if fault is None:
+            return send(request)
+        self.note(request.caller.name, f"{request.verb} {fault.kind.name} {request.name}".rstrip() + f" {fault.story}")
+        return fault.effect(request, send)
+
+    def verify_fired(self) -> None:
+        __tracebackhide__ = True
+        if unfired := [str(fault) for fault in self._armed if not fault.fired]:
+            raise AssertionError(f"A fault never fired, because no such call was made: {'; '.join(unfired)}")
+
+    def _arm(
+        self, verb: str, kind: KindName, by: str, skip: int, times: int | None, story: str, effect: Interceptor
+    ) -> CallFault:
+        self._backend.need("own-controllers")
+        verbs = (*get_args(Verb), "write")
+        if verb not in verbs:
+            raise UsageError(f"{verb!r} is not a verb.{did_you_mean(verb, verbs)}")
+        subresource = None
+        if isinstance(kind, str) and "/" in kind:
+            kind, _, subresource = kind.partition("/")
+        fault = CallFault(verb, self._kind(kind), subresource, by, skip, times, story, effect)
+        self._armed.append(fault)
+        return fault
+
+    @contextmanager
+    def _held(self, actor: str, kind: KindName, story: str) -> Iterator[list[Feed]]:
+        loop, wanted = self._backend.loop, self._kind(kind)
+        feeds = [feed for feed in loop.process(actor).feeds if feed.kind == wanted]
+        if not feeds:
+            watched = ", ".join(feed.kind.name for feed in loop.process(actor).feeds)
+            raise UsageError(f"{actor} has no {wanted.name} cache. It watches: {watched}.")
+        self.note(actor, f"its {wanted.name} cache {story}")
+        loop.delays.frozen.update(feeds)
+        try:
+            yield feeds
+        finally:
+            loop.delays.frozen.difference_update(feeds)
+
+    def _kind(self, kind: KindName) -> Kind:
+        return (self._backend.admin.resolve(kind) if isinstance(kind, str) else kind).KIND
+
+
+def refusal(code: int) -> Interceptor:
+    def refuse(request: Request, send: Send) -> Response:
+        raise ApiError.from_code(code, "injected fault")
+
+    return refuse
+
+
+def lost_reply(request: Request, send: Send) -> Response:
+    send(request)
+    raise ApiError("injected fault: the reply was lost", code=504, reason="Timeout")

@@ -1,0 +1,66 @@
+"""What happened on a cluster, in order. It keeps references only; differences are worked out when it is shown."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from kvtest.api.frozen import Json
+from kvtest.api.objects import Object, view_of
+
+CAPACITY = 5000
+
+
+class Write(NamedTuple):
+    """A stored change. `old` is `None` for a create, and `new` once the object has gone."""
+
+    time: float
+    actor: str
+    verb: str
+    subresource: str
+    old: Json | None
+    new: Json | None
+
+    @property
+    def object(self) -> Object:
+        return view_of(self.new or self.old or {})
+
+
+class Note(NamedTuple):
+    """Something that left no mark on any object: an injected fault, or a sync that ended in an error."""
+
+    time: float
+    actor: str
+    kind: Literal["fault", "error"]
+    text: str
+
+
+class Timeline:
+    """Holds the latest entries, so that memory stays flat; `dropped` counts the rest."""
+
+    def __init__(self, start: float, capacity: int | None = CAPACITY) -> None:
+        self.start = start
+        self.total = 0
+        self._entries: deque[Write | Note] = deque(maxlen=capacity)
+
+    def add(self, entry: Write | Note) -> None:
+        self.total += 1
+        self._entries.append(entry)
+
+    @property
+    def dropped(self) -> int:
+        return self.total - len(self._entries)
+
+    @property
+    def writes(self) -> list[Write]:
+        return [entry for entry in self if isinstance(entry, Write)]
+
+    def __iter__(self) -> Iterator[Write | Note]:
+        return iter(self._entries.copy())
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{e.time - self.start:8.3f} {e.actor} " + (e.text if isinstance(e, Note) else f"{e.verb} {e.object}")
+            for e in self
+        )

@@ -1,0 +1,83 @@
+"""What `wait_for` waits for, and what it says when that never comes."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal, TypeAlias
+
+from kvtest.api.diffs import contains
+from kvtest.api.errors import UsageError
+from kvtest.api.frozen import Json
+from kvtest.api.objects import Object, Status
+
+Until: TypeAlias = Json | Callable[[Any], object] | Literal["gone"]
+
+_MOST_BUSY_LINES = 12
+
+
+class WaitTimeout(AssertionError):
+    """What a test waited for did not happen."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    text: str
+    reached_by: Callable[[Object | None], bool]
+
+
+def goal(target: Object, until: Until | None, phase: str | None, condition: str | None) -> Goal:
+    """All that was asked for must hold at once. With nothing asked, the object must exist."""
+    if until == "gone":
+        if phase or condition:
+            raise UsageError("an object that is gone has no phase or condition; wait for one thing at a time")
+        return Goal("to be gone", lambda obj: obj is None or target.uid not in ("", obj.uid))
+    if isinstance(until, str):
+        raise UsageError(f"cannot wait for {until!r}. Did you mean phase={until!r}, condition={until!r} or 'gone'?")
+    tests: dict[str, Callable[[Any], object]] = {}
+    if phase is not None:
+        tests[f"to reach phase {phase}"] = lambda obj: contains(obj.raw, {"status": {"phase": phase}})
+    if condition is not None:
+        name, _, value = condition.partition("=")
+        tests[f"to have {name}={value or 'True'}"] = lambda obj: (
+            _status(obj).condition(name).status == (value or "True")
+        )
+    if isinstance(until, dict):
+        tests[f"to match {json.dumps(until, default=str)}"] = lambda obj: contains(obj.raw, until)
+    elif until is not None:
+        tests[f"to satisfy {source_of(until)}"] = until
+    text = " and ".join(tests) or "to exist"
+    return Goal(text, lambda obj: obj is not None and all(test(obj) for test in tests.values()))
+
+
+def source_of(function: Callable[..., object]) -> str:
+    code = getattr(function, "__code__", None)
+    if code is None or code.co_name != "<lambda>":
+        return getattr(function, "__name__", repr(function))
+    return f"the lambda on line {code.co_firstlineno}"
+
+
+def summarise(obj: Object | None) -> str:
+    if obj is None:
+        return "it does not exist"
+    status = _status(obj)
+    facts = [f"{name} {status.raw[name]}" for name in ("phase", "message") if status.raw.get(name)]
+    for condition in status.conditions:
+        why = ": ".join(filter(None, (condition.reason, condition.message)))
+        facts.append(f"{condition.type}={condition.status}" + (f" ({why})" if why else ""))
+    if obj.deleting:
+        facts.append(f"deleting, held by {', '.join(obj.metadata.finalizers) or 'its grace period'}")
+    return ", ".join(facts) or (f"status {json.dumps(status.raw)[:300]}" if status else "it has no status")
+
+
+def timed_out(waited_for: str, seconds: float, virtual: bool, last_seen: str, busy: Iterable[str]) -> WaitTimeout:
+    lines = [f"Waited {seconds:g} {'virtual ' if virtual else ''}seconds for {waited_for}.", f"Last seen: {last_seen}."]
+    work = [f"  {line}" for line in islice(busy, _MOST_BUSY_LINES)]
+    return WaitTimeout("\n".join([*lines, "Still busy:" if work else "Nobody has anything left to do.", *work]))
+
+
+def _status(obj: Object) -> Status:
+    status = obj.raw.get("status")
+    return Status(status if isinstance(status, dict) else {})

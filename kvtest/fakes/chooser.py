@@ -1,0 +1,22 @@
+"""Where the loop asks whether things should go otherwise than in the usual way."""
+
+from __future__ import annotations
+
+from kvtest.api.wire import Request, Response
+from kvtest.fakes.feed import Feed
+from kvtest.fakes.process import Worker
+from kvtest.runtime.intercept import Send
+
+
+class Chooser:
+    """This one never interferes: caches are current, actors take turns, and calls succeed. The explorer has its own."""
+
+    def before_delivery(self, feed: Feed) -> None:
+        """The feed's next event is about to reach its cache."""
+
+    def before_sync(self, worker: Worker) -> None:
+        """It is this worker's turn."""
+
+    def call(self, request: Request, send: Send) -> Response:
+        """An actor calls the server."""
+        return send(request)

@@ -1,0 +1,82 @@
+"""Assertions on events, and a recorder that keeps them in memory."""
+
+from __future__ import annotations
+
+import difflib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+from kvtest.api.core import Event
+from kvtest.api.errors import UsageError
+from kvtest.api.objects import Object, join_key
+from kvtest.runtime.recorder import Recorder, event_about
+
+
+class EventLog(ABC):
+    """Events are named `"Warning FailedCreate"`, or by the reason alone. `message` need only be part of the text."""
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[Event]: ...
+
+    def find(self, what: str = "", *, on: Object | None = None, message: str = "") -> list[Event]:
+        words = what.split()
+        if len(words) > 2 or (len(words) == 2 and words[0] not in ("Normal", "Warning")):
+            raise UsageError(f"name an event like 'Warning FailedCreate', not {what!r}; its text goes in message=")
+        return [
+            event
+            for event in self
+            if {event.type, event.reason}.issuperset(words) and message in event.message and _is_about(event, on)
+        ]
+
+    def expect(self, what: str, *, on: Object | None = None, message: str = "") -> None:
+        __tracebackhide__ = True
+        if not self.find(what, on=on, message=message):
+            raise AssertionError(self._explain_miss(what, on, message))
+
+    def expect_none(self, what: str, *, on: Object | None = None, message: str = "") -> None:
+        __tracebackhide__ = True
+        if found := self.find(what, on=on, message=message):
+            raise AssertionError(f"Expected no {what} event, but found: {describe(found[0])}")
+
+    def _explain_miss(self, what: str, on: Object | None, message: str) -> str:
+        wanted = what + (f" on {on}" if on else "") + (f" saying {message!r}" if message else "")
+        events = list(self)
+        if not events:
+            return f"No event {wanted}. Nothing was recorded."
+
+        def likeness(event: Event) -> float:
+            named = difflib.SequenceMatcher(None, what, f"{event.type} {event.reason}").ratio()
+            return 3 * named + _is_about(event, on) / 2 + (message in event.message) / 2
+
+        lines = [f"No event {wanted}."]
+        if on:
+            recorded = (f"{e.type} {e.reason}" + (f" (x{e.count})" if e.count > 1 else "") for e in self.find(on=on))
+            lines.append(f"Recorded on it: {', '.join(recorded) or 'nothing'}.")
+        return "\n".join([*lines, f"Nearest: {describe(max(events, key=likeness))}"])
+
+
+class FakeRecorder(Recorder, EventLog):
+    """Hand it to a controller in place of the real one."""
+
+    def __init__(self) -> None:
+        self._events: list[Event] = []
+
+    def record(self, obj: Object, type: str, reason: str, message: str) -> None:
+        self._events.append(event_about(obj, type, reason, message))
+
+    def __iter__(self) -> Iterator[Event]:
+        return iter(self._events)
+
+
+def describe(event: Event) -> str:
+    subject = event.involved_object
+    return f"{event.type} {event.reason} on {subject.kind} {join_key(subject.namespace, subject.name)}: {event.message}"
+
+
+def _is_about(event: Event, obj: Object | None) -> bool:
+    subject = event.involved_object
+    if obj is None:
+        return True
+    if obj.uid and subject.uid:
+        return obj.uid == subject.uid
+    return (subject.kind, subject.name) == (obj.kind, obj.name) and obj.namespace in ("", subject.namespace)

@@ -1,0 +1,43 @@
+"""Informer stores that a test fills by hand, with no server behind them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from kvtest.api.objects import Object
+from kvtest.api.selectors import parse_labels
+from kvtest.api.wire import WatchEvent
+from kvtest.runtime.controller import Caches
+from kvtest.runtime.informer import Informer
+
+
+class FakeCaches(Caches):
+    """Build the controller first, so that its caches exist. An object goes to each one that would have selected it."""
+
+    def fill(self, *objects: Object) -> None:
+        """Puts objects in the caches and tells no handler."""
+        for informer in self.informers:
+            informer.has_synced = True
+        for obj in objects:
+            for informer, selected in self._informers_of(obj):
+                if selected:
+                    informer.put(informer.kind(obj.raw))
+
+    def change(self, obj: Object) -> None:
+        """Delivers an add or an update, as a watch would."""
+        for informer, selected in self._informers_of(obj):
+            informer.deliver(WatchEvent("MODIFIED" if selected else "DELETED", obj.raw))
+
+    def delete(self, obj: Object, *, missed: bool = False) -> None:
+        """Delivers a delete; a `missed` one arrives as a tombstone."""
+        for informer, _ in self._informers_of(obj):
+            if missed:
+                informer.forget(obj.key)
+            else:
+                informer.deliver(WatchEvent("DELETED", obj.raw))
+
+    def _informers_of(self, obj: Object) -> Iterator[tuple[Informer[Any], bool]]:
+        for informer in self.informers:
+            if (informer.kind.KIND.api_version, informer.kind.KIND.name) == (obj.api_version, obj.kind):
+                yield informer, parse_labels(informer.labels).matches(obj.labels)
