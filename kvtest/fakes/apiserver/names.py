@@ -16,6 +16,7 @@ from kvtest.api.labels import dns_subdomain, label_value, mismatch, qualified_na
 from kvtest.fakes.apiserver.fields import FieldError, Forbidden, Invalid, Required, TooLong
 
 __all__ = [
+    "STANDARD_FINALIZERS",
     "Check",
     "check",
     "dns_1035_label",
@@ -33,6 +34,8 @@ __all__ = [
 ]
 
 Check: TypeAlias = Callable[[str], tuple[str, ...]]
+
+STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
 
 _LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _LABEL_1035 = "[a-z]([-a-z0-9]*[a-z0-9])?"

@@ -21,6 +21,7 @@ from kvtest.api.frozen import FrozenDict, Json
 from kvtest.api.wire import Caller
 from kvtest.fakes.apiserver import names
 from kvtest.fakes.apiserver.fields import FieldError
+from kvtest.fakes.apiserver.values import dig
 
 
 class Stored(Protocol):
@@ -84,6 +85,9 @@ class Rules:
 
     def has_generation(self, minor: int) -> bool:
         return bool(self.generation_fields)
+
+    def is_new_generation(self, obj: Json, old: Json) -> bool:
+        return any(dig(obj, path) != dig(old, path) for path in self.generation_fields)
 
     def default(self, obj: Json, context: Context) -> None:
         """Fill in what the request left out. Must change nothing when run a second time."""

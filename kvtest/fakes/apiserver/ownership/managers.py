@@ -1,0 +1,159 @@
+"""The entries of `managedFields`, and how an ordinary write changes them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from kvtest.api.frozen import EMPTY, FrozenDict, FrozenList, Json
+from kvtest.fakes.apiserver.ownership.fieldsets import SELF, difference, union
+from kvtest.fakes.apiserver.ownership.structure import compare
+from kvtest.fakes.apiserver.schema import Schema
+
+_MOST_UPDATERS = 10
+_UNOWNED = frozenset(
+    {"name", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "selfLink", "managedFields"}
+)
+
+
+class Writer(NamedTuple):
+    """Who is writing, when, and through what."""
+
+    manager: str
+    api_version: str
+    subresource: str
+    time: str
+    schema: Schema
+    ignored: tuple[str, ...]
+    """The sections, and the `metadata.` fields, that this way in cannot change and so cannot own."""
+
+    def ownable(self, obj: Json) -> Json:
+        visible = dict(obj)
+        visible["metadata"] = {key: value for key, value in obj["metadata"].items() if key not in _UNOWNED}
+        for path in ("apiVersion", "kind", *self.ignored):
+            section, _, field = path.partition(".")
+            (visible[section] if field else visible).pop(field or section, None)
+        return visible
+
+    def changes(self, old: Json, new: Json) -> tuple[Json, Json]:
+        return compare(self.ownable(old), self.ownable(new), self.schema)
+
+    def is_behind(self, entry: Json, operation: str) -> bool:
+        """An applier is the same in every version of an API, but an updater is not."""
+        return (
+            entry.get("manager", "") == self.manager
+            and entry["operation"] == operation
+            and entry.get("subresource", "") == self.subresource
+            and (operation == "Apply" or entry["apiVersion"] == self.api_version)
+        )
+
+    def entry(self, operation: str, fields: Json) -> Json:
+        entry = {
+            "manager": self.manager,
+            "operation": operation,
+            "apiVersion": self.api_version,
+            "time": self.time,
+            "fieldsType": "FieldsV1",
+            "fieldsV1": fields,
+            "subresource": self.subresource,
+        }
+        return FrozenDict({key: value for key, value in entry.items() if value})
+
+
+def record_update(writer: Writer, old: Json, draft: Json) -> None:
+    """Give `writer` what it changed. For a create, `old` is the kind's empty object."""
+    entries = _starting_entries(writer, old, draft)
+    if not entries and "uid" in old["metadata"]:
+        write_entries(draft, ())  # once cleared, they stay so until somebody applies
+        return
+    changed, removed = writer.changes(old, draft)
+    if changed or removed or entries is not old["metadata"].get("managedFields"):
+        write_entries(draft, after_update(writer, entries, changed, removed))
+    else:
+        draft["metadata"]["managedFields"] = entries
+
+
+def after_update(writer: Writer, entries: Iterable[Json], changed: Json, removed: Json) -> list[Json]:
+    lost, owned, result = union(changed, removed), changed, []
+    for entry in entries:
+        if changed and writer.is_behind(entry, "Update"):
+            owned = union(difference(fields_of(entry), removed), changed)
+        else:
+            result.append(without(entry, lost))
+    return _capped([entry for entry in (*result, writer.entry("Update", owned)) if fields_of(entry)])
+
+
+def fields_of(entry: Json) -> Json:
+    return entry.get("fieldsV1") or EMPTY
+
+
+def without(entry: Json, lost: Json) -> Json:
+    kept = difference(fields_of(entry), lost)
+    return entry if kept is fields_of(entry) else FrozenDict(entry, fieldsV1=kept)
+
+
+def write_entries(draft: Json, entries: Iterable[Json]) -> None:
+    kept = FrozenList(sorted(filter(fields_of, entries), key=_order))
+    if kept:
+        draft["metadata"]["managedFields"] = kept
+    else:
+        draft["metadata"].pop("managedFields", None)
+
+
+def same_but_for_times(entries: list[Json], others: list[Json]) -> bool:
+    if len(entries) != len(others):
+        return False
+    timeless = [sorted(({**entry, "time": ""} for entry in each), key=_order) for each in (entries, others)]
+    return timeless[0] == timeless[1]
+
+
+def _starting_entries(writer: Writer, old: Json, draft: Json) -> list[Json]:
+    """A client may rewrite the entries, or clear them with `[{}]`. Any that make no sense leave the stored ones."""
+    stored: list[Json] = old["metadata"].get("managedFields", [])
+    sent: list[Json] | None = draft["metadata"].get("managedFields")
+    if sent is stored or sent is None or writer.subresource:
+        return stored
+    if sent in ([], [{}]):
+        return []
+    return sent if all(map(_is_sound, sent)) else stored
+
+
+def _is_sound(entry: Json) -> bool:
+    return (
+        entry.get("operation") in ("Apply", "Update")
+        and entry.get("fieldsType") == "FieldsV1"
+        and "apiVersion" in entry
+        and _is_field_set(fields_of(entry))
+    )
+
+
+def _is_field_set(fields: Any) -> bool:
+    if not isinstance(fields, dict):
+        return False
+    return all((step == SELF or step[1:2] == ":") and _is_field_set(child) for step, child in fields.items())
+
+
+def _order(entry: Json) -> tuple[str, ...]:
+    return tuple(entry.get(key, "") for key in ("operation", "time", "manager", "apiVersion", "subresource"))
+
+
+def _capped(entries: list[Json]) -> list[Json]:
+    """Beyond the limit, the oldest updaters of each version are folded into one."""
+    if len(entries) <= _MOST_UPDATERS:
+        return entries
+    result = [entry for entry in entries if entry["operation"] == "Apply"]
+    updaters = sorted((entry for entry in entries if entry["operation"] == "Update"), key=_order)
+    excess = len(updaters) - _MOST_UPDATERS
+    oldest: dict[str, Json] = {}
+    for entry in updaters:
+        version = entry["apiVersion"]
+        if excess <= 0:
+            result.append(entry)
+        elif version not in oldest:
+            oldest[version] = entry
+        else:
+            folded = {**entry, "manager": "ancient-changes"}
+            folded.pop("subresource", None)
+            oldest[version] = FrozenDict(folded, fieldsV1=union(fields_of(oldest[version]), fields_of(entry)))
+            excess -= 1
+    return [*result, *oldest.values()]

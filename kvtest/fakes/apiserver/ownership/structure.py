@@ -1,0 +1,113 @@
+"""How a value divides into separately owned fields. With no schema, mappings divide and lists do not."""
+
+from __future__ import annotations
+
+import json
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from kvtest.api.frozen import EMPTY, FrozenDict, Json
+from kvtest.fakes.apiserver.ownership.fieldsets import SELF, member
+from kvtest.fakes.apiserver.schema import Schema
+from kvtest.fakes.apiserver.values import identical
+
+Parts: TypeAlias = dict[str, tuple[Any, Schema | None]]
+
+_encode = json.JSONEncoder(separators=(",", ":"), sort_keys=True, ensure_ascii=False).encode
+
+
+def is_divisible(value: Any, schema: Schema | None) -> bool:
+    if isinstance(value, dict):
+        return schema is None or schema.map_type != "atomic"
+    return isinstance(value, list) and schema is not None and schema.list_type != "atomic"
+
+
+def parts(value: Any, schema: Schema | None) -> Parts:
+    """The children of a divisible value and their schemas, by step."""
+    if isinstance(value, dict):
+        return {f"f:{key}": (child, schema and schema.child(key)) for key, child in value.items()}
+    assert schema is not None
+    return {item_step(item, schema): (item, schema.items) for item in value}
+
+
+def item_step(item: Any, schema: Schema) -> str:
+    if schema.list_type == "set" or not isinstance(item, dict):
+        return f"v:{_encode(item)}"
+    keys = item_keys(item, schema)
+    try:
+        return _key_step(*keys.items())
+    except TypeError:  # a key that is no scalar: validation has yet to refuse it
+        return f"k:{_encode(keys)}"
+
+
+def item_keys(item: Json, schema: Schema) -> Json:
+    keys = {}
+    for key in schema.map_keys:
+        if key in item:
+            keys[key] = item[key]
+        elif schema.items and (field := schema.items.child(key)) and field.default is not None:
+            keys[key] = field.default
+    return keys
+
+
+@lru_cache(maxsize=1024)
+def _key_step(*keys: tuple[str, Any]) -> str:
+    return f"k:{_encode(dict(keys))}"
+
+
+def is_declared(step: str, schema: Schema | None) -> bool:
+    """Whether a step names a field of a struct, as opposed to an entry of a map or list."""
+    return schema is not None and step.startswith("f:") and step[2:] in schema.properties
+
+
+def compare(old: Any, new: Any, schema: Schema | None) -> tuple[Json, Json]:
+    """Within two divisible values, the fields that were added or changed, and those that were removed."""
+    before, after = parts(old, schema) if old else {}, parts(new, schema) if new else {}
+    changed = {}
+    removed = {step: _everything(*part) for step, part in before.items() if step not in after}
+    for step, (value, child) in after.items():
+        if step not in before:
+            changed[step] = _everything(value, child)
+            continue
+        previous = before[step][0]
+        if identical(previous, value):
+            continue
+        was, now = _divisible_or_none(previous, child), _divisible_or_none(value, child)
+        changed_below, removed_below = compare(was, now, child) if was or now else (EMPTY, EMPTY)
+        if was is not previous or now is not value or not (was or now):
+            changed[step] = member(changed_below)
+        elif changed_below:
+            changed[step] = changed_below
+        if removed_below:
+            removed[step] = removed_below
+    return FrozenDict(changed), FrozenDict(removed)
+
+
+def _divisible_or_none(value: Any, schema: Schema | None) -> Any:
+    return value if is_divisible(value, schema) else None
+
+
+def _everything(value: Any, schema: Schema | None) -> Json:
+    if not value or not is_divisible(value, schema):
+        return EMPTY
+    fields: Json = {SELF: EMPTY}
+    if isinstance(value, dict):  # spelt out, because every create spends its time here
+        for key, child in value.items():
+            is_leaf = not isinstance(child, (dict, list))
+            fields[f"f:{key}"] = EMPTY if is_leaf else _everything(child, schema and schema.child(key))
+    else:
+        fields.update((step, _everything(*part)) for step, part in parts(value, schema).items())
+    return FrozenDict(fields)
+
+
+def mentioned(config: Any, schema: Schema | None) -> Json:
+    """The fields that applying a divisible value lays claim to. A struct is claimed only if it is given empty."""
+    fields = {}
+    for step, (value, child) in parts(config, schema).items():
+        divisible = is_divisible(value, child)
+        below = mentioned(value, child) if divisible else EMPTY
+        if not is_declared(step, schema) or not divisible or value == {}:
+            fields[step] = member(below)
+        elif below:
+            fields[step] = below
+    return FrozenDict(fields)

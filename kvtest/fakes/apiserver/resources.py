@@ -1,0 +1,104 @@
+"""A resource in one version: what the pipeline needs to know about it. Resources never change, so servers share them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from kvtest.api.errors import BadRequest
+from kvtest.api.frozen import FrozenDict, Json
+from kvtest.fakes.apiserver import kinds
+from kvtest.fakes.apiserver.conversion import CONVERSIONS
+from kvtest.fakes.apiserver.query import METADATA_FIELDS, NAMESPACE, Reader
+from kvtest.fakes.apiserver.rules import Rules
+from kvtest.fakes.apiserver.schema import BuiltinType, Catalog, CustomType
+
+
+class Resource:
+    """A built-in resource. Objects come in three shapes, which for most resources are one and the same:
+
+    *served*, as clients and webhooks see them; *internal*, as `rules` see them; and *stored*.
+    """
+
+    definition = ""
+    """The name of the CRD behind it, if any."""
+    warning = ""
+    """Sent with every reply."""
+
+    def __init__(self, catalog: Catalog, api_version: str, entries: Sequence[Json]) -> None:
+        """`entries` are from discovery: the resource's own, and then those of its subresources."""
+        self.catalog = catalog
+        self.api_version = api_version
+        self.entries = entries
+        self.group, _, self.version = api_version.rpartition("/")
+        self.plural: str = entries[0]["name"]
+        self.kind: str = entries[0]["kind"]
+        self.list_kind = f"{self.kind}List"
+        self.namespaced: bool = entries[0]["namespaced"]
+        self.verbs: Mapping[str, Sequence[str]] = {entry["name"].partition("/")[2]: entry["verbs"] for entry in entries}
+        """By subresource, and under "" for the resource itself."""
+        self._conversion = CONVERSIONS.get((api_version, self.plural))
+        self.stored_version = self._conversion.stored_version if self._conversion else api_version
+        self.table = (self.stored_version.rpartition("/")[0], self.plural)
+
+    @cached_property
+    def type(self) -> BuiltinType | CustomType:
+        return self.catalog.type(self.api_version, self.kind)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return kinds.rules_for(*self.table)
+
+    @cached_property
+    def empty(self) -> Json:
+        """What a create is compared with, to see which fields it sets."""
+        return self.type.decode({"apiVersion": self.api_version, "kind": self.kind, "metadata": {}}).object
+
+    def served(self, stored: Json) -> Json:
+        if not self._conversion:
+            return stored
+        return self.type.decode(self._conversion.from_stored(stored) | {"apiVersion": self.api_version}).object
+
+    def internal(self, served: Json) -> Json:
+        if not self._conversion:
+            return served
+        converted = self._conversion.to_stored(served) | {"apiVersion": self.stored_version}
+        return self.catalog.type(self.stored_version, self.kind).decode(converted).object
+
+    def stored(self, internal: Json) -> Json:
+        return internal
+
+    def field_reader(self, field: str) -> Reader:
+        """For a field selector."""
+        if field in METADATA_FIELDS and (field != NAMESPACE or self.table not in _WITHOUT_NAMESPACE_FIELD):
+            return METADATA_FIELDS[field]
+        renames = self._conversion and self._conversion.selectable
+        if reader := self.rules.selectable.get(renames.get(field, "") if renames else field):
+            return reader
+        if self.rules.selectable or self.definition or self.table in _WITH_OWN_SELECTOR_MESSAGE:
+            raise BadRequest(f"field label not supported: {field}")
+        raise BadRequest(f'"{field}" is not a known field selector: only "metadata.name", "metadata.namespace"')
+
+    def unownable(self, subresource: str) -> tuple[str, ...]:
+        """What a write through `subresource` cannot change, and so does not come to own."""
+        if subresource == "status":
+            return ("spec", *_KEPT_BY_STATUS.get(self.table, ()))
+        return ("status",) if "status" in self.verbs and subresource != "approval" else ()
+
+
+def draft_of(obj: Json) -> Json:
+    """A copy whose top level and whose metadata's top level may be edited."""
+    return {**obj, "metadata": dict(obj.get("metadata") or ())}
+
+
+def with_metadata(obj: Json, **fields: object) -> Json:
+    return FrozenDict(obj, metadata=FrozenDict(obj["metadata"], **fields))
+
+
+_WITHOUT_NAMESPACE_FIELD = {("", "nodes"), ("", "namespaces")}
+_WITH_OWN_SELECTOR_MESSAGE = {("", "configmaps")}
+_KEPT_BY_STATUS = {
+    ("", "pods"): ("metadata.deletionTimestamp", "metadata.ownerReferences"),
+    ("apps", "deployments"): ("metadata.labels",),
+    ("apiextensions.k8s.io", "customresourcedefinitions"): ("metadata",),
+}

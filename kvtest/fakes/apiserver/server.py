@@ -1,0 +1,188 @@
+"""The server: routes each request, authorizes it, and hands it to the stage that serves it.
+
+- One request runs at a time, under `lock`. Webhooks, sinks and observers run under it too, and may call back in.
+- A refused request changes nothing.
+- The same requests, clock and random source give the same replies.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache, partial
+from random import Random
+
+from kvtest.api.admission import Webhook
+from kvtest.api.errors import BadRequest, NotSupported, UsageError
+from kvtest.api.frozen import Json
+from kvtest.api.wire import Caller, Request, Response, WatchEvent
+from kvtest.fakes.apiserver import bootstrap, definitions, deletion, discovery, names, options, reads, statuses, writes
+from kvtest.fakes.apiserver.calls import Call, Commit, State
+from kvtest.fakes.apiserver.registry import Registry
+from kvtest.fakes.apiserver.schema import Catalog, catalog
+from kvtest.fakes.apiserver.store import Store
+from kvtest.fakes.apiserver.subresources import binding, eviction, reviews, scale
+from kvtest.fakes.apiserver.subresources.logs import Logs
+from kvtest.fakes.apiserver.subresources.tokens import Tokens
+
+_STAGES: Mapping[str, Callable[[Call], Response]] = {
+    "get": reads.get,
+    "list": reads.list_objects,
+    "create": writes.create,
+    "update": writes.update,
+    "patch": writes.patch,
+    "delete": deletion.delete,
+    "deletecollection": deletion.delete_collection,
+}
+_NEEDS_A_KUBELET = ("exec", "attach", "portforward", "proxy")
+
+
+class ApiServer:
+    def __init__(
+        self, k8s: str = "1.34", *, now: Callable[[], float], random: Random, like: ApiServer | None = None
+    ) -> None:
+        """Starts with what a new cluster has or, as cheaply, with the objects and CRDs that `like` has now."""
+        self.catalog = catalog(k8s)
+        self.lock = threading.RLock()
+        self.observers: list[Callable[[Commit], None]] = []
+        """Called after every stored change, once watchers have been told."""
+        self.authorizer: Callable[[Request], None] | None = None
+        """Raises `Forbidden` for what a caller may not do. With none, everybody may do everything."""
+        self.logs = Logs(now)
+        if like and like.catalog is not self.catalog:
+            raise UsageError(f"a server for Kubernetes {k8s} cannot start like one for {like.catalog.k8s}")
+        start = like._state if like else _new_cluster(self.catalog, int(now()))
+        self.registry = Registry(self.catalog, start.registry.custom)
+        self._state = State(self.registry, start.store.copy(), now, random, self._announce)
+        self._tokens = Tokens(self._state)
+
+    def handle(self, request: Request) -> Response:
+        """Raises `ApiError` for what Kubernetes refuses, and `NotSupported` for what is not modelled."""
+        if request.verb == "watch":
+            raise UsageError("a watch has no single response; call watch() with a sink")
+        with self.lock:
+            call = self._route(request)
+            if request.verb in ("create", "update", "patch"):
+                options.check_write_options(request, self.catalog.minor)
+            try:
+                return self._stage(call)(call)
+            finally:
+                definitions.settle(self._state)
+
+    def watch(self, request: Request, sink: Callable[[WatchEvent], None]) -> Callable[[], None]:
+        """Call `sink` with each event, until the returned function is called or an ERROR event ends the watch."""
+        with self.lock:
+            stop_watching = reads.watch(self._route(request), sink)
+
+        def stop() -> None:
+            with self.lock:
+                stop_watching()
+
+        return stop
+
+    def resources(self, api_version: str) -> Json:
+        """Its APIResourceList. Raises `NoSuchKind` if it is not served."""
+        with self.lock:
+            return discovery.resource_list(self.registry, api_version)
+
+    def api_versions(self) -> list[str]:
+        """Each group's preferred version comes before its others."""
+        with self.lock:
+            groups = self.registry.groups()
+        return [discovery.api_version(group, version) for group, versions in groups.items() for version in versions]
+
+    def objects(self, api_version: str, resource: str) -> Iterable[Json]:
+        """The stored objects, oldest first, with no request made."""
+        with self.lock:
+            found = self.registry.find(api_version, resource)
+            return [found.served(obj) for obj in self._state.store.all(*found.table)]
+
+    def add_webhook(self, webhook: Webhook) -> None:
+        """It is asked about its resource in every version."""
+        with self.lock:
+            group = webhook.api_version.rpartition("/")[0]
+            self._state.webhooks.setdefault((group, webhook.resource), []).append(webhook)
+
+    def authenticate(self, token: str) -> Caller | None:
+        """The service account that this server issued `token` to, if it is still good."""
+        with self.lock:
+            return self._tokens.authenticate(token)
+
+    def compact(self) -> None:
+        """Forget the past, as etcd does now and then: watches and pages from before now get 410."""
+        with self.lock:
+            self._state.store.compact()
+
+    @property
+    def revision(self) -> int:
+        """The resourceVersion of the latest change."""
+        return self._state.store.revision
+
+    @property
+    def now(self) -> float:
+        return self._state.now()
+
+    def _route(self, request: Request) -> Call:
+        if self.authorizer:
+            self.authorizer(request)
+        call = Call(self._state, request)
+        resource, verb = call.resource, request.verb
+        verbs = resource.verbs.get(request.subresource)
+        if verbs is None and resource.definition:
+            raise statuses.not_found(resource, request.name)
+        if verbs is None or (request.namespace and not resource.namespaced):
+            raise statuses.no_such_path()
+        if resource.namespaced and not request.namespace and verb not in ("list", "watch"):
+            raise statuses.no_such_path() if request.name else statuses.method_not_allowed()
+        if request.subresource in _NEEDS_A_KUBELET:
+            raise NotSupported(f"kvtest does not model {resource.plural}/{request.subresource}: nothing really runs")
+        if verb not in verbs or (verb == "create" and request.name and not request.subresource):
+            raise statuses.method_not_allowed()
+        if verb in ("get", "update", "patch", "delete"):
+            _check_name(request.name)
+        return call
+
+    def _stage(self, call: Call) -> Callable[[Call], Response]:
+        request = call.request
+        if request.subresource == "scale":
+            return scale.get if request.verb == "get" else scale.write
+        if call.resource.definition:
+            return _STAGES[request.verb]
+        match request.subresource or request.resource:
+            case "binding" | "bindings":
+                return binding.bind
+            case "eviction":
+                return eviction.evict
+            case "log":
+                return self.logs.read
+            case "token":
+                return self._tokens.issue
+            case "tokenreviews":
+                return self._tokens.review
+            case "selfsubjectreviews":
+                return reviews.who_am_i
+            case "selfsubjectrulesreviews":
+                return partial(reviews.review_rules, authorizer=self.authorizer)
+            case "subjectaccessreviews" | "selfsubjectaccessreviews" | "localsubjectaccessreviews":
+                return partial(reviews.review_access, authorizer=self.authorizer)
+        return _STAGES[request.verb]
+
+    def _announce(self, commit: Commit) -> None:
+        if commit.old and not commit.new:
+            self.logs.forget(commit.old)
+        for observer in self.observers:
+            observer(commit)
+
+
+def _check_name(name: str) -> None:
+    if not name:
+        raise BadRequest("name must be provided")
+    if complaints := names.path_segment(name):
+        raise BadRequest(f'Name parameter invalid: "{name}": {";".join(complaints)}')
+
+
+@lru_cache(maxsize=16)
+def _new_cluster(known: Catalog, time: int) -> State:
+    state = State(Registry(known), Store(), lambda: time, Random("a new cluster"), lambda _: None)
+    bootstrap.populate(state)
+    return state

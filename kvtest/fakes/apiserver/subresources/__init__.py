@@ -1,0 +1,1 @@
+"""Requests that do something other than read or write the object that they name."""

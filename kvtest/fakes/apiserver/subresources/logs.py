@@ -1,0 +1,66 @@
+"""The logs of containers, which a real server fetches from the kubelet and a simulated kubelet leaves here."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+
+from kvtest.api.errors import BadRequest
+from kvtest.api.frozen import Json
+from kvtest.api.times import format_time, parse_time
+from kvtest.api.wire import Response
+from kvtest.fakes.apiserver import options
+from kvtest.fakes.apiserver.calls import Call
+from kvtest.fakes.apiserver.fields import quote
+
+_MOST_LINES = 10_000
+
+
+class Logs:
+    """Each container keeps its last lines, until its pod goes."""
+
+    def __init__(self, now: Callable[[], float]) -> None:
+        self._now = now
+        self._lines: dict[str, dict[str, deque[tuple[float, str]]]] = {}
+
+    def append(self, pod: Json, container: str, text: str) -> None:
+        lines = self._lines.setdefault(pod["metadata"]["uid"], {}).setdefault(container, deque(maxlen=_MOST_LINES))
+        lines.extend((self._now(), line) for line in text.splitlines())
+
+    def forget(self, obj: Json) -> None:
+        self._lines.pop(obj["metadata"]["uid"], None)
+
+    def read(self, call: Call) -> Response:
+        """The text is the body's `log`."""
+        pod, params = call.require(), call.request.params
+        container = _container(pod, params.get("container", ""))
+        if options.flag(params, "previous"):
+            name = pod["metadata"]["name"]
+            raise BadRequest(f"previous terminated container {quote(container)} in pod {quote(name)} not found")
+        since = _since(call)
+        lines = [each for each in self._lines.get(pod["metadata"]["uid"], {}).get(container, ()) if each[0] >= since]
+        if (tail := options.integer(params, "tailLines")) is not None:
+            lines = lines[max(len(lines) - tail, 0) :]
+        stamped = options.flag(params, "timestamps")
+        text = "".join(f"{format_time(time)} {line}\n" if stamped else f"{line}\n" for time, line in lines)
+        return call.reply(200, {"log": text.encode()[: options.integer(params, "limitBytes")].decode(errors="ignore")})
+
+
+def _container(pod: Json, wanted: str) -> str:
+    name, spec = pod["metadata"]["name"], pod["spec"]
+    every = [each["name"] for key in ("initContainers", "containers", "ephemeralContainers") for each in spec.get(key, ())]
+    if wanted and wanted not in every:
+        raise BadRequest(f"container {wanted} is not valid for pod {name}")
+    if not wanted and len(spec["containers"]) > 1:
+        raise BadRequest(f"a container name must be specified for pod {name}, choose one of: [{' '.join(every)}]")
+    return wanted or spec["containers"][0]["name"]
+
+
+def _since(call: Call) -> float:
+    params = call.request.params
+    if (seconds := options.integer(params, "sinceSeconds")) is not None:
+        return call.context.now - seconds
+    try:
+        return parse_time(params["sinceTime"]) if "sinceTime" in params else float("-inf")
+    except ValueError:
+        raise BadRequest(f"sinceTime: cannot parse {quote(params['sinceTime'])} as a time") from None

@@ -1,0 +1,131 @@
+"""Service account tokens: issued, reviewed, and turned back into callers.
+
+A token holds its own claims, so none is remembered. It is good until it expires or what it names is deleted. The
+signing key is the one thing in the server that does not follow the seed: a token opens a real socket, so it must not be
+predictable.
+"""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+from functools import cached_property
+
+from kvtest.api.errors import BadRequest
+from kvtest.api.frozen import EMPTY, Json
+from kvtest.api.times import format_time
+from kvtest.api.wire import Caller, Response
+from kvtest.fakes.apiserver import admission, bodies, fields, statuses
+from kvtest.fakes.apiserver.calls import Call, State
+
+_ISSUER = "https://kubernetes.default.svc"
+_BINDABLE = {"Pod": "pods", "Secret": "secrets", "Node": "nodes"}
+_PLURALS = {"serviceaccount": "serviceaccounts"} | {kind.lower(): plural for kind, plural in _BINDABLE.items()}
+_SHORTEST, _LONGEST = 600, 2**32
+
+
+class Tokens:
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def issue(self, call: Call) -> Response:
+        request = bodies.decode_as(call, "authentication.k8s.io/v1", "TokenRequest")
+        bodies.place(call, request)
+        request = admission.admit(call, "CREATE", request)
+        account = call.require()["metadata"]
+        spec = {"expirationSeconds": 3600, **request["spec"], "audiences": request["spec"]["audiences"] or [_ISSUER]}
+        _check_lifetime(spec["expirationSeconds"])
+        subject = {"namespace": account["namespace"], "serviceaccount": {"name": account["name"], "uid": account["uid"]}}
+        if "boundObjectRef" in spec:
+            subject |= _bound(call, spec["boundObjectRef"])
+        now = int(call.context.now)
+        claims = {
+            "aud": spec["audiences"],
+            "exp": now + spec["expirationSeconds"],
+            "iat": now,
+            "iss": _ISSUER,
+            "kubernetes.io": subject,
+            "nbf": now,
+            "sub": f"system:serviceaccount:{account['namespace']}:{account['name']}",
+        }
+        unsigned = ".".join(_encode(json.dumps(part).encode()) for part in ({"alg": "HS256"}, claims))
+        status = {"token": f"{unsigned}.{self._sign(unsigned)}", "expirationTimestamp": format_time(claims["exp"])}
+        metadata = {"name": account["name"], "namespace": account["namespace"], "creationTimestamp": call.time}
+        return call.reply(201, {**request, "metadata": metadata, "spec": spec, "status": status})
+
+    def review(self, call: Call) -> Response:
+        review = bodies.decode_object(call)
+        if not review["spec"].get("token"):
+            raise BadRequest("token is required for TokenReview in authentication")
+        wanted = review["spec"].get("audiences") or [_ISSUER]
+        claims = self._claims(review["spec"]["token"])
+        audiences = [audience for audience in wanted if audience in claims.get("aud", ())]
+        if not audiences:
+            return call.reply(201, review | {"status": {"user": {}, "error": "invalid bearer token"}})
+        user = {"username": claims["sub"], "uid": claims["kubernetes.io"]["serviceaccount"]["uid"]}
+        user["groups"] = list(_groups(claims))
+        return call.reply(201, review | {"status": {"authenticated": True, "user": user, "audiences": audiences}})
+
+    def authenticate(self, token: str) -> Caller | None:
+        claims = self._claims(token)
+        if _ISSUER not in claims.get("aud", ()):
+            return None
+        return Caller(claims["kubernetes.io"]["serviceaccount"]["name"], claims["sub"], _groups(claims))
+
+    def _claims(self, token: str) -> Json:
+        """Empty unless the token is still good."""
+        import hmac
+
+        unsigned, _, signature = token.rpartition(".")
+        if not token.isascii() or not hmac.compare_digest(signature, self._sign(unsigned)):
+            return EMPTY
+        claims: Json = json.loads(base64.urlsafe_b64decode(f"{unsigned.partition('.')[2]}=="))
+        subject = claims["kubernetes.io"]
+        for key, plural in _PLURALS.items():
+            if key in subject:
+                namespace = "" if key == "node" else subject["namespace"]
+                obj = self._state.store.get("", plural, namespace, subject[key]["name"])
+                if obj is None or obj["metadata"]["uid"] != subject[key]["uid"]:
+                    return EMPTY
+        return claims if self._state.now() < claims["exp"] else EMPTY
+
+    def _sign(self, text: str) -> str:
+        import hmac
+
+        return _encode(hmac.digest(self._key, text.encode(), "sha256"))
+
+    @cached_property
+    def _key(self) -> bytes:
+        return os.urandom(32)
+
+
+def _check_lifetime(seconds: int) -> None:
+    if not _SHORTEST <= seconds <= _LONGEST:
+        limit = "less than 10 minutes" if seconds < _SHORTEST else "larger than 2^32 seconds"
+        problem = fields.Invalid("spec.expirationSeconds", seconds, f"may not specify a duration {limit}")
+        raise fields.refusal("authentication.k8s.io", "TokenRequest", "", [problem])
+
+
+def _bound(call: Call, reference: Json) -> Json:
+    kind, name = reference.get("kind", ""), reference.get("name", "")
+    if kind not in _BINDABLE or reference.get("apiVersion") != "v1":
+        raise BadRequest(f"cannot bind token to object of type {reference.get('apiVersion', '')}, Kind={kind}")
+    namespace = "" if kind == "Node" else call.request.namespace
+    uid = call.but(resource=_BINDABLE[kind], namespace=namespace, name=name).require()["metadata"]["uid"]
+    if reference.get("uid", uid) != uid:
+        why = (
+            f"the UID in the bound object reference ({reference['uid']}) does not match the UID in record. "
+            "The object might have been deleted and then recreated"
+        )
+        raise statuses.conflict(statuses.Subject("", kind), name, why)
+    return {kind.lower(): {"name": name, "uid": uid}}
+
+
+def _groups(claims: Json) -> tuple[str, ...]:
+    namespace = claims["kubernetes.io"]["namespace"]
+    return "system:serviceaccounts", f"system:serviceaccounts:{namespace}", "system:authenticated"
+
+
+def _encode(data: bytes) -> str:
+    return base64.urlsafe_b64encode(data).decode().rstrip("=")
