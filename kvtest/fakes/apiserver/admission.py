@@ -1,4 +1,4 @@
-"""Admission: the life cycle of namespaces, and then webhooks in the order in which they were added."""
+"""Admission: the life cycle of namespaces, the kind's built-in plugins, and then webhooks in the order in which they were added."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ _IMMORTAL_NAMESPACES = ("default", "kube-system", "kube-public")
 def mutate(call: Call, operation: Operation, draft: Json, old: Json | None) -> Json:
     """The draft after mutating admission. What a webhook adds is pruned and defaulted like the rest."""
     _check_namespace(call, operation, draft)
+    if draft["kind"] == call.resource.kind:
+        call.resource.rules.admit(draft, old, call.context)
     for webhook in _webhooks(call, operation, mutating=True):
         edited = _ask(call, webhook, operation, thaw(draft), old)
         if edited == draft:
@@ -85,7 +87,9 @@ def _webhooks(call: Call, operation: Operation, *, mutating: bool) -> Sequence[W
 def _ask(call: Call, webhook: Webhook, operation: Operation, obj: Json, old: Json | None) -> Json:
     request = call.request
     name = request.name or obj["metadata"].get("name", "")
-    review = Review(operation, request.caller.username, request.namespace, name, obj, old or EMPTY, call.context.dry_run)
+    review = Review(
+        operation, request.caller.username, request.namespace, name, obj, old or EMPTY, call.context.dry_run
+    )
     try:
         webhook.review(review)
     except ApiError as error:

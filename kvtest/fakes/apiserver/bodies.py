@@ -84,7 +84,9 @@ def place(call: Call, draft: Json) -> None:
     if request.verb == "create":
         return
     if not (name := metadata.get("name")):
-        raise BadRequest(f"the name of the object ({request.name} based on URL) was undeterminable: name must be provided")
+        raise BadRequest(
+            f"the name of the object ({request.name} based on URL) was undeterminable: name must be provided"
+        )
     if name != request.name:
         raise BadRequest(f"the name of the object ({name}) does not match the name on the URL ({request.name})")
 
@@ -100,7 +102,9 @@ def _sharing_managed_fields(body: Json, old: Json) -> Json:
 def _check_type(body: Any, api_version: str, kind: str, *, is_custom: bool) -> None:
     unreadable = "couldn't get version/kind; json parse error: json: cannot unmarshal {} into Go {}"
     if not isinstance(body, dict):
-        wanted = 'struct { APIVersion string "json:\\"apiVersion,omitempty\\""; Kind string "json:\\"kind,omitempty\\"" }'
+        wanted = (
+            'struct { APIVersion string "json:\\"apiVersion,omitempty\\""; Kind string "json:\\"kind,omitempty\\"" }'
+        )
         raise DecodeError(unreadable.format(go_type(body), f"value of type {wanted}"))
     for key in ("apiVersion", "kind"):
         if not isinstance(body.get(key), str | None):

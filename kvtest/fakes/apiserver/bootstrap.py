@@ -38,6 +38,8 @@ def _restore(call: Call) -> None:
         obj = draft_of({"kind": resource.kind, "apiVersion": resource.api_version, **recorded})
         store.revision += 1
         own = obj["metadata"]
-        own.update(uid=metadata.new_uid(call.state.random), resourceVersion=str(store.revision), creationTimestamp=call.time)
+        own.update(
+            uid=metadata.new_uid(call.state.random), resourceVersion=str(store.revision), creationTimestamp=call.time
+        )
         key = key_of(own.get("namespace", ""), own["name"])
         store.table(*resource.table).record(Change(store.revision, key, None, freeze(obj)))

@@ -41,7 +41,9 @@ def _establish(call: Call, crd: Json) -> None:
         _serve(call.state, crd)
         return
     clashes = dict(_clashes(call.state, crd))
-    accepted = {key: names for key in wanted if (names := (status["acceptedNames"] if key in clashes else wanted).get(key))}
+    accepted = {
+        key: names for key in wanted if (names := (status["acceptedNames"] if key in clashes else wanted).get(key))
+    }
     draft = draft_of(crd) | {"status": {**status, "acceptedNames": {"plural": "", "kind": "", **accepted}}}
     if clashes:
         key, message = list(clashes.items())[-1]
@@ -49,7 +51,9 @@ def _establish(call: Call, crd: Json) -> None:
     else:
         _set_condition(call, draft, "NamesAccepted", "True", "NoConflicts", "no conflicts found")
     if not clashes or _holds(crd, "Established"):
-        _set_condition(call, draft, "Established", "True", "InitialNamesAccepted", "the initial names have been accepted")
+        _set_condition(
+            call, draft, "Established", "True", "InitialNamesAccepted", "the initial names have been accepted"
+        )
         _serve(call.state, draft)
     else:
         _set_condition(call, draft, "Established", "False", "NotAccepted", "not all names are accepted")
@@ -112,7 +116,9 @@ def _clean_up(call: Call, crd: Json) -> None:
 def _delete_objects(state: State, resource: CustomResource) -> None:
     for obj in state.store.all(*resource.table):
         metadata = obj["metadata"]
-        request = Request(SERVER, "delete", resource.api_version, resource.plural, metadata.get("namespace", ""), metadata["name"])
+        request = Request(
+            SERVER, "delete", resource.api_version, resource.plural, metadata.get("namespace", ""), metadata["name"]
+        )
         call = Call(state, request, resource)
         if stored := call.find():
             deletion.remove(call, stored, DeleteOptions())

@@ -77,7 +77,9 @@ def is_released(resource: Resource, new: Json, old: Json) -> bool:
     """Whether an update takes away the last thing that held a deleted object."""
     if "deletionTimestamp" not in old["metadata"] or old["metadata"].get("deletionGracePeriodSeconds"):
         return False
-    return not new["metadata"].get("finalizers") and not (resource.table == _NAMESPACES and new["spec"].get("finalizers"))
+    return not new["metadata"].get("finalizers") and not (
+        resource.table == _NAMESPACES and new["spec"].get("finalizers")
+    )
 
 
 def _options(call: Call) -> DeleteOptions:

@@ -44,7 +44,12 @@ def aggregated(registry: Registry, version: str, *, core: bool) -> Json:
         for name, versions in registry.groups().items()
         if core == (not name)
     ]
-    return {"kind": "APIGroupDiscoveryList", "apiVersion": f"apidiscovery.k8s.io/{version}", "metadata": {}, "items": items}
+    return {
+        "kind": "APIGroupDiscoveryList",
+        "apiVersion": f"apidiscovery.k8s.io/{version}",
+        "metadata": {},
+        "items": items,
+    }
 
 
 def _group(name: str, versions: list[str]) -> Json:
@@ -60,7 +65,11 @@ def _version(registry: Registry, group: str, version: str) -> Json:
 def _resource(resource: Resource) -> Json:
     own, *others = resource.entries
     subresources = [
-        {"subresource": entry["name"].partition("/")[2], "responseKind": _kind(resource, entry), "verbs": entry["verbs"]}
+        {
+            "subresource": entry["name"].partition("/")[2],
+            "responseKind": _kind(resource, entry),
+            "verbs": entry["verbs"],
+        }
         for entry in others
     ]
     optional = {"shortNames": own.get("shortNames"), "categories": own.get("categories"), "subresources": subresources}

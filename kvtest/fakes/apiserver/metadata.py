@@ -78,7 +78,9 @@ def validate_update(metadata: Json, old: Json, resource: Resource) -> Iterator[F
         added = sorted(set(metadata.get("finalizers", ())).difference(old.get("finalizers", ())))
         if added:
             found = f"found new finalizers []string{{{', '.join(map(quote, added))}}}"
-            yield Forbidden("metadata.finalizers", f"no new finalizers can be added if the object is being deleted, {found}")
+            yield Forbidden(
+                "metadata.finalizers", f"no new finalizers can be added if the object is being deleted, {found}"
+            )
     for key in ("name", "namespace", "uid", "deletionTimestamp", "deletionGracePeriodSeconds"):
         if metadata.get(key) != old.get(key):
             yield Immutable(f"metadata.{key}", metadata.get(key))

@@ -121,7 +121,9 @@ def read_delete_options(body: Json) -> DeleteOptions:
     policy, orphan, dry_run = body.get("propagationPolicy"), body.get("orphanDependents"), body.get("dryRun", [])
     problems = []
     if policy is not None and orphan is not None:
-        problems.append(Invalid("propagationPolicy", policy, "orphanDependents and deletionPropagation cannot be both set"))
+        problems.append(
+            Invalid("propagationPolicy", policy, "orphanDependents and deletionPropagation cannot be both set")
+        )
     if policy is not None and policy not in _POLICIES:
         problems.append(NotSupported("propagationPolicy", policy, [*_POLICIES, "nil"]))
     if any(each != "All" for each in dry_run):

@@ -45,9 +45,7 @@ def edit(call: Call, target: Json, schema: Schema) -> Any:
     if call.request.patch_type == "json":
         return json_patch(target, patch)
     if not isinstance(patch, dict):
-        raise BadRequest(
-            f"error decoding patch: json: cannot unmarshal {go_type(patch)} into Go value of type map[string]interface {{}}"
-        )
+        raise BadRequest(f"error decoding patch: {_not_an_object(patch)}")
     return merge_patch(target, patch) if call.request.patch_type == "merge" else strategic_patch(target, patch, schema)
 
 
@@ -55,10 +53,7 @@ def configuration(call: Call, api_version: str, kind: str) -> Json:
     """The body of an apply, which has to say what it is."""
     config = call.request.body
     if not isinstance(config, dict):
-        raise BadRequest(
-            "error decoding YAML: error unmarshaling JSON: while decoding JSON: "
-            f"json: cannot unmarshal {go_type(config)} into Go value of type map[string]interface {{}}"
-        )
+        raise BadRequest(f"error decoding YAML: error unmarshaling JSON: while decoding JSON: {_not_an_object(config)}")
     if (config.get("apiVersion"), config.get("kind")) != (api_version, kind):
         group, _, version = str(config.get("apiVersion", "")).rpartition("/")
         raise BadRequest(f"invalid object type: {group}/{version}, Kind={config.get('kind', '')}")
@@ -81,3 +76,7 @@ def applied(call: Call, config: Json, old: Json | None) -> Json:
         raise statuses.conflict(resource, call.request.name, why)
     bodies.place(call, draft)
     return draft
+
+
+def _not_an_object(value: Any) -> str:
+    return f"json: cannot unmarshal {go_type(value)} into Go value of type map[string]interface {{}}"

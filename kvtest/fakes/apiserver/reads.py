@@ -1,4 +1,4 @@
-"""Get, list and watch. Reads are always current unless they ask for the past, and all pages of a list are of one moment."""
+"""Get, list and watch. A read is current unless it asks for the past, and a list's pages are all of one moment."""
 
 from __future__ import annotations
 
@@ -77,7 +77,9 @@ def watch(call: Call, sink: Callable[[WatchEvent], None]) -> Callable[[], None]:
 
 
 def bookmark(resource: Resource, revision: int, **metadata: Json) -> WatchEvent:
-    return WatchEvent("BOOKMARK", freeze({**resource.empty, "metadata": {"resourceVersion": str(revision), **metadata}}))
+    return WatchEvent(
+        "BOOKMARK", freeze({**resource.empty, "metadata": {"resourceVersion": str(revision), **metadata}})
+    )
 
 
 def _query(call: Call) -> Query:

@@ -1,4 +1,4 @@
-"""A resource in one version: what the pipeline needs to know about it. Resources never change, so servers share them."""
+"""A resource in one version: what the pipeline needs to know about it. It never changes, so servers share it."""
 
 from __future__ import annotations
 

@@ -53,7 +53,7 @@ class ApiServer:
             raise UsageError(f"a server for Kubernetes {k8s} cannot start like one for {like.catalog.k8s}")
         start = like._state if like else _new_cluster(self.catalog, int(now()))
         self.registry = Registry(self.catalog, start.registry.custom)
-        self._state = State(self.registry, start.store.copy(), now, random, self._announce)
+        self._state: State = State(self.registry, start.store.copy(), now, random, self._announce)
         self._tokens = Tokens(self._state)
 
     def handle(self, request: Request) -> Response:

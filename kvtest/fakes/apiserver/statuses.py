@@ -29,7 +29,9 @@ def qualified(resource: Named) -> str:
 
 
 def details(resource: Named, name: str) -> Json:
-    return {key: value for key, value in (("name", name), ("group", resource.group), ("kind", resource.plural)) if value}
+    return {
+        key: value for key, value in (("name", name), ("group", resource.group), ("kind", resource.plural)) if value
+    }
 
 
 def success(**members: object) -> Json:

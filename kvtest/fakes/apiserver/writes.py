@@ -10,7 +10,17 @@ from collections.abc import Callable, Iterable
 
 from kvtest.api.frozen import Json, freeze
 from kvtest.api.wire import Response
-from kvtest.fakes.apiserver import admission, bodies, deletion, fields, metadata, ownership, patching, statuses, unenforced
+from kvtest.fakes.apiserver import (
+    admission,
+    bodies,
+    deletion,
+    fields,
+    metadata,
+    ownership,
+    patching,
+    statuses,
+    unenforced,
+)
 from kvtest.fakes.apiserver.calls import Call
 from kvtest.fakes.apiserver.fields import FieldError, Invalid, Verbatim
 from kvtest.fakes.apiserver.resources import draft_of
@@ -140,7 +150,9 @@ def _checked_update(call: Call, draft: Json, served: Json, stored: Json) -> Json
     _prepare_update(call, draft, old)
     new = freeze(draft)
     validate = rules.validate_status if call.request.subresource == "status" else rules.validate_update
-    _refuse(call, new, metadata.validate_update(new["metadata"], old["metadata"], resource), validate(new, old, context))
+    _refuse(
+        call, new, metadata.validate_update(new["metadata"], old["metadata"], resource), validate(new, old, context)
+    )
     if call.request.subresource != "status":
         context.warnings.extend(rules.warnings(new, old, context))
     if not has_own_admission:
@@ -172,8 +184,7 @@ def _prepare_update(call: Call, draft: Json, old: Json) -> None:
         return
     if "status" in call.resource.verbs and subresource != "approval":
         _copy_section("status", old, draft)
-    if subresource != "finalize":
-        rules.prepare_update(draft, old, context)
+    rules.prepare_update(draft, old, context)
     rules.allocate(draft, old, context)
     if rules.has_generation(context.minor) and rules.is_new_generation(draft, old):
         draft["metadata"]["generation"] = old["metadata"].get("generation", 0) + 1

@@ -109,7 +109,9 @@ def _merge_in_order(merged: Json, key: str, patch: Json, order: Any, schema: Sch
     merged[key] = _arranged(items, order, current, identify)
 
 
-def _arranged(items: list[Any], order: list[Any], original: list[Any], identify: Callable[[Any], Hashable]) -> list[Any]:
+def _arranged(
+    items: list[Any], order: list[Any], original: list[Any], identify: Callable[[Any], Hashable]
+) -> list[Any]:
     """The items that `order` names come in that order. Any other stays before the named ones that it was before."""
     rank, was_at = _positions(order, identify), _positions(original, identify)
     named = sorted((item for item in items if identify(item) in rank), key=lambda item: rank[identify(item)])

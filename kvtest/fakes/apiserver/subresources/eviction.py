@@ -1,4 +1,4 @@
-"""Eviction: a delete that a PodDisruptionBudget may refuse. It goes by the budget's status, which a controller keeps."""
+"""Eviction: a delete that a PodDisruptionBudget may refuse. It goes by the status that a controller keeps."""
 
 from __future__ import annotations
 
@@ -29,7 +29,10 @@ def evict(call: Call) -> Response:
         call = call.but(body={**body, "apiVersion": "policy/v1"})
     options = _admitted_options(call)
     pod = call.require()
-    if pod["status"].get("phase") not in ("Succeeded", "Failed", "Pending") and "deletionTimestamp" not in pod["metadata"]:
+    if (
+        pod["status"].get("phase") not in ("Succeeded", "Failed", "Pending")
+        and "deletionTimestamp" not in pod["metadata"]
+    ):
         _consult_budget(call, pod)
     pod = call.require()
     deletion.check_preconditions(call, pod, options.preconditions)

@@ -48,7 +48,9 @@ class Logs:
 
 def _container(pod: Json, wanted: str) -> str:
     name, spec = pod["metadata"]["name"], pod["spec"]
-    every = [each["name"] for key in ("initContainers", "containers", "ephemeralContainers") for each in spec.get(key, ())]
+    every = [
+        each["name"] for key in ("initContainers", "containers", "ephemeralContainers") for each in spec.get(key, ())
+    ]
     if wanted and wanted not in every:
         raise BadRequest(f"container {wanted} is not valid for pod {name}")
     if not wanted and len(spec["containers"]) > 1:

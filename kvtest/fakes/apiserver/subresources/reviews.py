@@ -27,7 +27,9 @@ def review_access(call: Call, authorizer: Authorizer | None) -> Response:
     spec, is_about_caller = review["spec"], call.resource.kind == "SelfSubjectAccessReview"
     if problems := _problems(spec, is_about_caller=is_about_caller):
         raise fields.refusal(call.resource.group, "", "", problems)
-    caller = call.request.caller if is_about_caller else Caller(spec.get("user", ""), groups=tuple(spec.get("groups", ())))
+    caller = (
+        call.request.caller if is_about_caller else Caller(spec.get("user", ""), groups=tuple(spec.get("groups", ())))
+    )
     allowed = True
     if authorizer and "resourceAttributes" in spec:
         try:

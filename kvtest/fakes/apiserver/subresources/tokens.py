@@ -36,7 +36,10 @@ class Tokens:
         account = call.require()["metadata"]
         spec = {"expirationSeconds": 3600, **request["spec"], "audiences": request["spec"]["audiences"] or [_ISSUER]}
         _check_lifetime(spec["expirationSeconds"])
-        subject = {"namespace": account["namespace"], "serviceaccount": {"name": account["name"], "uid": account["uid"]}}
+        subject = {
+            "namespace": account["namespace"],
+            "serviceaccount": {"name": account["name"], "uid": account["uid"]},
+        }
         if "boundObjectRef" in spec:
             subject |= _bound(call, spec["boundObjectRef"])
         now = int(call.context.now)
