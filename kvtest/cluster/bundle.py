@@ -93,3 +93,7 @@ def find_bundle(name: str) -> type[Bundle]:
         raise UsageError(f"there is no bundle called {name!r}.{hint}")
     bundle: type[Bundle] = _entry_points()[name].load()
     return bundle
+
+
+def with_requirements(bundle: type[Bundle]) -> list[type[Bundle]]:
+    return [needed for name in bundle.requires for needed in with_requirements(find_bundle(name))] + [bundle]

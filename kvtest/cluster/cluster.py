@@ -247,3 +247,8 @@ class Cluster:
         if not target.name:
             raise UsageError(f"which {target.kind}? Give its name, or pass the object that create returned")
         return target
+
+
+def backend_of(cluster: Cluster) -> Backend:
+    """For kvtest's own tables, plugin and explorer. Not part of the public surface."""
+    return cluster._backend

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.bundle import Bundle, find_bundle
+from kvtest.cluster.bundle import Bundle, find_bundle, with_requirements
 from kvtest.cluster.invariants import Invariant
 from kvtest.runtime.controller import Actor, Controller
 
@@ -64,7 +64,7 @@ class Started:
 
     def _build(self, wanted: type[Bundle], options: dict[str, Any]) -> list[Bundle]:
         """The bundle after those that it needs and that are not running. Each takes the options that it knows."""
-        accepted = {kind: _options_of(kind) for kind in _with_requirements(wanted) if kind.name not in self.bundles}
+        accepted = {kind: _options_of(kind) for kind in with_requirements(wanted) if kind.name not in self.bundles}
         known = [name for names in accepted.values() for name in names]
         if unknown := next((name for name in options if name not in known), None):
             hint = did_you_mean(unknown, [*known, "without"]) or f" It has: {', '.join(known) or 'none'}."
@@ -73,10 +73,6 @@ class Started:
             kind(self._cluster, **{name: options[name] for name in names if name in options})
             for kind, names in accepted.items()
         ]
-
-
-def _with_requirements(bundle: type[Bundle]) -> list[type[Bundle]]:
-    return [needed for name in bundle.requires for needed in _with_requirements(find_bundle(name))] + [bundle]
 
 
 def _options_of(bundle: type[Bundle]) -> list[str]:

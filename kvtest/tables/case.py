@@ -1,0 +1,101 @@
+"""One row of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+
+from kvtest.api.objects import Object
+from kvtest.api.times import format_time
+from kvtest.cluster.faults import Faults, KindName
+from kvtest.fakes.clock import START
+from kvtest.tables.writes import ExpectedWrite
+
+if TYPE_CHECKING:
+    from kvtest.tables.table import Outcome
+
+NOW = format_time(START)
+"""The time on the controller's clock in every row."""
+
+Fault: TypeAlias = Callable[[Faults], object]
+
+
+class ExpectedEvent(NamedTuple):
+    what: str
+    on: Object | None = None
+    message: str = ""
+
+
+class CacheChange(NamedTuple):
+    obj: Object
+    how: Literal["changed", "deleted", "missed"]
+
+
+@dataclass(frozen=True)
+class Case:
+    """Objects refer to each other by made-up UIDs (`make.uid()`), which are translated to the server's everywhere.
+
+    A `creationTimestamp` (see `ago`) is kept in the cache's copy only, since no server lets one be forged.
+    """
+
+    name: str
+    _: KW_ONLY
+    given: Sequence[Object] = ()
+    """Both in the server and in the caches."""
+    cached: Sequence[Object] = ()
+    """In the caches only: objects that have gone, or stale versions of those in `live`."""
+    live: Sequence[Object] = ()
+    """In the server only."""
+    sync: Object | str | None = None
+    """The key to sync, or its object, which need not exist. By default the first object of the row."""
+    when: CacheChange | None = None
+    """Delivers `added`, `updated` or `deleted` to the handlers instead of syncing."""
+    faults: Sequence[Fault] = ()
+    """Calls that `fail` or `lose_reply`. Each must fire; a call that is failed so is not listed in `writes`."""
+    before: Callable[[Any, str], object] | None = None
+    """Gets the controller and the key, to set up what the controller remembers."""
+
+    writes: Sequence[ExpectedWrite] = ()
+    any_order: bool = False
+    events: Sequence[str | ExpectedEvent] = ()
+    """`"Warning FailedCreate"`, or `event(...)` to name the object or part of the message. In any order."""
+    requeue: float | None = None
+    """After how many seconds the key, or those in `queues`, come round. The back-off after an error is not listed."""
+    queues: Sequence[Object | str] | None = None
+    """The keys that end up queued, where that is not just the synced one."""
+    error: bool | str | type[Exception] = False
+    """The sync ends in an API error or a `Retry`: any, one of this class, or one that says this."""
+    check: Callable[[Outcome], object] | None = None
+    """Further assertions."""
+    needs: Sequence[str] = ()
+
+
+def ago(seconds: float) -> str:
+    """The timestamp that long before `NOW`."""
+    return format_time(START - seconds)
+
+
+def event(what: str, *, on: Object | None = None, message: str = "") -> ExpectedEvent:
+    return ExpectedEvent(what, on, message)
+
+
+def fail(verb: str, kind: KindName, *, code: int = 500, skip: int = 0, times: int | None = 1) -> Fault:
+    return lambda faults: faults.fail(verb, kind, code=code, skip=skip, times=times)
+
+
+def lose_reply(verb: str, kind: KindName, *, skip: int = 0) -> Fault:
+    return lambda faults: faults.lose_reply(verb, kind, skip=skip)
+
+
+def added(obj: Object) -> CacheChange:
+    return CacheChange(obj, "changed")
+
+
+def updated(obj: Object) -> CacheChange:
+    """A new version of an object in the row. Passing the very same version makes a resync."""
+    return CacheChange(obj, "changed")
+
+
+def deleted(obj: Object, *, tombstone: bool = False) -> CacheChange:
+    return CacheChange(obj, "missed" if tombstone else "deleted")

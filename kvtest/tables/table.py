@@ -1,0 +1,90 @@
+"""Runs rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+
+from kvtest.api.errors import ApiError, UsageError
+from kvtest.api.wire import Request
+from kvtest.cluster.bundle import find_bundle, with_requirements
+from kvtest.cluster.cluster import Cluster, backend_of
+from kvtest.runtime.controller import Context, Controller, Retry
+from kvtest.tables.case import Case
+from kvtest.tables.stage import Stage
+from kvtest.tables.verdict import complaints
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a row's `check` is given."""
+
+    cluster: Cluster
+    controller: Any
+    key: str
+    requests: list[Request]
+    """The writes, as they were sent."""
+
+
+class Table:
+    """`build` is a Controller class, or any function of a `Context`; `settings` are passed on to it.
+
+    `crds` names a bundle whose CRDs the rows need. Its admission and actors stay off.
+    """
+
+    def __init__(self, build: Callable[..., Controller], *, crds: str = "", **settings: Any) -> None:
+        self._build: Callable[[Context], Controller] = lambda context: build(context, **settings)
+        self._crds = crds
+
+    def test(self, *cases: Case) -> Callable[..., None]:
+        """A pytest test with one item for each row. Assign it to a name that starts with `test_`."""
+        if not cases:
+            raise UsageError("a table needs at least one Case")
+        if repeated := [name for name, count in Counter(case.name for case in cases).items() if count > 1]:
+            raise UsageError(f"two rows are called {repeated[0]!r}")
+
+        def test(cluster: Cluster, case: Case) -> None:
+            __tracebackhide__ = True
+            self.check(cluster, case)
+
+        rows = [pytest.param(case, id=case.name, marks=pytest.mark.kvtest_needs(*case.needs)) for case in cases]
+        return pytest.mark.parametrize("case", rows)(test)
+
+    def check(self, cluster: Cluster, case: Case) -> None:
+        """Runs one row on a cluster that is still empty."""
+        __tracebackhide__ = True
+        backend = backend_of(cluster)
+        backend.need("own-controllers", *case.needs)
+        for bundle in with_requirements(find_bundle(self._crds)) if self._crds else ():
+            backend.install_crds(bundle.crds())
+        stage = Stage(backend, case, self._build)
+        subject = next(filter(None, (case.sync, *case.given, *case.cached, *case.live)), None)
+        if subject is None and not case.when:
+            raise UsageError(f"the row {case.name!r} has nothing to sync: give it an object, or sync=")
+        key = stage.key(subject) if subject else ""
+
+        if case.before:
+            case.before(stage.controller, key)
+        for fault in case.faults:
+            fault(backend.faults)
+        error = None
+        try:
+            if case.when:
+                stage.deliver(case.when)
+            else:
+                stage.controller.sync(key)
+        except (ApiError, Retry) as raised:
+            error = raised
+
+        if found := list(complaints(case, stage, key, error)):
+            raise AssertionError("\n  ".join([f"{case.name}:", *found])) from error
+        backend.faults.verify_fired()
+        if (
+            case.check
+            and case.check(Outcome(cluster, stage.controller, key, [w.request for w in stage.writes])) is False
+        ):
+            raise AssertionError(f"{case.name}: its check returned False")

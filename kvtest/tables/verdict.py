@@ -1,0 +1,86 @@
+"""Everything in which a row's outcome differs from what the row lists, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import isclose
+
+from kvtest.api.objects import Object
+from kvtest.fakes.recorder import describe as describe_event
+from kvtest.tables.case import Case, ExpectedEvent
+from kvtest.tables.stage import Stage
+from kvtest.tables.writes import ExpectedWrite, MadeWrite, changed_fields, describe, is_same_call, wrong_fields
+
+
+def complaints(case: Case, stage: Stage, key: str, error: Exception | None) -> Iterator[str]:
+    yield from _about_error(case.error, error)
+    yield from _about_writes(case, stage)
+    yield from _about_events(case, stage)
+    yield from _about_queue(case, stage, key)
+
+
+def _about_error(expected: bool | str | type[Exception], error: Exception | None) -> Iterator[str]:
+    if error is None:
+        if expected:
+            yield "expected an error, but the sync succeeded"
+    elif not expected:
+        yield f"unexpected error: {type(error).__name__}: {error}"
+    elif isinstance(expected, str) and expected not in str(error):
+        yield f"expected an error saying {expected!r}, got: {error}"
+    elif isinstance(expected, type) and not isinstance(error, expected):
+        yield f"expected {expected.__name__}, got {type(error).__name__}: {error}"
+
+
+def _about_writes(case: Case, stage: Stage) -> Iterator[str]:
+    unclaimed = dict(enumerate(stage.writes))
+    order = []
+    for expected in (_translated(write, stage) for write in case.writes):
+        same_call = {at: wrong_fields(expected, made) for at, made in unclaimed.items() if is_same_call(expected, made)}
+        if not same_call:
+            yield f"missing write: {describe(expected)}"
+            continue
+        nearest = min(same_call, key=lambda at: len(same_call[at]))
+        made = unclaimed.pop(nearest)
+        order.append(nearest)
+        if same_call[nearest]:
+            yield _with_fields(f"wrong write: {made}", same_call[nearest])
+    for made in unclaimed.values():
+        yield _with_fields(f"unexpected write: {made}", changed_fields(made, {}))
+    if order != sorted(order) and not case.any_order:
+        yield _with_fields("the writes came in another order", stage.writes)
+
+
+def _about_events(case: Case, stage: Stage) -> Iterator[str]:
+    unclaimed = {id(event): event for event in stage.recorder}
+    listed = [ExpectedEvent(entry) if isinstance(entry, str) else entry for entry in case.events]
+    for what, on, message in sorted(listed, key=lambda entry: not (entry.on or entry.message)):
+        about = stage.seeder.translate(on) if on else None
+        found = next((e for e in stage.recorder.find(what, on=about, message=message) if id(e) in unclaimed), None)
+        if found:
+            del unclaimed[id(found)]
+        else:
+            yield f"missing event: {what}" + (f" on {about}" if on else "") + (f" saying {message!r}" * bool(message))
+    yield from (f"unexpected event: {describe_event(event)}" for event in unclaimed.values())
+
+
+def _about_queue(case: Case, stage: Stage, key: str) -> Iterator[str]:
+    queue, now = stage.controller.queue, stage.clock.now()
+    queued = {name: due - now for name, due in queue.delayed.items()} | dict.fromkeys(queue.ready, 0.0)
+    expected = [key] * (case.requeue is not None) if case.queues is None else map(stage.key, case.queues)
+    delay = case.requeue or 0
+    for name in expected:
+        if name not in queued:
+            yield f"{name} was not queued"
+        elif not isclose(actual := queued.pop(name), delay, abs_tol=1e-3):
+            yield f"{name} was queued after {actual:g} s, not {delay:g} s"
+    yield from (f"unexpected requeue of {name} after {seconds:g} s" for name, seconds in queued.items())
+
+
+def _translated(write: ExpectedWrite, stage: Stage) -> ExpectedWrite:
+    target = stage.seeder.translate(write.target) if isinstance(write.target, Object) else write.target
+    return replace(write, target=target, fields=stage.seeder.translate_json(write.fields))
+
+
+def _with_fields(headline: str, lines: list[str] | list[MadeWrite]) -> str:
+    return "\n".join([headline, *(f"    {line}" for line in lines)])
