@@ -42,6 +42,7 @@ class CallFault:
     fired: int = 0
 
     def clear(self) -> None:
+        """It strikes no more, and need not have struck."""
         self.times = self.fired
 
     def strikes(self, request: Request) -> bool:
@@ -157,7 +158,7 @@ class Faults:
 
     def verify_fired(self) -> None:
         __tracebackhide__ = True
-        if unfired := [str(fault) for fault in self._armed if not fault.fired]:
+        if unfired := [str(fault) for fault in self._armed if not fault.fired and fault.times != 0]:
             raise AssertionError(f"A fault never fired, because no such call was made: {'; '.join(unfired)}")
 
     def _arm(

@@ -120,7 +120,7 @@ def changed_fields(made: MadeWrite, unless_in: Json) -> list[str]:
 
 
 def _misses(wanted: Any, got: Any, path: tuple[str | int, ...]) -> Iterator[Difference]:
-    if wanted and isinstance(wanted, dict) and isinstance(got, dict | None):
+    if (wanted or not path) and isinstance(wanted, dict) and isinstance(got, dict | None):
         for name, value in wanted.items():
             yield from _misses(value, (got or {}).get(name), (*path, name))
     elif is_conditions(wanted):
