@@ -13,12 +13,12 @@ from typing import Any
 from kvtest.api.frozen import FrozenDict, FrozenList, Json
 from kvtest.fakes.apiserver.fields import Invalid
 from kvtest.fakes.apiserver.schema.decoding import Decoded
+from kvtest.fakes.apiserver.schema.paths import ABSENT
 from kvtest.fakes.apiserver.schema.scalars import DecodeError, untyped
 
 DecodeMetadata = Callable[[Any, Json | None], Decoded]
 
 _RESOURCE_FIELDS = ("apiVersion", "kind", "metadata")
-_ABSENT = object()
 
 
 class Pruner:
@@ -46,7 +46,7 @@ class Pruner:
         prefix = f"{path}." if path else ""
         decoded = {}
         for key, item in value.items():
-            before = old.get(key, _ABSENT) if old else _ABSENT
+            before = old.get(key, ABSENT) if old else ABSENT
             child = self._properties.get(key) or self._others
             if item is before:
                 decoded[key] = item
@@ -60,7 +60,7 @@ class Pruner:
                 decoded[str(key)] = child._default
         for key, default in self._defaults.items():
             decoded.setdefault(key, default)
-        if old is not None and len(old) == len(decoded) and all(old.get(k, _ABSENT) is v for k, v in decoded.items()):
+        if old is not None and len(old) == len(decoded) and all(old.get(k, ABSENT) is v for k, v in decoded.items()):
             return old
         return FrozenDict(sorted(decoded.items()))
 
@@ -69,7 +69,7 @@ class Pruner:
         decoded = FrozenList(
             items._default
             if item is None and not items._nullable
-            else items.decode(item, old[index] if old and index < len(old) else _ABSENT, f"{path}[{index}]", unknown)
+            else items.decode(item, old[index] if old and index < len(old) else ABSENT, f"{path}[{index}]", unknown)
             for index, item in enumerate(value)
         )
         if old is not None and len(old) == len(decoded) and all(a is b for a, b in zip(old, decoded, strict=True)):
@@ -116,7 +116,7 @@ class Pruner:
     @cached_property
     def _default(self) -> Any:
         default = self._raw.get("default")
-        return None if default is None else self.decode(default, _ABSENT, "default", [])
+        return None if default is None else self.decode(default, ABSENT, "default", [])
 
     @cached_property
     def _defaults(self) -> Json:
