@@ -134,6 +134,57 @@ class Event(Object, api_version="v1", resource="events"):
     last_timestamp: str
 
 
+class ClaimSpec(View):
+    access_modes: list[str]
+    resources: Resources
+    selector: Json | None
+    storage_class_name: str | None
+    volume_mode: str
+    volume_name: str
+
+
+class ClaimStatus(Status):
+    phase: str
+    access_modes: list[str]
+    capacity: dict[str, str]
+
+
+class PersistentVolumeClaim(Object, api_version="v1", resource="persistentvolumeclaims"):
+    spec: ClaimSpec
+    status: ClaimStatus
+
+    def as_claim_ref(self) -> ObjectReference:
+        return ObjectReference(api_version="v1", kind=self.kind, namespace=self.namespace, name=self.name, uid=self.uid)
+
+
+class VolumeSpec(View):
+    access_modes: list[str]
+    capacity: dict[str, str]
+    claim_ref: ObjectReference
+    csi: Json | None
+    reclaim_policy: str = key("persistentVolumeReclaimPolicy")
+    storage_class_name: str
+    volume_mode: str
+
+
+class VolumeStatus(View):
+    phase: str
+
+
+class PersistentVolume(Object, api_version="v1", resource="persistentvolumes", namespaced=False):
+    spec: VolumeSpec
+    status: VolumeStatus
+
+    def is_reserved_for(self, claim: PersistentVolumeClaim) -> bool:
+        return (self.spec.claim_ref.name, self.spec.claim_ref.uid) == (claim.name, claim.uid)
+
+
+class StorageClass(Object, api_version="storage.k8s.io/v1", resource="storageclasses", namespaced=False):
+    provisioner: str
+    reclaim_policy: str
+    volume_binding_mode: str
+
+
 class BudgetSpec(View):
     min_available: int | str | None
     max_unavailable: int | str | None

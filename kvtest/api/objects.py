@@ -10,7 +10,13 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.views import Untyped, View
 
-_OUR_VIEWS = {"kubevirt.io": "kvtest.api.kubevirt"}
+_OUR_VIEWS = {
+    "apps.cozystack.io": "kvtest.api.cozystack",
+    "cdi.kubevirt.io": "kvtest.api.cdi",
+    "forklift.konveyor.io": "kvtest.api.forklift",
+    "kubevirt.io": "kvtest.api.kubevirt",
+    "simulation.kvtest.io": "kvtest.api.vsphere",
+}
 _declared: dict[tuple[str, str], type[Object]] = {}
 
 

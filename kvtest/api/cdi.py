@@ -1,0 +1,50 @@
+"""The view of CDI's DataVolume."""
+
+from __future__ import annotations
+
+from kvtest.api.core import Resources
+from kvtest.api.frozen import Json
+from kvtest.api.objects import Object, Status
+from kvtest.api.views import View
+
+POPULATED_FOR = "cdi.kubevirt.io/storage.populatedFor"
+"""On a claim: it has its data already, and the DataVolume of this name may adopt it."""
+PRE_POPULATED = "cdi.kubevirt.io/storage.prePopulated"
+
+
+class VddkSource(View):
+    backing_file: str
+    url: str
+    uuid: str
+    secret_ref: str
+
+
+class DataSource(View):
+    blank: Json | None
+    vddk: VddkSource
+
+
+class Storage(View):
+    access_modes: list[str]
+    resources: Resources
+    storage_class_name: str
+    volume_mode: str
+
+
+class DataVolumeSpec(View):
+    content_type: str
+    source: DataSource
+    storage: Storage
+    pvc: Storage
+
+
+class DataVolumeStatus(Status):
+    claim_name: str
+    phase: str
+    progress: str
+    restart_count: int
+
+
+class DataVolume(Object, api_version="cdi.kubevirt.io/v1beta1", resource="datavolumes"):
+    spec: DataVolumeSpec
+    status: DataVolumeStatus
