@@ -1,4 +1,4 @@
-"""CustomResourceDefinition objects. Serving what they define is the pipeline's job, and schemas are `schema.vetting`'s."""
+"""CustomResourceDefinition objects. `definitions` serves what they define, and `schema.vetting` checks schemas."""
 
 from __future__ import annotations
 
@@ -102,7 +102,7 @@ def _drop_optional_old_self(schema: Json) -> None:
 
 def _unrecognised_formats(obj: Json, minor: int) -> list[str]:
     schemas = [dig(version, "schema.openAPIV3Schema") or {} for version in obj["spec"].get("versions") or ()]
-    unknown = {}
+    unknown: dict[str, None] = {}
     for schema in (place.schema for root in schemas for place in walk(Place(root, "")) if "format" in place.schema):
         if schema.get("type") == "string" and not formats.checker(schema["format"], minor):
             unknown[schema["format"]] = None
@@ -203,7 +203,7 @@ def _validate_version_parts(versions: list[Json], minor: int) -> Iterator[FieldE
 
 
 def _parts(versions: list[Json], key: str, shared_key: str = "") -> Iterator[tuple[str, Any, list[Json]]]:
-    """Each value of `key`, its path and the versions that have it. One that all versions share is reported under `spec`."""
+    """The path, value and versions of each `key`. One that all versions share is reported under `spec`."""
     if versions and all(key in version and version[key] == versions[0][key] for version in versions):
         yield f"spec.{shared_key or key}", versions[0][key], versions
         return
@@ -264,9 +264,10 @@ def _selectable_problem(text: str, schema: Json) -> str:
     if "[" in text:
         return "is an invalid path: array notation is not allowed"
     for name in text[1:].split("."):
-        schema = schema.get("properties", {}).get(name) or schema.get("additionalProperties")
-        if not isinstance(schema, dict):
+        child = schema.get("properties", {}).get(name) or schema.get("additionalProperties")
+        if not isinstance(child, dict):
             return "is an invalid path: does not refer to a valid field"
+        schema = child
     if text.split(".")[1] == "metadata":
         return "must not point to fields in metadata"
     if schema.get("type") not in ("string", "boolean", "integer"):

@@ -1,4 +1,4 @@
-"""Request bodies in protobuf, as kubectl and Go clients send built-in kinds, turned into the JSON that they stand for."""
+"""Request bodies in protobuf, as kubectl and Go clients send built-in kinds, turned into their JSON."""
 
 from __future__ import annotations
 
@@ -17,16 +17,15 @@ from kvtest.fakes.apiserver.schema.catalogs import Catalog
 from kvtest.fakes.apiserver.schema.scalars import DecodeError
 from kvtest.fakes.apiserver.schema.wireformat import Message, as_bytes
 
-MEDIA_TYPE = "application/vnd.kubernetes.protobuf"
 _MAGIC = b"k8s\0"
 
 
-def decode(catalog: Catalog, data: bytes, api_version: str = "", kind: str = "") -> Json:
-    """The object in an envelope. `api_version` and `kind` stand in where it names none. Raises `DecodeError`."""
+def decode(catalog: Catalog, data: bytes) -> Json:
+    """The object in an envelope. Raises `DecodeError`."""
     if not data.startswith(_MAGIC):
         raise DecodeError("provided data does not appear to be a protobuf message, expected prefix [107 56 115 0]")
     envelope = Message(data[len(_MAGIC) :])
-    api_version, kind = envelope.message(1).text(1) or api_version, envelope.message(1).text(2) or kind
+    api_version, kind = envelope.message(1).text(1), envelope.message(1).text(2)
     try:
         name = catalog.type("v1" if kind == "DeleteOptions" else api_version, kind).name
     except KeyError:

@@ -1,4 +1,4 @@
-"""Protobuf's wire format, read without descriptors: the data files give field numbers, not `.proto` files."""
+"""Protobuf's wire format, without descriptors: the data files give field numbers, not `.proto` files."""
 
 from __future__ import annotations
 
@@ -60,6 +60,16 @@ def as_bytes(value: int | bytes) -> bytes:
     if isinstance(value, int):
         raise DecodeError("proto: wrong wireType = 0 for a string or message")
     return value
+
+
+def field(number: int, value: str | bytes) -> bytes:
+    """A string or a nested message, encoded."""
+    data = value.encode(errors="replace") if isinstance(value, str) else value
+    return _varint(8 * number + _DELIMITED) + _varint(len(data)) + data
+
+
+def _varint(value: int) -> bytes:
+    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + _varint(value >> 7)
 
 
 def _read_fields(data: bytes) -> Iterator[tuple[int, int | bytes]]:

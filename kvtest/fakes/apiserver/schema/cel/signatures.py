@@ -12,7 +12,21 @@ from typing import NamedTuple
 
 from kvtest.fakes.apiserver.schema.cel.types import Type
 
-NAMED_FORMATS = ["dns1123Label", "dns1123Subdomain", "dns1035Label", "qualifiedName", "dns1123LabelPrefix", "dns1123SubdomainPrefix", "dns1035LabelPrefix", "labelValue", "uri", "uuid", "byte", "date", "datetime"]
+NAMED_FORMATS = [
+    "dns1123Label",
+    "dns1123Subdomain",
+    "dns1035Label",
+    "qualifiedName",
+    "dns1123LabelPrefix",
+    "dns1123SubdomainPrefix",
+    "dns1035LabelPrefix",
+    "labelValue",
+    "uri",
+    "uuid",
+    "byte",
+    "date",
+    "datetime",
+]
 
 _ORDERED = "int uint double bool string bytes timestamp duration"
 _COMPARISONS = "\n".join(
@@ -22,7 +36,18 @@ _COMPARISONS = "\n".join(
 )
 _CALENDAR = "\n".join(
     f"(timestamp).get{part}() int; (timestamp).get{part}(string) int"
-    for part in ["FullYear", "Month", "DayOfYear", "DayOfMonth", "Date", "DayOfWeek", "Hours", "Minutes", "Seconds", "Milliseconds"]
+    for part in [
+        "FullYear",
+        "Month",
+        "DayOfYear",
+        "DayOfMonth",
+        "Date",
+        "DayOfWeek",
+        "Hours",
+        "Minutes",
+        "Seconds",
+        "Milliseconds",
+    ]
 )
 
 _SINCE = {
