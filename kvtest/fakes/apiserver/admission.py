@@ -1,4 +1,4 @@
-"""Admission: the life cycle of namespaces, the kind's built-in plugins, and then webhooks in the order in which they were added."""
+"""Admission: the life cycle of namespaces, the kind's built-in plugins, and then webhooks, oldest first."""
 
 from __future__ import annotations
 

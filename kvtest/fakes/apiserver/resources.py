@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from kvtest.api.errors import BadRequest
+from kvtest.api.errors import BadRequest, NotSupported
 from kvtest.api.frozen import FrozenDict, Json
-from kvtest.fakes.apiserver import kinds
+from kvtest.api.wire import Request
+from kvtest.fakes.apiserver import kinds, names, statuses
 from kvtest.fakes.apiserver.conversion import CONVERSIONS
 from kvtest.fakes.apiserver.query import METADATA_FIELDS, NAMESPACE, Reader
 from kvtest.fakes.apiserver.rules import Rules
@@ -54,6 +55,24 @@ class Resource:
         """What a create is compared with, to see which fields it sets."""
         return self.type.decode({"apiVersion": self.api_version, "kind": self.kind, "metadata": {}}).object
 
+    def check_route(self, request: Request) -> None:
+        """Refuse a scope, subresource, verb or name that makes no sense here."""
+        verb, verbs = request.verb, self.verbs.get(request.subresource)
+        if verbs is None and self.definition:
+            raise statuses.not_found(self, request.name)
+        if verbs is None or (request.namespace and not self.namespaced):
+            raise statuses.no_such_path()
+        if self.namespaced and not request.namespace and verb not in ("list", "watch"):
+            raise statuses.no_such_path() if request.name else statuses.method_not_allowed()
+        if request.subresource in _NEED_A_KUBELET:
+            raise NotSupported(f"kvtest does not model {self.plural}/{request.subresource}: nothing really runs")
+        if verb not in verbs or (verb == "create" and request.name and not request.subresource):
+            raise statuses.method_not_allowed()
+        if verb in ("get", "update", "patch", "delete") and not request.name:
+            raise BadRequest("name must be provided")
+        if complaints := names.path_segment(request.name):
+            raise BadRequest(f'Name parameter invalid: "{request.name}": {";".join(complaints)}')
+
     def served(self, stored: Json) -> Json:
         if not self._conversion:
             return stored
@@ -95,6 +114,7 @@ def with_metadata(obj: Json, **fields: object) -> Json:
     return FrozenDict(obj, metadata=FrozenDict(obj["metadata"], **fields))
 
 
+_NEED_A_KUBELET = ("exec", "attach", "portforward", "proxy")
 _WITHOUT_NAMESPACE_FIELD = {("", "nodes"), ("", "namespaces")}
 _WITH_OWN_SELECTOR_MESSAGE = {("", "configmaps")}
 _KEPT_BY_STATUS = {

@@ -13,10 +13,10 @@ from functools import lru_cache, partial
 from random import Random
 
 from kvtest.api.admission import Webhook
-from kvtest.api.errors import BadRequest, NotSupported, UsageError
+from kvtest.api.errors import UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Response, WatchEvent
-from kvtest.fakes.apiserver import bootstrap, definitions, deletion, discovery, names, options, reads, statuses, writes
+from kvtest.fakes.apiserver import bootstrap, definitions, deletion, discovery, options, reads, writes
 from kvtest.fakes.apiserver.calls import Call, Commit, State
 from kvtest.fakes.apiserver.registry import Registry
 from kvtest.fakes.apiserver.schema import Catalog, catalog
@@ -34,7 +34,6 @@ _STAGES: Mapping[str, Callable[[Call], Response]] = {
     "delete": deletion.delete,
     "deletecollection": deletion.delete_collection,
 }
-_NEEDS_A_KUBELET = ("exec", "attach", "portforward", "proxy")
 
 
 class ApiServer:
@@ -126,20 +125,7 @@ class ApiServer:
         if self.authorizer:
             self.authorizer(request)
         call = Call(self._state, request)
-        resource, verb = call.resource, request.verb
-        verbs = resource.verbs.get(request.subresource)
-        if verbs is None and resource.definition:
-            raise statuses.not_found(resource, request.name)
-        if verbs is None or (request.namespace and not resource.namespaced):
-            raise statuses.no_such_path()
-        if resource.namespaced and not request.namespace and verb not in ("list", "watch"):
-            raise statuses.no_such_path() if request.name else statuses.method_not_allowed()
-        if request.subresource in _NEEDS_A_KUBELET:
-            raise NotSupported(f"kvtest does not model {resource.plural}/{request.subresource}: nothing really runs")
-        if verb not in verbs or (verb == "create" and request.name and not request.subresource):
-            raise statuses.method_not_allowed()
-        if verb in ("get", "update", "patch", "delete"):
-            _check_name(request.name)
+        call.resource.check_route(request)
         return call
 
     def _stage(self, call: Call) -> Callable[[Call], Response]:
@@ -172,13 +158,6 @@ class ApiServer:
             self.logs.forget(commit.old)
         for observer in self.observers:
             observer(commit)
-
-
-def _check_name(name: str) -> None:
-    if not name:
-        raise BadRequest("name must be provided")
-    if complaints := names.path_segment(name):
-        raise BadRequest(f'Name parameter invalid: "{name}": {";".join(complaints)}')
 
 
 @lru_cache(maxsize=16)

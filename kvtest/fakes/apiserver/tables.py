@@ -1,0 +1,91 @@
+"""Objects as a Table, for `kubectl get`, or as their metadata alone."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from kvtest.api.errors import BadRequest
+from kvtest.api.frozen import Json
+from kvtest.fakes.apiserver import jsonpath
+from kvtest.fakes.apiserver.custom_resources import CustomResource
+from kvtest.fakes.apiserver.kinds.cells import NAME, ago
+from kvtest.fakes.apiserver.resources import Resource
+from kvtest.fakes.apiserver.rules import Column
+from kvtest.fakes.apiserver.values import go_format
+
+_CREATED_AT = Column("Created At", lambda obj, _: obj["metadata"].get("creationTimestamp"), "date")
+_AGE = {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}
+
+
+def metadata_only(body: Json, version: str) -> Json:
+    """Of an object or a list."""
+    return {"kind": "PartialObjectMetadata", "apiVersion": f"meta.k8s.io/{version}", "metadata": body["metadata"]}
+
+
+def metadata_list(body: Json, version: str) -> Json:
+    items = [metadata_only(obj, version) for obj in body["items"]]
+    return metadata_only(body, version) | {"kind": "PartialObjectMetadataList", "items": items}
+
+
+def table(resource: Resource, objects: Sequence[Json], metadata: Json, version: str, include: str, now: float) -> Json:
+    """`include` says how much of its object each row carries."""
+    if include not in ("", "None", "Metadata", "Object"):
+        problem = f"includeObject: Invalid value: \"{include}\": must be 'Metadata', 'Object', 'None', or empty"
+        raise BadRequest(f"Unable to convert to Table as requested: {problem}")
+    columns = _columns(resource)
+    rows = []
+    for obj in objects:
+        internal = resource.internal(obj)
+        carried = {"None": None, "Object": obj}.get(include, metadata_only(obj, version))
+        rows.append({"cells": [column.cell(internal, now) for column in columns], "object": carried})
+    definitions = [{key: value for key, value in column._asdict().items() if key != "cell"} for column in columns]
+    return {
+        "kind": "Table",
+        "apiVersion": f"meta.k8s.io/{version}",
+        "metadata": {key: value for key, value in metadata.items() if value},
+        "columnDefinitions": definitions,
+        "rows": rows,
+    }
+
+
+def _columns(resource: Resource) -> Sequence[Column]:
+    if not isinstance(resource, CustomResource):
+        return resource.rules.columns or (NAME, _CREATED_AT)
+    return [NAME, *map(_printer_column, resource.version_spec.get("additionalPrinterColumns") or [_AGE])]
+
+
+def _printer_column(spec: Json) -> Column:
+    description = (
+        spec.get("description") or f"Custom resource definition column (in JSONPath format): {spec['jsonPath']}"
+    )
+    cell = partial(_cell, spec["jsonPath"], spec["type"])
+    return Column(spec["name"], cell, spec["type"], spec.get("priority", 0), spec.get("format", ""), description)
+
+
+def _cell(path: str, type_: str, obj: Json, now: float) -> Any:
+    """The first value found, if it is of the column's type."""
+    value = next(iter(jsonpath.find(path, obj)), None)
+    match type_, value:
+        case "string", dict() | list():
+            return json.dumps(value, separators=(",", ":"), sort_keys=True)
+        case "string", str() | int() | float():
+            return go_format(value)
+        case _, bool():
+            return value if type_ == "boolean" else None
+        case "integer", int() | float():
+            return int(value)
+        case "number", int() | float():
+            return value
+        case "date", str():
+            return _age(value, now)
+    return None
+
+
+def _age(time: str, now: float) -> str:
+    try:
+        return ago(time, now)
+    except ValueError:
+        return "<invalid>"
