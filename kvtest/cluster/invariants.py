@@ -73,6 +73,8 @@ class Invariant:
     """The kinds whose writes could break it, such as `Pod`; any but events if empty."""
     at_rest: bool = False
     """It need only hold once everything has calmed down, which the explorer waits for at the end of each run."""
+    survives_stale_lists: bool = True
+    """False for what no controller can keep up once it has restarted with a cache from the past."""
 
     def verify(self, world: World) -> None:
         try:
@@ -97,6 +99,9 @@ class Invariants:
         self._all = [invariant for invariant in self._all if invariant not in invariants]
         self._by_kind.clear()
 
+    def expect_stale_lists(self) -> None:
+        self.remove([invariant for invariant in self._all if not invariant.survives_stale_lists])
+
     def check_write(self, write: Write) -> None:
         kind = (write.new or write.old or {})["kind"]
         if kind not in self._by_kind:
@@ -106,7 +111,13 @@ class Invariants:
         for invariant in self._by_kind[kind]:
             invariant.verify(World(self._client, write))
 
+    @property
+    def at_rest(self) -> list[Invariant]:
+        return [invariant for invariant in self._all if invariant.at_rest]
+
+    def verify(self, invariant: Invariant) -> None:
+        invariant.verify(World(self._client))
+
     def check_at_rest(self) -> None:
-        for invariant in self._all:
-            if invariant.at_rest:
-                invariant.verify(World(self._client))
+        for invariant in self.at_rest:
+            self.verify(invariant)

@@ -75,6 +75,8 @@ class Delays:
             self._broken.popitem()[0].connect()
         elif self._lagging:
             self._trickle(next(iter(self._lagging)))
+            if self._lagging:
+                return True
         else:
             return False
         self.hasten_retries()

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from kvtest.api.errors import ApiError
+from kvtest.api.errors import ApiError, Expired
 from kvtest.api.wire import Caller, Request, WatchEvent
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.runtime.informer import Informer
@@ -34,6 +34,9 @@ class Feed:
             listed = self._server.handle(self._request("list", stale)).body
             since = {"resourceVersion": listed["metadata"]["resourceVersion"]}
             self._stop = self._server.watch(self._request("watch", since), self._receive)
+        except Expired:  # no server remembers that far back
+            self.connect()
+            return
         except ApiError as error:
             self.error = error
             return

@@ -29,6 +29,10 @@ from kvtest.runtime.controller import Actor, Context
 from kvtest.runtime.intercept import Intercepted, Interceptor, Send
 from kvtest.runtime.recorder import ApiRecorder
 
+QUIET_SECONDS = 20 * 60
+"""Longer than any controller's longest wait, so a cluster that has not changed for this long never will."""
+RESTLESS_SECONDS = 6 * 3600
+
 _MAY_MEND_A_FEED = frozenset({"CustomResourceDefinition", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"})
 
 
@@ -51,6 +55,9 @@ class Loop:
         self.delays = Delays(self.workers)
         self.syncing: list[str] = []
         """The actors that are in the middle of a sync, outermost first."""
+        self.waiting = False
+        """The test is waiting for something, and so does not mind how much time passes."""
+        self._last_change = clock.now()
         self._seed = seed
         self._faults = faults
         self._on_error = on_error
@@ -121,6 +128,24 @@ class Loop:
         self.clock.move_to(when)
         yield
 
+    def run_to_rest(self, quiet: float = QUIET_SECONDS) -> bool:
+        """Runs until nothing but Events has changed for `quiet` seconds. False if that does not come to pass."""
+        __tracebackhide__ = True
+        self._last_change = self.clock.now()
+        give_up = self.clock.now() + RESTLESS_SECONDS
+        self.settle()
+        while (due := self.next_due()) is not None and due <= self._last_change + quiet:
+            if due > give_up:
+                return False
+            self.fire_timers(due)
+            for _ in self._steps():
+                pass
+        return True
+
+    def give_next_turn(self, worker: Worker) -> None:
+        self._turns.remove(worker)
+        self._turns.insert(0, worker)
+
     def next_due(self) -> float | None:
         with self.server.lock:
             timers = [worker.controller.queue.next_due() for worker in self._turns] + [self.delays.next_due()]
@@ -138,11 +163,10 @@ class Loop:
         __tracebackhide__ = True
         with self.server.lock:
             self._deliver()
-            worker = next((w for w in self._turns if w.controller.queue.ready and self._may_run(w)), None)
-            if worker:
+            if worker := self._whose_turn():
                 self.chooser.before_sync(worker)
-                if worker.process.alive and worker.controller.queue.ready and self._may_run(worker):
-                    self._sync(worker)
+                if chosen := self._whose_turn():
+                    self._sync(chosen)
             if self._failure and not self.syncing:
                 failure, self._failure = self._failure, None
                 raise failure
@@ -173,6 +197,12 @@ class Loop:
     def _let_go(self) -> bool:
         with self.server.lock:
             return self.delays.let_one_go()
+
+    def _whose_turn(self) -> Worker | None:
+        for worker in self._turns:
+            if worker.controller.queue.ready and self._may_run(worker):
+                return worker
+        return None
 
     def _may_run(self, worker: Worker) -> bool:
         name = worker.actor.name
@@ -249,6 +279,8 @@ class Loop:
     def _saw_commit(self, commit: Commit) -> None:
         self._hot_loops.saw_write(commit)
         changed = commit.new or commit.old or {}
+        if changed["kind"] != "Event":
+            self._last_change = commit.time
         if changed["kind"] in _MAY_MEND_A_FEED:
             resource = changed["metadata"]["name"].partition(".")[0]
             for process in self.processes.values():
