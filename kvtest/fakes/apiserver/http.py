@@ -108,6 +108,12 @@ def _resource_request(caller: Caller, method: str, path: list[str], params: Mapp
 def _respond_without_resource(server: ApiServer, method: str, path: list[str], headers: Mapping[str, str]) -> Reply:
     if path and path[0] in documents.HEALTH_PATHS:
         return _text(200, "ok")
+    if path[:1] == ["openapi"] and method == "GET":
+        from kvtest.fakes.apiserver import openapi
+
+        with server.lock:
+            content_type, content = openapi.document(server.registry, path[1:], headers.get("accept", ""))
+        return Reply(200, (("Content-Type", content_type),), content)
     with server.lock:
         form, document = documents.document(server.registry, path, headers.get("accept", ""), headers.get("host", ""))
     if method != "GET":

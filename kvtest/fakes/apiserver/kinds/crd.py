@@ -20,9 +20,9 @@ from kvtest.fakes.apiserver.fields import (
     quote,
 )
 from kvtest.fakes.apiserver.rules import Context, Rules, editable
-from kvtest.fakes.apiserver.schema import catalog, formats
+from kvtest.fakes.apiserver.schema import catalog
 from kvtest.fakes.apiserver.schema.embedded import validate_kind
-from kvtest.fakes.apiserver.schema.vetting import vet
+from kvtest.fakes.apiserver.schema.vetting import unrecognised_formats, vet
 from kvtest.fakes.apiserver.schema.vetting.places import Place, walk
 from kvtest.fakes.apiserver.values import dig
 
@@ -102,11 +102,7 @@ def _drop_optional_old_self(schema: Json) -> None:
 
 def _unrecognised_formats(obj: Json, minor: int) -> list[str]:
     schemas = [dig(version, "schema.openAPIV3Schema") or {} for version in obj["spec"].get("versions") or ()]
-    unknown: dict[str, None] = {}
-    for schema in (place.schema for root in schemas for place in walk(Place(root, "")) if "format" in place.schema):
-        if schema.get("type") == "string" and not formats.checker(schema["format"], minor):
-            unknown[schema["format"]] = None
-    return list(unknown)
+    return list(dict.fromkeys(name for schema in schemas for name in unrecognised_formats(schema, minor)))
 
 
 def _validate_spec(spec: Json, minor: int) -> Iterator[FieldError]:

@@ -21,7 +21,8 @@ from kvtest.fakes.apiserver.schema.validation import NO_PATH, Validator, under
 if TYPE_CHECKING:
     from kvtest.fakes.apiserver.schema.cel.rules import Rules
 
-RATCHETING_SINCE = 30
+_RATCHETING_SINCE = 30
+_STATUS_RULES_RATCHET_SINCE = 33
 _BLOCKS_RULES = {f"FieldValue{reason}" for reason in ("NotSupported", "Required", "TooLong", "TooMany", "TypeInvalid")}
 _RULES_SKIPPED = (
     "some validation rules were not checked because the object was invalid; "
@@ -65,7 +66,7 @@ class CustomType:
         self, new: Json, old: Json | None = None, *, status: bool = False, warnings: list[str] | None = None
     ) -> list[FieldError]:
         """What is wrong with a decoded object, apart from its own metadata. `status` is for that subresource."""
-        before = old if old is not None and self._catalog.minor >= RATCHETING_SINCE else ABSENT
+        before = old if old is not None and self._catalog.minor >= _RATCHETING_SINCE else ABSENT
         findings = self._validator.check(new, before)
         errors = self._status_errors(new, before) if status else findings.values + findings.embedded
         if findings.duplicates and not (old is not None and self._validator.check(old).duplicates):
@@ -75,7 +76,7 @@ class CustomType:
         if any(error.reason in _BLOCKS_RULES for error in errors):
             return [*errors, Invalid(NO_PATH, None, _RULES_SKIPPED)]
         for error, forgivable in self._rules.check(new, ABSENT if old is None else old):
-            if not forgivable or before is ABSENT:
+            if not forgivable or before is ABSENT or (status and self._catalog.minor < _STATUS_RULES_RATCHET_SINCE):
                 errors.append(error)
             elif warnings is not None:
                 warnings.append(str(error))

@@ -15,6 +15,7 @@ from kvtest.fakes.apiserver.fields import Invalid
 from kvtest.fakes.apiserver.schema.decoding import Decoded
 from kvtest.fakes.apiserver.schema.paths import ABSENT
 from kvtest.fakes.apiserver.schema.scalars import DecodeError, untyped
+from kvtest.fakes.apiserver.values import identical
 
 DecodeMetadata = Callable[[Any, Json | None], Decoded]
 
@@ -88,9 +89,11 @@ class Pruner:
                 raise DecodeError(str(Invalid(prefix + key, value, str(error)))) from None
             raise
         unknown.extend(f"{prefix}metadata.{name}" for name in dropped)
+        if metadata.get("creationTimestamp", "") is None:  # before 1.34 only Go structs write this null
+            metadata = FrozenDict({name: item for name, item in metadata.items() if item is not None})
         if prefix and "metadata" in self._properties:
             metadata = self._properties["metadata"].decode(metadata, old, prefix + key, [])
-        return metadata
+        return old if identical(metadata, old) else metadata
 
     @cached_property
     def _properties(self) -> dict[str, Pruner]:

@@ -162,8 +162,11 @@ class Validator:
     def _check_number(self, value: Any, path: Path) -> Iterator[FieldError]:
         if type(value) not in (int, float):
             return
-        # The server compares an integer with limits that it has cut to integers.
-        limits = {key: type(value)(self._raw[key]) for key in ("multipleOf", "minimum", "maximum") if key in self._raw}
+        limits = {key: self._raw[key] for key in ("multipleOf", "minimum", "maximum") if key in self._raw}
+        if self._type != "number":
+            limits = {key: type(value)(limit) for key, limit in limits.items()}  # the server cuts them to integers
+        elif isinstance(value, float) or any(isinstance(limit, float) for limit in limits.values()):
+            value, limits = float(value), {key: float(limit) for key, limit in limits.items()}
         if "multipleOf" in limits:
             factor = limits["multipleOf"]
             if factor <= 0:

@@ -7,8 +7,14 @@ from typing import NamedTuple
 
 from kvtest.fakes.apiserver.schema.cel import costs, engine
 from kvtest.fakes.apiserver.schema.cel.engine import CelError
-from kvtest.fakes.apiserver.schema.cel.signatures import OPAQUE, TWO_VARIABLE_MACROS_SINCE, Signature, signatures
-from kvtest.fakes.apiserver.schema.cel.types import BOOL, DYN, STRING, Type, optional
+from kvtest.fakes.apiserver.schema.cel.signatures import (
+    BARE_RESERVED_WORDS_SINCE,
+    OPAQUE,
+    TWO_VARIABLE_MACROS_SINCE,
+    Signature,
+    signatures,
+)
+from kvtest.fakes.apiserver.schema.cel.types import BOOL, DYN, RESERVED, STRING, Type, optional
 from kvtest.fakes.apiserver.schema.formats import is_go_duration
 from kvtest.fakes.apiserver.schema.patterns import PatternError, compile_pattern
 from kvtest.fakes.apiserver.schema.wireformat import Message
@@ -88,7 +94,7 @@ class _Checker:
             return DYN
         if operand.schema is None:
             raise self._error(node, f"type '{operand}' does not support field selection")
-        if member := operand.member(name):
+        if (member := operand.member(name)) and (name not in RESERVED or self._minor >= BARE_RESERVED_WORDS_SINCE):
             return member
         raise self._error(node, f"undefined field '{name}'")
 

@@ -15,6 +15,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from kvtest.api.errors import NotSupported
 from kvtest.fakes.apiserver.schema.cel import library
+from kvtest.fakes.apiserver.schema.cel.respelling import MERGE, respell, runtime_name
 from kvtest.fakes.apiserver.schema.cel.signatures import OPAQUE, signatures
 from kvtest.fakes.apiserver.schema.cel.types import Type
 from kvtest.fakes.apiserver.schema.wireformat import Message
@@ -27,12 +28,7 @@ extensions:
 - {name: two-var-comprehensions}
 - {name: lists, version: latest}
 """
-_TAKEN = ("indexOf", "lastIndexOf")  # the runtime has these for strings, and lets nobody add overloads for lists
 _KINDS = ("INT", "UINT", "DOUBLE", "BOOL", "STRING", "BYTES", "TIMESTAMP", "DURATION", "LIST", "MAP")
-_TOKEN = re.compile(
-    r"""//.*|[bB]?[rR](?:'{3}(?s:.*?)'{3}|"{3}(?s:.*?)"{3}|'.*?'|".*?")"""
-    r"""|('{3}|"{3}|'|")(?s:\\.|.)*?\1|(?P<call>\w+)\s*\(|\w+|(?s:.)"""
-)
 _GO_WORDING = (
     (r'Key not found in map : "?(.*?)"?', r"no such key: \1"),
     (r"Index error: index=(\S+) .*", r"index out of bounds: \1"),
@@ -65,8 +61,6 @@ def evaluate(source: str, value: Any, old: list[Any], *, optional_old: bool) -> 
     if result.type() != cel.Type.ERROR:
         return result.plain_value()
     text = _without_codes(result.plain_value())
-    if "cel.@mapInsert" in text:
-        raise NotSupported(f"evaluating the CEL expression {source!r}: the runtime lacks transformMap")
     for pattern, wording in _GO_WORDING:
         if match := re.fullmatch(pattern, text):
             raise CelError(match.expand(wording))
@@ -83,35 +77,26 @@ def native(value: Any) -> Any:
         duration = Duration()
         duration.FromTimedelta(value)
         return duration
-    return value
+    if isinstance(value, dict):
+        return {key: native(item) for key, item in value.items()}
+    return [native(item) for item in value] if isinstance(value, list) else value
 
 
 @lru_cache(maxsize=4096)
 def _program(source: str, optional_old: bool) -> Any:
     old = "old.first()" if optional_old else "old.first().orValue(null)"
-    return _environment().compile(f"[{old}].map(oldSelf, {_adapted(source)}\n)[0]", disable_check=True)
-
-
-def _adapted(source: str) -> str:
-    """`source` with the calls respelt that the runtime can't take as they are."""
-    parts, open_calls = [], []
-    for match in _TOKEN.finditer(source):
-        token, name = match[0], match["call"]
-        if name or token == "(":
-            open_calls.append(name)
-        parts.append(f"k8s_{token}" if name in _TAKEN else token)
-        if token == ")" and open_calls.pop() in library.RETURN_OPTIONALS:
-            parts.append(".first()")
-    return "".join(parts)
+    return _environment().compile(f"[{old}].map(oldSelf, {respell(source)}\n)[0]", disable_check=True)
 
 
 @cache
 def _environment() -> Any:
     functions = [
-        cel.FunctionDecl(f"k8s_{name}" if name in _TAKEN else name, list(_overloads(name)))
+        cel.FunctionDecl(runtime_name(name), list(_overloads(name)))
         for name in signatures()
         if name in library.FUNCTIONS
     ]
+    merge = cel.Overload(MERGE, cel.Type.MAP, [cel.Type.LIST], is_member=True, impl=partial(_call, library.merge))
+    functions.append(cel.FunctionDecl(MERGE, [merge]))
     return cel.NewEnv(config=cel.NewEnvConfigFromYaml(_EXTENSIONS), functions=functions)
 
 

@@ -164,8 +164,14 @@ def _validate(name: str, text: str) -> list[list[str]]:
     return [] if is_valid and is_valid(text) else [[_FORMAT_COMPLAINTS.get(name, f"invalid {name}")]]
 
 
-RETURN_OPTIONALS = ("named", "validate")
-"""These give a list of none or one, and `engine` takes its first."""
+def merge(maps: list[dict[Any, Any]]) -> dict[Any, Any]:
+    merged = {}
+    for key, value in (entry for each in maps for entry in each.items()):
+        if key in merged:
+            raise ValueError(f"insert failed: key {key} already exists")
+        merged[key] = value
+    return merged
+
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "isSorted": lambda items: items == sorted(items),

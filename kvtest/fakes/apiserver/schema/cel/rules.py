@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from kvtest.api.frozen import Json
+from kvtest.api.frozen import Json, thaw
 from kvtest.fakes.apiserver import fields
 from kvtest.fakes.apiserver.fields import FieldError, Invalid
 from kvtest.fakes.apiserver.schema import formats
@@ -154,10 +154,10 @@ def _object_to_cel(value: Json, schema: Json, like: Json) -> Json:
     declared = types.properties(schema)
     converted = {}
     for key, item in value.items():
-        if key not in declared:
-            converted[key] = item
-        elif item is not None:
+        if key in declared and item is not None:
             converted |= dict.fromkeys(types.spellings(key), _to_cel(item, declared[key], like.get(key)))
+        elif key not in declared and ("type" not in schema or "x-kubernetes-preserve-unknown-fields" in schema):
+            converted[key] = thaw(item)  # no rule can name it, but it counts when objects are compared
     return converted
 
 

@@ -85,9 +85,6 @@ _SINCE = {
         (string).split(string) list<string>; (string).split(string,int) list<string>
         (string).substring(int) string; (string).substring(int,int) string
         (list<string>).join() string; (list<string>).join(string) string
-        (string).format(list<dyn>) string; strings.quote(string) string
-        sets.contains(list<A>,list<A>) bool; sets.equivalent(list<A>,list<A>) bool
-        sets.intersects(list<A>,list<A>) bool
 
         (list<T>).isSorted() bool | {_ORDERED}; (list<T>).min() T | {_ORDERED}; (list<T>).max() T | {_ORDERED}
         (list<T>).sum() T | int uint double duration; (list<A>).indexOf(A) int; (list<A>).lastIndexOf(A) int
@@ -99,6 +96,11 @@ _SINCE = {
         (Quantity).asInteger() int; (Quantity).asApproximateFloat() double; (Quantity).compareTo(Quantity) int
         (Quantity).isGreaterThan(Quantity) bool; (Quantity).isLessThan(Quantity) bool
         (Quantity).add(T) Quantity | Quantity int; (Quantity).sub(T) Quantity | Quantity int
+    """,
+    30: """
+        (string).format(list<dyn>) string; strings.quote(string) string
+        sets.contains(list<A>,list<A>) bool; sets.equivalent(list<A>,list<A>) bool
+        sets.intersects(list<A>,list<A>) bool
     """,
     31: """
         ip(string) IP; isIP(string) bool; ip.isCanonical(string) bool; string(T) string | IP CIDR; (IP).family() int
@@ -128,6 +130,7 @@ _SINCE = {
         (list<A>).@sortByAssociatedKeys(list<T>) list<A> | {_ORDERED}
     """,
 }
+BARE_RESERVED_WORDS_SINCE = 32
 TWO_VARIABLE_MACROS_SINCE = 33
 
 OPAQUE = {name: f"kubernetes.{name}" for name in ("URL", "Quantity", "NamedFormat", "Semver")}

@@ -10,7 +10,7 @@ from kvtest.fakes.apiserver.values import MOST_BYTES
 
 UNBOUNDED = 2**64 - 1
 
-_RESERVED = frozenset(
+RESERVED = frozenset(
     [
         "true",
         "false",
@@ -81,7 +81,7 @@ def optional(inner: Type) -> Type:
 
 def spellings(key: str) -> tuple[str, ...]:
     """How a rule may name a property."""
-    if key in _RESERVED:
+    if key in RESERVED:
         return f"__{key}__", key
     return (key if key.isalnum() else re.sub("__|[-./]", lambda match: _ESCAPES[match[0]], key),)
 

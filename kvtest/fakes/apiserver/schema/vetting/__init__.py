@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver.fields import FieldError, Forbidden, Invalid
+from kvtest.fakes.apiserver.schema import formats
 from kvtest.fakes.apiserver.schema.catalogs import Catalog
 from kvtest.fakes.apiserver.schema.custom import CustomType
 from kvtest.fakes.apiserver.schema.vetting import keywords, structure
@@ -45,6 +46,18 @@ def _vet(catalog: Catalog, text: str, path: str, has_status: bool) -> tuple[Fiel
     if not flaws:
         flaws = [error for place in places if "default" in place.schema for error in _check_default(catalog, place)]
     return (*errors, *flaws, *refused)
+
+
+def unrecognised_formats(schema: Json, minor: int) -> list[str]:
+    """The formats of strings that the server will ignore."""
+    return _unrecognised_formats(json.dumps(schema), minor)
+
+
+@lru_cache(maxsize=512)
+def _unrecognised_formats(text: str, minor: int) -> list[str]:
+    schemas = (place.schema for place in walk(Place(json.loads(text), "")))
+    named = (schema["format"] for schema in schemas if schema.get("type") == "string" and "format" in schema)
+    return [name for name in named if not formats.checker(name, minor)]
 
 
 def _check_root(schema: Json, path: str, has_status: bool) -> Iterator[FieldError]:

@@ -22,7 +22,7 @@ _BLAMED = 4
 def check(places: list[Place], minor: int) -> Iterator[FieldError]:
     """`places` are all those of one schema, the root first."""
     holders = [place for place in places if _RULES in place.schema]
-    if malformed := [error for place in holders for error in _check_fields(place)]:
+    if malformed := [error for place in holders for error in _check_fields(place, minor)]:
         yield from malformed
         return
     costs: dict[str, int] = {}
@@ -38,16 +38,19 @@ def check(places: list[Place], minor: int) -> Iterator[FieldError]:
         yield _over_budget(places[0].path, what, total / _SCHEMA_BUDGET)
 
 
-def _check_fields(place: Place) -> Iterator[FieldError]:
+def _check_fields(place: Place, minor: int) -> Iterator[FieldError]:
+    def invalid(key: str, problem: str) -> FieldError:
+        return Invalid(f"{path}.{key}", rule[key], problem if minor >= 34 else f"{key} {problem}")
+
     for index, rule in enumerate(place.schema[_RULES]):
         path = f"{place.path}.{_RULES}[{index}]"
         source, message = rule["rule"].strip(), rule.get("message", "")
         if not source:
             yield Required(f"{path}.rule", "rule is not specified")
         elif message and not message.strip():
-            yield Invalid(f"{path}.message", message, "must be non-empty if specified")
+            yield invalid("message", "must be non-empty if specified")
         elif "\n" in message.strip():
-            yield Invalid(f"{path}.message", message, "must not contain line breaks")
+            yield invalid("message", "must not contain line breaks")
         elif "\n" in source and not message:
             yield Required(f"{path}.message", "message must be specified if rule contains line breaks")
         if rule.get("messageExpression", "").isspace():
@@ -55,7 +58,7 @@ def _check_fields(place: Place) -> Iterator[FieldError]:
         if rule.get("reason", _REASONS[0]) not in _REASONS:
             yield NotSupported(f"{path}.reason", rule["reason"], _REASONS)
         if field_path(rule.get("fieldPath", ""), place.schema) is None:
-            yield Invalid(f"{path}.fieldPath", rule["fieldPath"], "must be a valid path")
+            yield invalid("fieldPath", "must be a valid path")
 
 
 def _compile(place: Place, minor: int, costs: dict[str, int]) -> Iterator[FieldError]:
