@@ -19,6 +19,8 @@ class ApiError(Exception):
 
     code: int = 500
     reason: str = ""
+    warnings: tuple[str, ...] = ()
+    """What the server warned of before it refused."""
     _by_reason: ClassVar[dict[str, type[ApiError]]] = {}
 
     def __init_subclass__(cls) -> None:

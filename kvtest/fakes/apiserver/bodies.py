@@ -15,11 +15,15 @@ from kvtest.fakes.apiserver.rules import Rules
 from kvtest.fakes.apiserver.schema import BuiltinType, CustomType, DecodeError
 from kvtest.fakes.apiserver.values import go_type
 
+UNREADABLE = "couldn't get version/kind; json parse error: "
+
 
 class Ambiguous(dict[str, Any]):
     """A body whose text gave some key twice."""
 
-    duplicates: list[str]
+    def __init__(self, body: Json, complaints: list[str]) -> None:
+        super().__init__(body)
+        self.complaints = complaints
 
 
 def decode_object(call: Call, old: Json | None = None) -> Json:
@@ -39,8 +43,9 @@ def decode(
     call: Call, body: Any, api_version: str, kind: str, type_: BuiltinType | CustomType, old: Json | None = None
 ) -> Json:
     """A draft of `body`. Every other mistake is a 400, but a patch that leads to one is a 422."""
+    body = {} if body is None else body
     try:
-        _check_type(body, api_version, kind, is_custom=isinstance(type_, CustomType))
+        _check_type(call, body, api_version, kind, is_custom=isinstance(type_, CustomType))
         decoded, unknown = type_.decode(body, old)
         _report_strictly(call, unknown)
     except DecodeError as error:
@@ -99,32 +104,34 @@ def _sharing_managed_fields(body: Json, old: Json) -> Json:
     return {**body, "metadata": {**body["metadata"], "managedFields": entries}}
 
 
-def _check_type(body: Any, api_version: str, kind: str, *, is_custom: bool) -> None:
-    unreadable = "couldn't get version/kind; json parse error: json: cannot unmarshal {} into Go {}"
+def _check_type(call: Call, body: Any, api_version: str, kind: str, *, is_custom: bool) -> None:
     if not isinstance(body, dict):
-        wanted = (
-            'struct { APIVersion string "json:\\"apiVersion,omitempty\\""; Kind string "json:\\"kind,omitempty\\"" }'
-        )
-        raise DecodeError(unreadable.format(go_type(body), f"value of type {wanted}"))
+        raise DecodeError(f"{UNREADABLE}json: cannot unmarshal {go_type(body)} into Go value of type struct")
     for key in ("apiVersion", "kind"):
         if not isinstance(body.get(key), str | None):
-            raise DecodeError(unreadable.format(go_type(body[key]), f"struct field .{key} of type string"))
+            found = go_type(body[key])
+            raise DecodeError(f"{UNREADABLE}json: cannot unmarshal {found} into Go struct field .{key} of type string")
     if is_custom and not body.get("kind"):
         raise DecodeError(f"Object 'Kind' is missing in '{json.dumps(body, default=str)}'")
-    sent_version = body.get("apiVersion") or ("" if is_custom else api_version)
-    if not is_custom and (body.get("kind") or kind) != kind:
-        raise DecodeError(f"converting ({sent_version}.{body['kind']}) to ({kind}): unknown conversion")
+    sent_version, sent_kind = body.get("apiVersion") or ("" if is_custom else api_version), body.get("kind") or kind
+    if not is_custom and (sent_version, sent_kind) != (api_version, kind):
+        if sent_kind not in call.resource.catalog.kinds(sent_version):
+            scheme = "pkg/api/legacyscheme/scheme.go:30"
+            raise DecodeError(f'no kind "{sent_kind}" is registered for version "{sent_version}" in scheme "{scheme}"')
+        if sent_kind != kind:
+            package = api_version.partition("/")[0].partition(".")[0] if "/" in api_version else "core"
+            source = f"{sent_version.rpartition('/')[2]}.{sent_kind}"
+            raise DecodeError(f"converting ({source}) to ({package}.{kind}): unknown conversion")
     if sent_version != api_version:
-        raise BadRequest(
-            f"the API version in the data ({sent_version}) does not match the expected API version ({api_version})"
-        )
+        problem = f"the API version in the data ({sent_version}) does not match the expected API version ({api_version})"
+        raise DecodeError(problem) if call.request.verb == "patch" else BadRequest(problem)
 
 
 def _report_strictly(call: Call, unknown: list[str]) -> None:
     body = call.request.body
     if not unknown and not isinstance(body, Ambiguous):
         return
-    problems = [f"duplicate field {quote(path)}" for path in (body.duplicates if isinstance(body, Ambiguous) else ())]
+    problems = list(body.complaints) if isinstance(body, Ambiguous) else []
     problems += [f"unknown field {quote(path)}" for path in unknown]
     match call.request.params.get("fieldValidation"):
         case "Strict":
@@ -139,6 +146,13 @@ def _undecodable(call: Call, body: Any, api_version: str, kind: str, error: Deco
     if call.request.verb == "patch":
         shown = json.dumps(body, separators=(",", ":"), default=str)
         return fields.refusal("", "", "", [Invalid("patch", shown, str(error))])
-    sent = body.get("kind") or kind if isinstance(body, dict) else kind
-    version = api_version.rpartition("/")[2]
-    return BadRequest(f'{sent} in version "{version}" cannot be handled as a {kind}: {error}')
+    if str(error).startswith((UNREADABLE, "Object 'Kind' is missing")):
+        return unrecognized(kind, str(error), json.dumps(body, default=str).encode())
+    version = (body.get("apiVersion") or api_version).rpartition("/")[2]
+    return BadRequest(f'{body.get("kind") or kind} in version "{version}" cannot be handled as a {kind}: {error}')
+
+
+def unrecognized(kind: str, problem: str, data: bytes) -> BadRequest:
+    start = data[:30].decode(errors="replace") if data.startswith(b"{") else data[:30].hex() or "<empty>"
+    excerpt = f"{start} ..." if len(data) > 30 else start
+    return BadRequest(f"the object provided is unrecognized (must be of type {kind}): {problem} ({excerpt})")

@@ -41,5 +41,7 @@ def _restore(call: Call) -> None:
         own.update(
             uid=metadata.new_uid(call.state.random), resourceVersion=str(store.revision), creationTimestamp=call.time
         )
+        if resource.kind == "PriorityClass":
+            own["generation"] = 1
         key = key_of(own.get("namespace", ""), own["name"])
         store.table(*resource.table).record(Change(store.revision, key, None, freeze(obj)))

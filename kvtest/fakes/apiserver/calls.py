@@ -83,7 +83,14 @@ class Call:
         request, resource = self.request, self.resource
         manager = request.params.get("fieldManager") or request.caller.name
         ignored = resource.unownable(request.subresource)
-        return Writer(manager, resource.api_version, request.subresource, self.time, resource.type.schema, ignored)
+        time = "" if request.subresource == "scale" else self.time
+        return Writer(manager, resource.api_version, request.subresource, time, resource.type.schema, ignored)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        if not self.resource.warning and not self.context.warnings:
+            return ()
+        return tuple(dict.fromkeys(filter(None, (self.resource.warning, *self.context.warnings))))
 
     def find(self) -> Json | None:
         """The stored object that the request names."""
@@ -121,7 +128,4 @@ class Call:
         return last
 
     def reply(self, code: int, body: Json) -> Response:
-        warnings = self.context.warnings
-        if self.resource.warning:
-            warnings = [self.resource.warning, *warnings]
-        return Response(code, body, tuple(dict.fromkeys(warnings)) if warnings else ())
+        return Response(code, body, self.warnings)

@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
 
 from kvtest.api.frozen import Json, freeze
-from kvtest.fakes.apiserver import names
+from kvtest.api.errors import BadRequest
+from kvtest.api.wire import Request
+from kvtest.fakes.apiserver import names, statuses
 from kvtest.fakes.apiserver.fields import FieldError, Invalid
-from kvtest.fakes.apiserver.query import Reader
+from kvtest.fakes.apiserver.query import METADATA_FIELDS, NAME, NAMESPACE, Reader
 from kvtest.fakes.apiserver.resources import Resource
 from kvtest.fakes.apiserver.rules import Context, Rules
 from kvtest.fakes.apiserver.schema import Catalog, CustomType, custom_type
-from kvtest.fakes.apiserver.values import dig, go_format, identical
+from kvtest.fakes.apiserver.values import dig, go_dynamic_type, go_format, identical
 
 _VERBS = ("delete", "deletecollection", "get", "list", "patch", "create", "update", "watch")
 _SUBRESOURCE_VERBS = ("get", "patch", "update")
@@ -24,6 +26,7 @@ class CustomResource(Resource):
     def __init__(self, catalog: Catalog, crd: Json, version: Json) -> None:
         group = crd["spec"]["group"]
         super().__init__(catalog, f"{group}/{version['name']}", freeze(list(_entries(crd, version))))
+        self.verbs = {**self.verbs, "": _VERBS}  # discovery stops listing some while the CRD is deleted
         self.definition = crd["metadata"]["name"]
         self.list_kind = crd["status"]["acceptedNames"]["listKind"]
         self.source = (crd["spec"], crd["status"]["acceptedNames"])
@@ -46,10 +49,21 @@ class CustomResource(Resource):
     def empty(self) -> Json:
         return freeze({"apiVersion": self.api_version, "kind": self.kind, "metadata": {}})
 
+    def check_route(self, request: Request) -> None:
+        verbs = self.verbs.get(request.subresource)
+        is_everywhere = self.namespaced and not request.namespace and request.verb in ("list", "watch")
+        if self.namespaced != bool(request.namespace) and not is_everywhere:
+            raise statuses.no_such_path()
+        if verbs is None:
+            raise statuses.not_found(self, request.name)
+        if request.verb not in verbs:
+            raise statuses.verb_not_supported(self, request.verb)
+        self._check_name(request)
+
     def served(self, stored: Json) -> Json:
         if stored["apiVersion"] == self.api_version:
             return stored
-        return self.type.decode({**stored, "apiVersion": self.api_version}).object
+        return self._pruning_type.decode({**stored, "apiVersion": self.api_version}).object
 
     def stored(self, internal: Json) -> Json:
         return internal if internal["apiVersion"] == self.stored_version else self.reread(internal)
@@ -61,10 +75,14 @@ class CustomResource(Resource):
     def field_reader(self, field: str) -> Reader:
         if any(each["jsonPath"] == f".{field}" for each in self.version_spec.get("selectableFields", ())):
             return partial(_field_text, field)
-        return super().field_reader(field)
+        if field == NAME or (field == NAMESPACE and self.namespaced):
+            return METADATA_FIELDS[field]
+        raise BadRequest(f"field label not supported: {field}")
 
-    def unownable(self, subresource: str) -> tuple[str, ...]:
-        return ("spec", "metadata") if subresource == "status" else super().unownable(subresource)
+    @cached_property
+    def _pruning_type(self) -> CustomType:
+        """A read gets the defaults of the storage version only."""
+        return custom_type(self.catalog, _without_defaults(dig(self.version_spec, "schema.openAPIV3Schema")))
 
     @cached_property
     def _stored_type(self) -> CustomType:
@@ -90,13 +108,25 @@ def _entries(crd: Json, version: Json) -> Iterator[Json]:
     plural, namespaced = accepted["plural"], crd["spec"]["scope"] == "Namespaced"
     common = {"singularName": "", "namespaced": namespaced, "kind": accepted["kind"]}
     aliases = {key: accepted[key] for key in ("shortNames", "categories") if key in accepted}
-    yield {"name": plural, **common, "singularName": accepted["singular"], "verbs": list(_VERBS), **aliases}
+    is_going = "deletionTimestamp" in crd["metadata"]
+    verbs = [verb for verb in _VERBS if not (is_going and verb in ("patch", "create", "update"))]
+    yield {"name": plural, **common, "singularName": accepted["singular"], "verbs": verbs, **aliases}
     subresources: Mapping[str, Json] = version.get("subresources", {})
     if "status" in subresources:
         yield {"name": f"{plural}/status", **common, "verbs": list(_SUBRESOURCE_VERBS)}
     if "scale" in subresources:
         scale = {"group": "autoscaling", "version": "v1", "kind": "Scale"}
         yield {"name": f"{plural}/scale", **common, **scale, "verbs": list(_SUBRESOURCE_VERBS)}
+
+
+def _without_defaults(schema: Json) -> Json:
+    bare = {key: value for key, value in schema.items() if key != "default"}
+    for key in ("items", "additionalProperties"):
+        if isinstance(bare.get(key), dict):
+            bare[key] = _without_defaults(bare[key])
+    if "properties" in bare:
+        bare["properties"] = {name: _without_defaults(child) for name, child in bare["properties"].items()}
+    return bare
 
 
 def _field_text(path: str, obj: Json) -> str:
@@ -139,7 +169,6 @@ class _CustomRules(Rules):
             if "/" not in finalizer and finalizer not in (*known, *names.STANDARD_FINALIZERS):
                 yield (
                     f'metadata.finalizers: "{finalizer}": prefer a domain-qualified finalizer name '
-                    f"{'including a path (/) ' if context.minor >= 32 else ''}"
                     "to avoid accidental conflicts with other finalizer writers"
                 )
 
@@ -152,6 +181,13 @@ class _CustomRules(Rules):
         for key in ("specReplicasPath", "statusReplicasPath"):
             if key in resource.scale_paths:
                 yield from _validate_replicas(obj, resource.scale_paths[key])
+        path = resource.scale_paths.get("labelSelectorPath", "")
+        if not isinstance(selector := dig(obj, path), str | None):
+            yield Invalid(path, "", f"{path} accessor error: {_mistyped(selector)}, expected string")
+
+
+def _mistyped(value: object) -> str:
+    return f"{go_format(value)} is of the type {go_dynamic_type(value)}"
 
 
 def _validate_replicas(obj: Json, path: str) -> Iterator[FieldError]:
@@ -159,7 +195,7 @@ def _validate_replicas(obj: Json, path: str) -> Iterator[FieldError]:
     if replicas is None:
         return
     if type(replicas) is not int:
-        yield Invalid(path, 0, f"{path} accessor error: {go_format(replicas)} is of the wrong type, expected int64")
+        yield Invalid(path, 0, f"{path} accessor error: {_mistyped(replicas)}, expected int64")
     elif replicas < 0:
         yield Invalid(path, replicas, "should be a non-negative integer")
     elif replicas > _MOST_REPLICAS:

@@ -85,12 +85,17 @@ def _serve(state: State, crd: Json) -> None:
     current = next(iter(state.registry.custom.get(name, EMPTY).values()), None)
     if current and current.source == (crd["spec"], crd["status"]["acceptedNames"]):
         return
-    versions = [CustomResource(state.registry.catalog, crd, version) for version in crd["spec"]["versions"]]
-    state.registry.custom[name] = {resource.api_version: resource for resource in versions}
+    versions = _register(state, crd)
     if current:
         table = state.store.table(*current.table)
         table.rewrite({key: versions[0].reread(obj) for key, obj in table.objects.items()})
         state.watches.close(current.table)
+
+
+def _register(state: State, crd: Json) -> list[CustomResource]:
+    versions = [CustomResource(state.registry.catalog, crd, version) for version in crd["spec"]["versions"]]
+    state.registry.custom[crd["metadata"]["name"]] = {resource.api_version: resource for resource in versions}
+    return versions
 
 
 def _clean_up(call: Call, crd: Json) -> None:
@@ -102,6 +107,7 @@ def _clean_up(call: Call, crd: Json) -> None:
     if resource and state.store.table(*resource.table).objects:
         _set_condition(call, draft, "Terminating", "True", "InstanceDeletionInProgress", _IN_PROGRESS)
         if draft != crd:
+            _register(state, crd)
             _write(call, crd, draft)
             _delete_objects(state, resource)
         return

@@ -14,7 +14,13 @@ SERVER_OWNED = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGraceP
 
 _SUFFIX_CHARACTERS = "bcdfghjklmnpqrstvwxz2456789"
 _LONGEST_PREFIX = 58
-_GROUPS_WITH_QUALIFIED_FINALIZERS = ("", "apps", "batch", "autoscaling", "networking.k8s.io", "storage.k8s.io")
+_GROUPS_WITH_ANY_FINALIZER = (
+    "admissionregistration.k8s.io",
+    "apiextensions.k8s.io",
+    "apiregistration.k8s.io",
+    "coordination.k8s.io",
+    "policy",
+)
 
 
 def new_uid(source: random.Random) -> str:
@@ -93,12 +99,12 @@ def _validate_editable(metadata: Json, old: Json, resource: Resource) -> Iterato
     if (annotations := metadata.get("annotations")) and annotations is not old.get("annotations"):
         yield from names.validate_annotations(annotations, "metadata.annotations", resource.catalog.minor)
     if (owners := metadata.get("ownerReferences")) and owners is not old.get("ownerReferences"):
-        yield from _validate_owners(owners)
+        yield from _validate_owners(owners, resource.catalog.minor)
     if (finalizers := metadata.get("finalizers")) and finalizers is not old.get("finalizers"):
         yield from _validate_finalizers(finalizers, resource)
 
 
-def _validate_owners(owners: list[Json]) -> Iterator[FieldError]:
+def _validate_owners(owners: list[Json], minor: int) -> Iterator[FieldError]:
     path = "metadata.ownerReferences"
     controller = ""
     for owner in owners:
@@ -107,7 +113,7 @@ def _validate_owners(owners: list[Json]) -> Iterator[FieldError]:
             yield Invalid(f"{path}.apiVersion", api_version, "version must not be empty")
         for key in ("kind", "name", "uid"):
             if not owner.get(key):
-                yield Invalid(f"{path}.{key}", "", f"{key} must not be empty")
+                yield Invalid(f"{path}.{key}", "", "must not be empty" if minor >= 33 else f"{key} must not be empty")
         if (api_version, owner.get("kind")) == ("v1", "Event"):
             yield Invalid(path, owner, "/v1, Kind=Event is disallowed from being an owner")
         if owner.get("controller"):
@@ -124,7 +130,8 @@ def _validate_finalizers(finalizers: list[str], resource: Resource) -> Iterator[
         yield from names.check(names.qualified_name, finalizer, path)
     if "orphan" in finalizers and "foregroundDeletion" in finalizers:
         yield Invalid(path, finalizers, "finalizer orphan and foregroundDeletion cannot be both set")
-    if resource.group in _GROUPS_WITH_QUALIFIED_FINALIZERS and resource.plural != "events":
+    is_legacy_event = (resource.api_version, resource.plural) == ("v1", "events")
+    if not (resource.definition or resource.group in _GROUPS_WITH_ANY_FINALIZER or is_legacy_event):
         for index, finalizer in enumerate(finalizers):
             if "/" not in finalizer and finalizer not in names.STANDARD_FINALIZERS:
                 detail = "name is neither a standard finalizer name nor is it fully qualified"

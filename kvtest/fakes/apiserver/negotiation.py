@@ -39,7 +39,7 @@ class Form(NamedTuple):
 def negotiate(accept: str, conversions: Collection[tuple[str, str, str]], *, protobuf: bool = True) -> Form:
     """The first acceptable form. `conversions` are kinds, groups and versions.
 
-    Where a real server would answer in protobuf this one answers in JSON, which every client that asks for it reads too.
+    Where a real server would answer in protobuf, this one answers in JSON, which all such clients read too.
     """
     for form in _preferences(accept):
         if form.kind and form[1:] not in conversions:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from kvtest.api.errors import BadRequest
+from kvtest.api.errors import ApiError, BadRequest
 from kvtest.api.frozen import Json
 from kvtest.api.wire import PATCH_MEDIA_TYPES
 from kvtest.fakes.apiserver import bodies, options, ownership, statuses
@@ -44,16 +44,21 @@ def edit(call: Call, target: Json, schema: Schema) -> Any:
     patch = call.request.body
     if call.request.patch_type == "json":
         return json_patch(target, patch)
+    if call.request.patch_type == "strategic":
+        if not isinstance(patch, dict | None):
+            raise BadRequest(_not_an_object(patch))
+        return strategic_patch(target, patch or {}, schema)
     if not isinstance(patch, dict):
-        raise BadRequest(f"error decoding patch: {_not_an_object(patch)}")
-    return merge_patch(target, patch) if call.request.patch_type == "merge" else strategic_patch(target, patch, schema)
+        raise BadRequest("Invalid JSON Patch" if patch is None else f"error decoding patch: {_not_an_object(patch)}")
+    return merge_patch(target, patch)
 
 
 def configuration(call: Call, api_version: str, kind: str) -> Json:
     """The body of an apply, which has to say what it is."""
-    config = call.request.body
+    config = {} if call.request.body is None else call.request.body
     if not isinstance(config, dict):
         raise BadRequest(f"error decoding YAML: error unmarshaling JSON: while decoding JSON: {_not_an_object(config)}")
+    _report_duplicates(call, config)
     if (config.get("apiVersion"), config.get("kind")) != (api_version, kind):
         group, _, version = str(config.get("apiVersion", "")).rpartition("/")
         raise BadRequest(f"invalid object type: {group}/{version}, Kind={config.get('kind', '')}")
@@ -69,13 +74,46 @@ def applied(call: Call, config: Json, old: Json | None) -> Json:
     try:
         decoded = resource.type.decode(merged, old).object
     except DecodeError as error:
-        raise statuses.unclassified(f"failed to convert new object to proper version: {error}") from None
+        raise _unconvertible(call, config, error) from None
+    if resource.definition:
+        decoded = _with_nulls({**merged, "metadata": decoded["metadata"]}, decoded)
     draft = bodies.defaulted(call, draft_of(decoded), old)
     if old is None and (uid := draft["metadata"].get("uid")):
-        why = f"uid mismatch: the provided object specified UID {uid}, and no existing object was found"
+        why = f"uid mismatch: the provided object specified uid {uid}, and no existing object was found"
         raise statuses.conflict(resource, call.request.name, why)
     bodies.place(call, draft)
     return draft
+
+
+def _with_nulls(merged: Any, decoded: Any) -> Any:
+    """Decoding drops the nulls that a schema forbids. Those that come from an apply are left for validation to find."""
+    if merged is decoded:
+        return decoded
+    if isinstance(merged, dict) and isinstance(decoded, dict):
+        nulls = {key: None for key, value in merged.items() if value is None}
+        return nulls | {key: _with_nulls(merged.get(key), value) for key, value in decoded.items()}
+    if isinstance(merged, list) and isinstance(decoded, list):
+        return [_with_nulls(*pair) for pair in zip(merged, decoded, strict=True)]
+    return decoded
+
+
+def _report_duplicates(call: Call, config: Json) -> None:
+    if not isinstance(config, bodies.Ambiguous):
+        return
+    strictness = call.request.params.get("fieldValidation")
+    if strictness == "Strict":
+        problems = "\n  ".join(["yaml: unmarshal errors:", *config.complaints])
+        raise BadRequest(f"error strict decoding YAML: error converting YAML to JSON: {problems}")
+    if strictness != "Ignore":
+        call.context.warnings.extend(config.complaints)
+
+
+def _unconvertible(call: Call, config: Json, error: DecodeError) -> ApiError:
+    resource, metadata = call.resource, config.get("metadata") or {}
+    kind = f"{resource.group}/{resource.version}, Kind={resource.kind}"
+    subject = f"{metadata.get('namespace', '')}/{metadata.get('name', '')}; {kind}"
+    why = f"unable to convert unstructured object to {kind}: {error}"
+    return statuses.unclassified(f"failed to convert new object ({subject}) to proper version: {why}")
 
 
 def _not_an_object(value: Any) -> str:

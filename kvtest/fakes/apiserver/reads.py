@@ -12,7 +12,8 @@ from kvtest.api.wire import Response, WatchEvent
 from kvtest.fakes.apiserver import fields, options, statuses
 from kvtest.fakes.apiserver.calls import Call
 from kvtest.fakes.apiserver.fields import Invalid, quote
-from kvtest.fakes.apiserver.query import Query, parse_query
+from kvtest.fakes.apiserver.query import NAME, Query, parse_query
+from kvtest.fakes.apiserver.store import key_of
 from kvtest.fakes.apiserver.resources import Resource
 from kvtest.fakes.apiserver.watches import Watcher
 
@@ -34,6 +35,7 @@ def list_objects(call: Call) -> Response:
     params, resource = call.request.params, call.resource
     query = _query(call)
     options.check_list_options(params, call.context.minor, watch=False)
+    options.integer(params, "timeoutSeconds")
     limit = max(options.integer(params, "limit") or 0, 0)
     revision, after = _starting_point(call, limit)
     table = call.state.store.table(*resource.table)
@@ -42,7 +44,7 @@ def list_objects(call: Call) -> Response:
     if limit or after:
         selection = (call.request.namespace, params.get("labelSelector", ""), params.get("fieldSelector", ""))
         found, remaining = table.page(selection, query, revision, after, limit)
-        if remaining:
+        if remaining or (query.is_selective and 0 < limit == len(found) and _may_follow(call, query, found[-1][0])):
             metadata["continue"] = _token(revision, found[-1][0])
         if remaining and not query.is_selective:
             metadata["remainingItemCount"] = remaining
@@ -87,14 +89,20 @@ def _query(call: Call) -> Query:
     return parse_query(request.params, call.resource.field_reader, request.namespace, request.name)
 
 
+def _may_follow(call: Call, query: Query, last: str) -> bool:
+    """A real server stops at a full page without looking at whether any of the objects after it match."""
+    if any(term.dimension == NAME and term.requirement.operator == "In" for term in query.terms):
+        return False
+    prefix = key_of(call.request.namespace, "") if call.request.namespace else ""
+    return any(key > last and key.startswith(prefix) for key in call.state.store.table(*call.resource.table).objects)
+
+
 def _requested_version(call: Call) -> int:
     text = call.request.params.get("resourceVersion") or "0"
     if text.isascii() and text.isdecimal() and len(text) < 20:
         return int(text)
     problem = Invalid("resourceVersion", text, f"strconv.ParseUint: parsing {quote(text)}: invalid syntax")
     if call.request.verb == "watch":
-        raise fields.refusal(call.resource.group, call.resource.plural, "", [problem])
-    if call.request.verb == "get":
         raise statuses.unclassified(str(problem))
     raise BadRequest(f"invalid resource version: {problem}")
 
@@ -104,7 +112,7 @@ def _refuse_the_future(call: Call, version: int) -> None:
     if version > current:
         cause = {"reason": "ResourceVersionTooLarge", "message": "Too large resource version"}
         message = f"Timeout: Too large resource version: {version}, current: {current}"
-        raise ApiError(message, code=504, reason="Timeout", details={"causes": [cause], "retryAfterSeconds": 1})
+        raise ApiError(message, code=504, reason="Timeout", details={"causes": [cause]})
 
 
 def _starting_point(call: Call, limit: int) -> tuple[int, str]:

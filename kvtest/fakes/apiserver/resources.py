@@ -23,8 +23,6 @@ class Resource:
 
     definition = ""
     """The name of the CRD behind it, if any."""
-    warning = ""
-    """Sent with every reply."""
 
     def __init__(self, catalog: Catalog, api_version: str, entries: Sequence[Json]) -> None:
         """`entries` are from discovery: the resource's own, and then those of its subresources."""
@@ -38,6 +36,8 @@ class Resource:
         self.namespaced: bool = entries[0]["namespaced"]
         self.verbs: Mapping[str, Sequence[str]] = {entry["name"].partition("/")[2]: entry["verbs"] for entry in entries}
         """By subresource, and under "" for the resource itself."""
+        self.warning = _deprecation(catalog.minor, api_version, self.kind)
+        """Sent with every reply."""
         self._conversion = CONVERSIONS.get((api_version, self.plural))
         self.stored_version = self._conversion.stored_version if self._conversion else api_version
         self.table = (self.stored_version.rpartition("/")[0], self.plural)
@@ -58,17 +58,19 @@ class Resource:
     def check_route(self, request: Request) -> None:
         """Refuse a scope, subresource, verb or name that makes no sense here."""
         verb, verbs = request.verb, self.verbs.get(request.subresource)
-        if verbs is None and self.definition:
-            raise statuses.not_found(self, request.name)
         if verbs is None or (request.namespace and not self.namespaced):
             raise statuses.no_such_path()
         if self.namespaced and not request.namespace and verb not in ("list", "watch"):
             raise statuses.no_such_path() if request.name else statuses.method_not_allowed()
         if request.subresource in _NEED_A_KUBELET:
             raise NotSupported(f"kvtest does not model {self.plural}/{request.subresource}: nothing really runs")
-        if verb not in verbs or (verb == "create" and request.name and not request.subresource):
+        is_misdirected = (verb == "create" and request.name) or (verb in ("update", "patch") and not request.name)
+        if verb not in verbs or (is_misdirected and not request.subresource):
             raise statuses.method_not_allowed()
-        if verb in ("get", "update", "patch", "delete") and not request.name:
+        self._check_name(request)
+
+    def _check_name(self, request: Request) -> None:
+        if request.verb in ("get", "update", "patch", "delete") and not request.name:
             raise BadRequest("name must be provided")
         if complaints := names.path_segment(request.name):
             raise BadRequest(f'Name parameter invalid: "{request.name}": {";".join(complaints)}')
@@ -89,12 +91,14 @@ class Resource:
 
     def field_reader(self, field: str) -> Reader:
         """For a field selector."""
-        if field in METADATA_FIELDS and (field != NAMESPACE or self.table not in _WITHOUT_NAMESPACE_FIELD):
+        if field in METADATA_FIELDS and (field != NAMESPACE or self.namespaced or not self.rules.selectable):
             return METADATA_FIELDS[field]
         renames = self._conversion and self._conversion.selectable
         if reader := self.rules.selectable.get(renames.get(field, "") if renames else field):
             return reader
-        if self.rules.selectable or self.definition or self.table in _WITH_OWN_SELECTOR_MESSAGE:
+        if self.kind == "Job":
+            raise BadRequest(f'field label "{field}" not supported for Job')
+        if self.rules.selectable:
             raise BadRequest(f"field label not supported: {field}")
         raise BadRequest(f'"{field}" is not a known field selector: only "metadata.name", "metadata.namespace"')
 
@@ -103,6 +107,17 @@ class Resource:
         if subresource == "status":
             return ("spec", *_KEPT_BY_STATUS.get(self.table, ()))
         return ("status",) if "status" in self.verbs and subresource != "approval" else ()
+
+
+def _deprecation(minor: int, api_version: str, kind: str) -> str:
+    match api_version, kind:
+        case "v1", "ComponentStatus":
+            return "v1 ComponentStatus is deprecated in v1.19+"
+        case "v1", "Endpoints" if minor >= 33:
+            return "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice"
+        case "flowcontrol.apiserver.k8s.io/v1beta3", _:
+            return f"{api_version} {kind} is deprecated in v1.29+, unavailable in v1.32+"
+    return ""
 
 
 def draft_of(obj: Json) -> Json:
@@ -115,8 +130,6 @@ def with_metadata(obj: Json, **fields: object) -> Json:
 
 
 _NEED_A_KUBELET = ("exec", "attach", "portforward", "proxy")
-_WITHOUT_NAMESPACE_FIELD = {("", "nodes"), ("", "namespaces")}
-_WITH_OWN_SELECTOR_MESSAGE = {("", "configmaps")}
 _KEPT_BY_STATUS = {
     ("", "pods"): ("metadata.deletionTimestamp", "metadata.ownerReferences"),
     ("apps", "deployments"): ("metadata.labels",),

@@ -13,7 +13,7 @@ from functools import lru_cache, partial
 from random import Random
 
 from kvtest.api.admission import Webhook
-from kvtest.api.errors import UsageError
+from kvtest.api.errors import ApiError, BadRequest, UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Response, WatchEvent
 from kvtest.fakes.apiserver import bootstrap, definitions, deletion, discovery, options, reads, writes
@@ -24,6 +24,7 @@ from kvtest.fakes.apiserver.store import Store
 from kvtest.fakes.apiserver.subresources import binding, eviction, reviews, scale
 from kvtest.fakes.apiserver.subresources.logs import Logs
 from kvtest.fakes.apiserver.subresources.tokens import Tokens
+from kvtest.fakes.apiserver.values import is_too_deep
 
 _STAGES: Mapping[str, Callable[[Call], Response]] = {
     "get": reads.get,
@@ -65,6 +66,13 @@ class ApiServer:
                 options.check_write_options(request, self.catalog.minor)
             try:
                 return self._stage(call)(call)
+            except ApiError as error:
+                error.warnings = call.warnings
+                raise
+            except RecursionError:
+                if is_too_deep(request.body):
+                    raise BadRequest("the body is nested too deeply: exceeded max depth") from None
+                raise
             finally:
                 definitions.settle(self._state)
 

@@ -94,8 +94,8 @@ def unclassified(message: str) -> ApiError:
     return ApiError(message, code=500)
 
 
-def definition_is_terminating(resource: Named, minor: int) -> ApiError:
+def definition_is_terminating(resource: Named, name: str, minor: int) -> ApiError:
     why = "create not allowed while custom resource definition is terminating"
     if minor >= 33:
-        return forbidden(resource, "", why)
+        return forbidden(resource, name, why)
     return ApiError(why, code=405, reason="MethodNotAllowed", details=details(resource, ""))

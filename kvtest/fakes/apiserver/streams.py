@@ -32,7 +32,7 @@ class Stream:
         self.on_ready: Callable[[], None] = lambda: None
         """Called when there is more to read, or the end has come: in the writer's thread, under the server's lock."""
         self._server = server
-        self._request = request
+        self.request = request
         self._convert = convert
         self._waiting: deque[WatchEvent] = deque()
         self._limit = float("inf")  # the objects that exist at the start are no sign of a slow client
@@ -59,7 +59,7 @@ class Stream:
     def bookmark(self) -> None:
         """Tell the client how far it has got, if it allows that. A real server does so about once a minute."""
         with self._server.lock:
-            if self._open and options.flag(self._request.params, "allowWatchBookmarks"):
+            if self._open and options.flag(self.request.params, "allowWatchBookmarks"):
                 self._receive(reads.bookmark(self._resource, self._server.revision))
 
     def expire(self) -> None:

@@ -11,12 +11,13 @@ from kvtest.api.errors import BadRequest
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver import jsonpath
 from kvtest.fakes.apiserver.custom_resources import CustomResource
-from kvtest.fakes.apiserver.kinds.cells import NAME, ago
+from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, ago, number
 from kvtest.fakes.apiserver.resources import Resource
 from kvtest.fakes.apiserver.rules import Column
 from kvtest.fakes.apiserver.values import go_format
 
 _CREATED_AT = Column("Created At", lambda obj, _: obj["metadata"].get("creationTimestamp"), "date")
+_SCALE = (NAME, number("Desired", "spec.replicas"), number("Available", "status.replicas"), AGE)
 _AGE = {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}
 
 
@@ -27,7 +28,8 @@ def metadata_only(body: Json, version: str) -> Json:
 
 def metadata_list(body: Json, version: str) -> Json:
     items = [metadata_only(obj, version) for obj in body["items"]]
-    return metadata_only(body, version) | {"kind": "PartialObjectMetadataList", "items": items}
+    header = metadata_only({"metadata": _set(body["metadata"])}, version)
+    return header | {"kind": "PartialObjectMetadataList", "items": items or None}
 
 
 def table(resource: Resource, objects: Sequence[Json], metadata: Json, version: str, include: str, now: float) -> Json:
@@ -35,20 +37,25 @@ def table(resource: Resource, objects: Sequence[Json], metadata: Json, version: 
     if include not in ("", "None", "Metadata", "Object"):
         problem = f"includeObject: Invalid value: \"{include}\": must be 'Metadata', 'Object', 'None', or empty"
         raise BadRequest(f"Unable to convert to Table as requested: {problem}")
-    columns = _columns(resource)
+    is_scale = bool(objects) and objects[0]["kind"] == "Scale" != resource.kind
+    columns = _SCALE if is_scale else _columns(resource)
     rows = []
     for obj in objects:
-        internal = resource.internal(obj)
+        internal = obj if is_scale else resource.internal(obj)
         carried = {"None": None, "Object": obj}.get(include, metadata_only(obj, version))
         rows.append({"cells": [column.cell(internal, now) for column in columns], "object": carried})
     definitions = [{key: value for key, value in column._asdict().items() if key != "cell"} for column in columns]
     return {
         "kind": "Table",
         "apiVersion": f"meta.k8s.io/{version}",
-        "metadata": {key: value for key, value in metadata.items() if value},
+        "metadata": _set(metadata),
         "columnDefinitions": definitions,
-        "rows": rows,
+        "rows": rows or ([] if resource.rules.columns else None),
     }
+
+
+def _set(metadata: Json) -> Json:
+    return {key: value for key, value in metadata.items() if value}
 
 
 def _columns(resource: Resource) -> Sequence[Column]:

@@ -30,6 +30,12 @@ def go_type(value: Any) -> str:
     return next((name for kind, name in names if isinstance(value, kind)), "number")
 
 
+def go_dynamic_type(value: Any) -> str:
+    """The Go type that holds a decoded value."""
+    names = {bool: "bool", str: "string", int: "int64", float: "float64"}
+    return names.get(type(value), "[]interface {}" if isinstance(value, list) else "map[string]interface {}")
+
+
 def dig(obj: Json, path: str) -> Any:
     """The value at a dotted path, or None."""
     value: Any = obj

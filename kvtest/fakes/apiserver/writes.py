@@ -43,10 +43,10 @@ def update(call: Call) -> Response:
     def propose(old: Json | None) -> Json:
         draft = bodies.decode_object(call, old)
         bodies.place(call, draft)
-        uid = draft["metadata"].get("uid")
-        if uid and (old or call.context.minor < 32):
-            check_uid(call, uid, old)
-        if old is None and not (call.resource.rules.create_on_update and not call.request.subresource):
+        may_go_on = old or (call.resource.rules.create_on_update and not call.request.subresource)
+        if may_go_on or call.context.minor < 32:
+            check_stored(call, "uid", draft["metadata"], old)
+        if not may_go_on:
             raise statuses.not_found(call.resource, call.request.name)
         ownership.record_update(call.writer, old or call.resource.empty, draft)
         return draft
@@ -72,15 +72,17 @@ def revise(call: Call, propose: Callable[[Json | None], Json]) -> Response:
     raise statuses.conflict(call.resource, call.request.name, MODIFIED)
 
 
-def check_uid(call: Call, uid: str, old: Json | None) -> None:
-    actual = old["metadata"]["uid"] if old else ""
-    if uid != actual:
+def check_stored(call: Call, field: str, sent: Json, old: Json | None) -> None:
+    """If the `sent` metadata has a uid or resourceVersion, it is a precondition."""
+    actual = old["metadata"][field] if old else ""
+    if sent.get(field, actual) != actual:
+        label = "UID" if field == "uid" else "ResourceVersion"
         request, resource = call.request, call.resource
         folder = f"{resource.group}/{resource.plural}" if resource.definition else resource.plural
         key = "/".join(filter(None, ("/registry", folder, request.namespace, request.name)))
         why = (
             f"StorageError: invalid object, Code: 4, Key: {key}, ResourceVersion: 0, AdditionalErrorMsg: "
-            f"Precondition failed: UID in precondition: {uid}, UID in object meta: {actual}"
+            f"Precondition failed: {label} in precondition: {sent[field]}, {label} in object meta: {actual}"
         )
         raise statuses.conflict(resource, request.name, why)
 
@@ -88,7 +90,7 @@ def check_uid(call: Call, uid: str, old: Json | None) -> None:
 def _insert(call: Call, draft: Json) -> Response:
     resource, rules, context = call.resource, call.resource.rules, call.context
     if resource.definition:
-        _refuse_if_definition_is_going(call)
+        _refuse_if_definition_is_going(call, draft)
     metadata.drop_repeated_owners(draft["metadata"], context.warnings)
     draft = draft_of(resource.internal(admission.mutate(call, "CREATE", draft, None)))
     version = _prepare_create(call, draft)
@@ -132,10 +134,10 @@ def _free_name(call: Call, prefix: str) -> str:
     return name
 
 
-def _refuse_if_definition_is_going(call: Call) -> None:
+def _refuse_if_definition_is_going(call: Call, draft: Json) -> None:
     crd = call.state.store.get("apiextensions.k8s.io", "customresourcedefinitions", "", call.resource.definition)
     if crd and "deletionTimestamp" in crd["metadata"]:
-        raise statuses.definition_is_terminating(call.resource, call.context.minor)
+        raise statuses.definition_is_terminating(call.resource, draft["metadata"].get("name", ""), call.context.minor)
 
 
 def _checked_update(call: Call, draft: Json, served: Json, stored: Json) -> Json:

@@ -9,7 +9,7 @@ from typing import Any
 from kvtest.fakes.apiserver.fields import show
 from kvtest.fakes.apiserver.ownership.structure import item_keys, item_step
 from kvtest.fakes.apiserver.schema import Schema
-from kvtest.fakes.apiserver.values import go_format
+from kvtest.fakes.apiserver.values import go_dynamic_type, go_format
 
 
 def misfits(value: Any, schema: Schema | None, path: str = "") -> Iterator[str]:
@@ -74,9 +74,7 @@ def _wrong_type(value: Any, wanted: str) -> str:
     if wanted == "boolean" and not isinstance(value, bool):
         return f"expected boolean, got &{{{go_format(value)}}}"
     if wanted in ("integer", "number") and type(value) not in (int, float):
-        names = ((str, "string"), (bool, "bool"), (list, "[]interface {}"), (dict, "map[string]interface {}"))
-        found = next((name for kind, name in names if isinstance(value, kind)), type(value).__name__)
-        return f"expected numeric (int or float), got {found}"
+        return f"expected numeric (int or float), got {go_dynamic_type(value)}"
     return ""
 
 

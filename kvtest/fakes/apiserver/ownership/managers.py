@@ -78,9 +78,13 @@ def after_update(writer: Writer, entries: Iterable[Json], changed: Json, removed
     for entry in entries:
         if changed and writer.is_behind(entry, "Update"):
             owned = union(difference(fields_of(entry), removed), changed)
-        else:
+        elif _group(entry["apiVersion"]) == _group(writer.api_version):  # the two Event groups forget each other
             result.append(without(entry, lost))
     return _capped([entry for entry in (*result, writer.entry("Update", owned)) if fields_of(entry)])
+
+
+def _group(api_version: str) -> str:
+    return api_version.rpartition("/")[0]
 
 
 def fields_of(entry: Json) -> Json:

@@ -9,7 +9,7 @@ from typing import Any
 from kvtest.api.errors import BadRequest
 from kvtest.api.frozen import FrozenDict, FrozenList, Json, freeze
 from kvtest.fakes.apiserver import statuses
-from kvtest.fakes.apiserver.values import MOST_BYTES, go_type, identical
+from kvtest.fakes.apiserver.values import MOST_BYTES, go_type
 
 _MOST_OPERATIONS = 10_000
 
@@ -63,7 +63,7 @@ class _Document:
                 self._add(path, self._remove(operation.get("from")))
             case "copy":
                 self._add(path, self._copy(operation.get("from")))
-            case "test" if identical(self._get(path), value):
+            case "test" if _spelling(self._get(path)) == _spelling(value):
                 pass
             case _:
                 raise _Inapplicable
@@ -117,6 +117,11 @@ class _Document:
                 child = node[position] = _editable(node[position])
             node = child
         return node, last
+
+
+def _spelling(value: Any) -> str:
+    """A test compares text, so that 1 is neither 1.0 nor true."""
+    return json.dumps(value, sort_keys=True, default=str)
 
 
 def _editable(node: Any) -> Any:

@@ -67,7 +67,7 @@ def _merge_member(merged: Json, key: str, value: Any, schema: Schema | None) -> 
 def _merge_list(current: list[Any], patch: list[Any], schema: Schema | None) -> list[Any]:
     if schema is None or "merge" not in schema.patch_strategy or not (current or patch):
         return patch
-    identify = _identifier([*current, *patch], schema)
+    identify = _identifier(schema, current, patch)
     if not schema.merge_key:
         return _arranged(list(dict.fromkeys(current + patch)), patch, current, identify)
     additions = [item for item in patch if _PATCH not in item]
@@ -96,7 +96,7 @@ def _merge_in_order(merged: Json, key: str, patch: Json, order: Any, schema: Sch
         raise statuses.unclassified(f"expected a slice for {key}")
     if not current and not changes:
         return
-    identify = _identifier([*current, *changes, *order], schema)
+    identify = _identifier(schema, current, changes, order)
     wanted = iter([identify(item) for item in order])
     if order and not all(identify(item) in wanted for item in changes if not _has_directive(item)):
         raise statuses.unclassified(
@@ -128,13 +128,14 @@ def _positions(items: list[Any], identify: Callable[[Any], Hashable]) -> dict[Ha
     return {identify(item): position for position, item in reversed(list(enumerate(items)))}
 
 
-def _identifier(items: list[Any], schema: Schema | None) -> Callable[[Any], Hashable]:
+def _identifier(schema: Schema | None, *lists: list[Any]) -> Callable[[Any], Hashable]:
     """What tells these items apart, once they have been found to be of one sort."""
-    if any(isinstance(item, list) for item in items):
+    items = [item for each in lists for item in each]
+    if isinstance(items[0], list):
         raise statuses.rejected()
     merge_key = schema.merge_key if schema else ""
-    if any(isinstance(item, dict) != bool(merge_key) for item in items):
-        raise statuses.unclassified(f"list element types are not identical: {go_format(items)}")
+    if any(isinstance(item, list) or isinstance(item, dict) != bool(merge_key) for item in items):
+        raise statuses.unclassified(f"list element types are not identical: {go_format(list(lists))}")
 
     def identify(item: Any) -> Hashable:
         if not merge_key:

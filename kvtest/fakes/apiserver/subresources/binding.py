@@ -21,10 +21,8 @@ def bind(call: Call) -> Response:
     _check_target(binding["target"])
     call = call.but(resource="pods", name=name, subresource="binding")
     pod = call.require()
-    if "uid" in metadata:
-        writes.check_uid(call, metadata["uid"], pod)
-    if metadata.get("resourceVersion", pod["metadata"]["resourceVersion"]) != pod["metadata"]["resourceVersion"]:
-        raise statuses.conflict(call.resource, name, writes.MODIFIED)
+    for field in ("uid", "resourceVersion"):
+        writes.check_stored(call, field, metadata, pod)
     if why := _obstacle(pod):
         raise statuses.conflict(statuses.Subject("", "pods/binding"), name, why)
 

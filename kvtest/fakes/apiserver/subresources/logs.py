@@ -9,7 +9,7 @@ from kvtest.api.errors import BadRequest
 from kvtest.api.frozen import Json
 from kvtest.api.times import format_time, parse_time
 from kvtest.api.wire import Response
-from kvtest.fakes.apiserver import options
+from kvtest.fakes.apiserver import fields, options
 from kvtest.fakes.apiserver.calls import Call
 from kvtest.fakes.apiserver.fields import quote
 
@@ -33,7 +33,10 @@ class Logs:
     def read(self, call: Call) -> Response:
         """The text is the body's `log`."""
         pod, params = call.require(), call.request.params
+        _check_limits(call)
         container = _container(pod, params.get("container", ""))
+        if "nodeName" not in pod["spec"]:
+            return call.reply(204, {"log": ""})
         if options.flag(params, "previous"):
             name = pod["metadata"]["name"]
             raise BadRequest(f"previous terminated container {quote(container)} in pod {quote(name)} not found")
@@ -44,6 +47,15 @@ class Logs:
         stamped = options.flag(params, "timestamps")
         text = "".join(f"{format_time(time)} {line}\n" if stamped else f"{line}\n" for time, line in lines)
         return call.reply(200, {"log": text.encode()[: options.integer(params, "limitBytes")].decode(errors="ignore")})
+
+
+def _check_limits(call: Call) -> None:
+    problems = []
+    for name, least in (("tailLines", 0), ("limitBytes", 1), ("sinceSeconds", 1)):
+        if (value := options.integer(call.request.params, name)) is not None and value < least:
+            problems.append(fields.Invalid(name, value, f"must be greater than {'0' if least else 'or equal to 0'}"))
+    if problems:
+        raise fields.refusal("", "PodLogOptions", call.request.name, problems)
 
 
 def _container(pod: Json, wanted: str) -> str:

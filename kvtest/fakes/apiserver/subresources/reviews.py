@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeAlias
 
-from kvtest.api.errors import Forbidden, NotSupported
+from kvtest.api.errors import BadRequest, Forbidden, NotSupported
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.fakes.apiserver import bodies, fields
@@ -41,6 +41,8 @@ def review_access(call: Call, authorizer: Authorizer | None) -> Response:
 
 def review_rules(call: Call, authorizer: Authorizer | None) -> Response:
     review = bodies.decode_object(call)
+    if "namespace" not in review["spec"]:
+        raise BadRequest("no namespace on request")
     if authorizer and "system:masters" not in call.request.caller.groups:
         raise NotSupported("kvtest cannot list a caller's rules; ask about each with a SelfSubjectAccessReview")
     status = {

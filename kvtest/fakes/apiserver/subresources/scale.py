@@ -48,8 +48,10 @@ def _rescaled(call: Call, old: Json | None) -> Json:
     if replicas < 0 and not resource.definition:
         problem = fields.Invalid("spec.replicas", replicas, "must be greater than or equal to 0")
         raise fields.refusal("autoscaling", _KIND, request.name, [problem])
-    if "uid" in wanted["metadata"]:
-        writes.check_uid(call, wanted["metadata"]["uid"], old)
+    uid = old["metadata"]["uid"]
+    if wanted["metadata"].get("uid", uid) != uid:
+        why = f"Precondition failed: UID in precondition: {wanted['metadata']['uid']}, UID in object meta: {uid}"
+        raise statuses.conflict(statuses.Subject(resource.group, f"{resource.plural}/scale"), request.name, why)
 
     change = _nested(path, replicas)
     if request.verb == "patch" and request.patch_type == "apply":

@@ -34,13 +34,15 @@ class Tokens:
         bodies.place(call, request)
         request = admission.admit(call, "CREATE", request)
         account = call.require()["metadata"]
-        spec = {"expirationSeconds": 3600, **request["spec"], "audiences": request["spec"]["audiences"] or [_ISSUER]}
+        spec = {**request["spec"], "audiences": request["spec"]["audiences"] or [_ISSUER]}
+        if spec["expirationSeconds"] is None:
+            spec["expirationSeconds"] = 3600
         _check_lifetime(spec["expirationSeconds"])
         subject = {
             "namespace": account["namespace"],
             "serviceaccount": {"name": account["name"], "uid": account["uid"]},
         }
-        if "boundObjectRef" in spec:
+        if spec["boundObjectRef"] is not None:
             subject |= _bound(call, spec["boundObjectRef"])
         now = int(call.context.now)
         claims = {
@@ -113,7 +115,8 @@ def _check_lifetime(seconds: int) -> None:
 def _bound(call: Call, reference: Json) -> Json:
     kind, name = reference.get("kind", ""), reference.get("name", "")
     if kind not in _BINDABLE or reference.get("apiVersion") != "v1":
-        raise BadRequest(f"cannot bind token to object of type {reference.get('apiVersion', '')}, Kind={kind}")
+        group, _, version = reference.get("apiVersion", "").rpartition("/")
+        raise BadRequest(f"cannot bind token to object of type {group}/{version}, Kind={kind}")
     namespace = "" if kind == "Node" else call.request.namespace
     uid = call.but(resource=_BINDABLE[kind], namespace=namespace, name=name).require()["metadata"]["uid"]
     if reference.get("uid", uid) != uid:
