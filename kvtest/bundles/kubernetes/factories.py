@@ -1,0 +1,75 @@
+"""What the bundle adds to `make`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from ipaddress import IPv4Address
+
+from kvtest.api.core import ConfigMap, Namespace, Node, Pod, PodDisruptionBudget, Secret
+from kvtest.api.frozen import Json
+from kvtest.api.objects import Object
+from kvtest.cluster.make import Make
+
+IMAGE = "registry.k8s.io/pause:3.10"
+CPU, MEMORY = "64", "256Gi"
+_NODE_NETWORK = IPv4Address("172.18.0.1")
+
+
+def ready_node(name: str, number: int, *, cpu: str = CPU, memory: str = MEMORY) -> Node:
+    labels = {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"}
+    room = {"cpu": str(cpu), "memory": memory, "ephemeral-storage": "1Ti", "pods": "110"}
+    ready = {"type": "Ready", "status": "True", "reason": "KubeletReady", "message": "kubelet is posting ready status"}
+    addresses = [{"type": "InternalIP", "address": str(_NODE_NETWORK + number)}, {"type": "Hostname", "address": name}]
+    return Node(
+        metadata={"name": name, "labels": labels},
+        status={"capacity": room, "allocatable": room, "conditions": [ready], "addresses": addresses},
+    )
+
+
+def node(make: Make, *, name: str = "", cpu: str = CPU, memory: str = MEMORY) -> Node:
+    return ready_node(name or make.name(), make.faker.random_int(1 << 12, 1 << 16), cpu=cpu, memory=memory)
+
+
+def pod_spec(image: str, **fields: object) -> Json:
+    return {"containers": [{"name": "main", "image": image}], **fields}
+
+
+def pod(make: Make, *, image: str = IMAGE, node: str = "", requests: Mapping[str, str] | None = None) -> Pod:
+    made = Pod(spec=pod_spec(image))
+    made.spec.node_name = node
+    if requests:
+        made.spec.containers[0].resources.requests = dict(requests)
+    return made
+
+
+def namespace(make: Make) -> Namespace:
+    return Namespace()
+
+
+def config_map(make: Make, *, data: Mapping[str, str] | None = None) -> ConfigMap:
+    return ConfigMap(data={make.faker.word(): make.faker.word()} if data is None else data)
+
+
+def secret(make: Make, *, data: Mapping[str, str] | None = None) -> Secret:
+    """`data` is plain text."""
+    made = Secret()
+    made.raw["stringData"] = {"password": make.faker.password()} if data is None else dict(data)
+    return made
+
+
+def disruption_budget(
+    make: Make,
+    selector: Mapping[str, str],
+    *,
+    min_available: int | str | None = None,
+    max_unavailable: int | str | None = None,
+) -> PodDisruptionBudget:
+    budget = PodDisruptionBudget(spec={"selector": {"matchLabels": dict(selector)}})
+    budget.spec.min_available = 1 if min_available is None and max_unavailable is None else min_available
+    budget.spec.max_unavailable = max_unavailable
+    return budget
+
+
+FACTORIES: dict[str, Callable[..., Object]] = {
+    factory.__name__: factory for factory in (config_map, disruption_budget, namespace, node, pod, secret)
+}

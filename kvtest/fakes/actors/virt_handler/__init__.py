@@ -1,0 +1,1 @@
+"""The simulated virt-handler: KubeVirt's agent on every node."""
