@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,10 @@ from kvtest.api.admission import Webhook
 from kvtest.api.core import CustomResourceDefinition
 from kvtest.api.errors import AlreadyExists, NotSupported
 from kvtest.api.frozen import Json
+from kvtest.backends.provider import Provider
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.cluster import Cluster
-from kvtest.cluster.needs import NEEDS
+from kvtest.cluster.needs import NEEDS, require
 from kvtest.cluster.seeding import sparing_the_seeder
 from kvtest.cluster.timeline import Note, Timeline, Write
 from kvtest.fakes.apiserver import ApiServer, Commit
@@ -31,6 +32,18 @@ class FakeCluster(Cluster):
 
     def __init__(self, k8s: str = DEFAULT_K8S, *, seed: int = 0) -> None:
         super().__init__(FakeBackend(k8s, seed=seed))
+
+
+class FakeProvider(Provider):
+    def prepare(self) -> None:
+        for k8s in self.settings.versions:
+            self.open(k8s).close()
+
+    def open(self, k8s: str, needs: Collection[str] = ()) -> FakeBackend:
+        require(needs, FakeBackend.offers, FakeBackend.name)
+        backend = FakeBackend(k8s, seed=self.settings.seed)
+        backend.install_crds(self.settings.crds)
+        return backend
 
 
 class FakeBackend(Backend):

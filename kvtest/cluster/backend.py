@@ -53,6 +53,15 @@ class Backend(ABC):
         Seeder(self.transport, self.namespace).seed_missing(bundle.objects())
         self.run(actors)
 
+    def resync(self, actor: str) -> None:
+        for feed in self.loop.process(actor).feeds:
+            feed.informer.resync()
+
+    def verify(self) -> None:
+        """Raises whatever should fail a test whose body has passed."""
+        __tracebackhide__ = True
+        self.faults.verify_fired()
+
     @property
     def loop(self) -> Loop:
         """The deterministic loop, where there is one."""

@@ -202,7 +202,7 @@ class Cluster:
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
         with self._cleanup:
             if error is None:
-                self.faults.verify_fired()
+                self._backend.verify()
 
     if TYPE_CHECKING:
 

@@ -139,8 +139,7 @@ class Faults:
     def resync(self, actor: str) -> None:
         """Every cached object is reported as updated to the actor's process."""
         self.note(actor, "resyncs")
-        for feed in self._backend.loop.process(actor).feeds:
-            feed.informer.resync()
+        self._backend.resync(actor)
 
     def note(self, actor: str, text: str) -> None:
         """Puts a fault on the timeline."""

@@ -22,7 +22,8 @@ class Started:
         self.bundles: dict[str, Bundle] = {}
         self._cluster = cluster
         self._backend = backend
-        self._invariants: list[Invariant] | None = []
+        # A real server's writes cannot be checked at the instant at which they happen.
+        self._invariants: list[Invariant] | None = [] if "fake-server" in backend.offers else None
 
     def start(self, what: object, without: Collection[str], options: dict[str, Any]) -> Any:
         if isinstance(what, str):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from kvtest.plugin import options
+from kvtest.plugin import backends, matrix, options, skips
 
 if TYPE_CHECKING:
     from kvtest.cluster.cluster import Cluster
@@ -21,10 +21,17 @@ pytest_addoption = options.add_options
 def pytest_configure(config: pytest.Config) -> None:
     for marker in options.MARKERS:
         config.addinivalue_line("markers", marker)
+    for part in (backends, matrix, skips):
+        config.pluginmanager.register(part)
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if "kvtest_k8s" in getattr(item, "fixturenames", ()):
+        item.add_marker("kvtest_cluster")
 
 
 @pytest.fixture
-def cluster(request: pytest.FixtureRequest) -> Iterator[Cluster]:
+def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster]:
     """A fresh Kubernetes cluster for this test; in memory unless --kvtest-backend says otherwise.
 
     Objects:  create, get, list, update, patch, delete, apply (manifests), seed (with status, past admission)
@@ -34,13 +41,14 @@ def cluster(request: pytest.FixtureRequest) -> Iterator[Cluster]:
     Evidence: events, timeline
     Clients:  namespace, api_client (the official client), kubeconfig (kubectl and other programs)
     """
-    from kvtest.backends.fake import FakeCluster
+    from kvtest.cluster.cluster import Cluster
 
-    config, node = request.config, request.node
-    cluster = FakeCluster(options.value(config, "k8s"), seed=options.seed(config))
+    node = request.node
+    needs = [need for marker in node.iter_markers("kvtest_needs") for need in marker.args]
+    cluster = Cluster(backends.provider(request.config).open(kvtest_k8s, needs))
     node.stash[CLUSTER] = cluster
     try:
-        cluster.need(*(need for marker in node.iter_markers("kvtest_needs") for need in marker.args))
+        matrix.require_version(node, cluster.k8s)
         if node.get_closest_marker("kvtest_freeze_time"):
             cluster.freeze_time()
         yield cluster
@@ -66,22 +74,14 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
     yield
     if CLUSTER in item.stash:
-        item.stash[CLUSTER].faults.verify_fired()
+        from kvtest.cluster.cluster import backend_of
+
+        backend_of(item.stash[CLUSTER]).verify()
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(
-    item: pytest.Item, call: pytest.CallInfo[None]
-) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if call.excinfo is None or "cluster" not in getattr(item, "fixturenames", ()):
-        return report
-    from kvtest.cluster.needs import Lacking
-
-    if isinstance(call.excinfo.value, Lacking):
-        path, line, _ = item.reportinfo()
-        report.outcome = "skipped"
-        report.longrepr = (str(path), (line or 0) + 1, f"Skipped: {call.excinfo.value}")
-    elif report.failed and CLUSTER in item.stash:
+    if report.failed and CLUSTER in item.stash:
         report.sections.append(("kvtest timeline", str(item.stash[CLUSTER].timeline)))
     return report

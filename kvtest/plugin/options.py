@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -14,12 +16,16 @@ class Option(NamedTuple):
 
 
 OPTIONS = {
+    "backend": Option("NAME", "fake", "where cluster tests run: fake, apiserver, kind or kubeconfig"),
+    "assets": Option("DIR,DIR", "", "folders that hold kube-apiserver and etcd, tried before KUBEBUILDER_ASSETS"),
     "k8s": Option("1.31,1.34", "1.34", "Kubernetes versions; each cluster test runs once for each"),
     "seed": Option("N", "0", "seeds generated names, UIDs, factories and the explorer"),
 }
 
 MARKERS = (
     "kvtest_needs(*needs): skip on a back end that lacks any of these, such as 'virtual-clock' or 'simulated-nodes'",
+    "kvtest_min_k8s(version): skip on a Kubernetes older than this, such as '1.31'",
+    "kvtest_cluster: put on every test that uses the cluster fixture, for selecting them with -m",
     "kvtest_freeze_time: datetime.now() and time.time() follow the cluster's clock",
 )
 
@@ -46,6 +52,28 @@ def number(config: pytest.Config, name: str) -> int:
 
 def seed(config: pytest.Config) -> int:
     return number(config, "seed")
+
+
+def versions(config: pytest.Config) -> list[str]:
+    listed = [version.strip() for version in value(config, "k8s").split(",")]
+    if not all(map(is_version, listed)):
+        raise pytest.UsageError(f"--kvtest-k8s takes versions such as 1.31,1.34, not {value(config, 'k8s')!r}")
+    return list(dict.fromkeys(listed))
+
+
+def is_version(text: object) -> bool:
+    return isinstance(text, str) and re.fullmatch(r"[0-9]{1,3}\.[0-9]{1,3}", text) is not None
+
+
+def paths(config: pytest.Config, name: str) -> list[Path]:
+    """Those in an ini file are relative to that file."""
+    from_ini = config.getoption(_key(name)) is None and config.inipath
+    base = from_ini.parent if from_ini else config.invocation_params.dir
+    return [base / Path(path.strip()).expanduser() for path in value(config, name).split(",") if path.strip()]
+
+
+def all_default(config: pytest.Config) -> bool:
+    return all(value(config, name) == option.default for name, option in OPTIONS.items())
 
 
 def _key(name: str) -> str:

@@ -33,9 +33,7 @@ class Caches:
         self._informers: dict[tuple[type[Object], str], Informer[Any]] = {}
 
     def informer(self, kind: type[AnyObject], labels: str = "") -> Informer[AnyObject]:
-        if (kind, labels) not in self._informers:
-            self._informers[kind, labels] = Informer(kind, labels)
-        return self._informers[kind, labels]
+        return self._informers.setdefault((kind, labels), Informer(kind, labels))  # atomic, for threads
 
     @property
     def informers(self) -> list[Informer[Any]]:

@@ -1,0 +1,103 @@
+"""One real server, which the tests of one process take in turn.
+
+After `reset`, it holds what it held when it was new, and two things that would be slow to redo for each test: the
+*standing* CRDs, which are those of all installed bundles, and the configurations that route admission to our webhooks.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
+
+from kvtest.api.admission import Webhook
+from kvtest.api.core import CustomResourceDefinition, Namespace
+from kvtest.api.errors import Conflict
+from kvtest.api.frozen import Json
+from kvtest.api.wire import Caller
+from kvtest.backends.apiserver.binaries import Binaries
+from kvtest.backends.apiserver.control_plane import ControlPlane
+from kvtest.backends.apiserver.webhooks import Webhooks
+from kvtest.backends.real.crds import await_served, await_unserved
+from kvtest.backends.real.polling import poll
+from kvtest.runtime.client import Client
+
+_STARTS = 3  # another process may take a port between our choosing and our binding it
+_SYSTEM_NAMESPACES = 4
+_LONG_AGO = "2000-01-01T00:00:00Z"
+
+
+class Server:
+    def __init__(self, binaries: Binaries, standing: Sequence[Json]) -> None:
+        self.standing = {crd["metadata"]["name"]: crd for crd in standing}
+        self._numbers = itertools.count(1)
+        with ExitStack() as cleanup:
+            self.plane = cleanup.enter_context(closing(_start(binaries)))
+            self._admin = Client(self.plane.http, Caller("kvtest"))
+            self._webhooks = Webhooks(self._admin, self.plane.authority, self.plane.certificate)
+            cleanup.callback(self._webhooks.close)
+            poll(lambda: len(self._admin.list(Namespace)) >= _SYSTEM_NAMESPACES, "the system namespaces")
+            self.plane.http.remember_discovery()
+            for crd in self.standing.values():
+                self._admin.create(CustomResourceDefinition(crd))
+            for name in self.standing:
+                self.await_crd(name)
+            self.plane.etcd.keep()
+            self._cleanup = cleanup.pop_all()
+
+    def reset(self) -> str:
+        """Returns a new namespace. A late write to an earlier one is refused, since that has gone."""
+        undone = self.plane.etcd.undo()
+        for crd in undone.removed_crds:
+            await_unserved(self._admin, crd)
+        for name in undone.restored_crds:
+            self.await_crd(name)
+            self.plane.etcd.keep_one(CustomResourceDefinition.KIND.resource, name)
+        return self._admin.create(Namespace(metadata={"name": f"test-{next(self._numbers)}"})).name
+
+    def release(self) -> None:
+        self.plane.controller_manager.freeze()
+        self._webhooks.clear()
+
+    def add_webhooks(self, webhooks: Sequence[Webhook], on_bug: Callable[[BaseException], None]) -> None:
+        for resource, name in self._webhooks.add(webhooks, on_bug):
+            self.plane.etcd.keep_one(resource, name)
+
+    def withdraw_crd(self, name: str) -> None:
+        """Until the next reset."""
+        if crd := self.plane.etcd.remove_crd(name):
+            await_unserved(self._admin, crd)
+
+    def await_crd(self, name: str) -> None:
+        """Returns once the CRD, as last written, governs requests."""
+        self.plane.controller_manager.kill()  # its garbage collector would take half a minute to notice
+        while crd := await_served(self._admin, name):
+            with suppress(Conflict):
+                self._admin.update_status(_as_a_marker(crd))
+                poll(lambda: self._names_are_decided(name), f"the server to take up the CRD {name}")
+                return
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def _names_are_decided(self, name: str) -> bool:
+        crd = self._admin.find(CustomResourceDefinition, name)
+        return crd is None or bool(crd.status.condition("NamesAccepted"))
+
+
+def _as_a_marker(crd: CustomResourceDefinition) -> CustomResourceDefinition:
+    """The server puts back the missing condition once its own cache of CRDs, which requests use, has this version.
+
+    It also delays creates by two seconds under a CRD that it established in the last five, so that date is moved.
+    """
+    marker = crd.copy()
+    marker.status.remove_condition("NamesAccepted")
+    marker.status.condition("Established").last_transition_time = _LONG_AGO
+    return marker
+
+
+def _start(binaries: Binaries) -> ControlPlane:
+    for _ in range(_STARTS - 1):
+        with suppress(ChildProcessError):
+            return ControlPlane(binaries)
+    return ControlPlane(binaries)

@@ -1,0 +1,39 @@
+"""What makes one `Backend` for each test, and holds what those tests share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kvtest.api.frozen import Json
+from kvtest.cluster.backend import Backend
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user chose for a run. Each back end reads what applies to it."""
+
+    versions: Sequence[str]
+    seed: int = 0
+    crds: Sequence[Json] = ()
+    """Installed in every cluster, in place of bundled CRDs of the same name."""
+    assets: Sequence[Path] = ()
+
+
+class Provider(ABC):
+    """Every process of a run has one. It starts nothing before a test needs it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def prepare(self) -> None:  # noqa: B027
+        """Once for a whole run, before any test. Raises `UsageError`, saying what to do, if the run cannot work."""
+
+    @abstractmethod
+    def open(self, k8s: str, needs: Collection[str] = ()) -> Backend:
+        """A clean cluster for one test. Raises `Lacking` if it cannot meet the needs."""
+
+    def close(self) -> None:  # noqa: B027
+        """Safe to repeat."""

@@ -1,0 +1,1 @@
+"""What all back ends with a real API server share: threads, real time, and calls over HTTPS."""

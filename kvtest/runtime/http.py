@@ -1,0 +1,245 @@
+"""The transport to a real API server. The official `kubernetes` package supplies credentials, TLS and connections.
+
+- Every failure is an `ApiError`; a lost connection is `Unavailable`.
+- A call is repeated only when the server turned it away with `Retry-After`, so no write is applied twice.
+- Any number of threads may use it.
+"""
+
+from __future__ import annotations
+
+import itertools
+import json
+import re
+import socket
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
+
+import urllib3
+
+from kvtest.api.errors import ApiError, BadRequest, NoSuchKind, NotSupported, Unavailable, UsageError
+from kvtest.api.frozen import Json, freeze
+from kvtest.api.wire import PATCH_MEDIA_TYPES, Caller, Request, Response, WatchEvent
+
+_METHODS = {"create": "POST", "update": "PUT", "patch": "PATCH", "delete": "DELETE", "deletecollection": "DELETE"}
+_CONNECT_SECONDS = 10
+_REPLY_SECONDS = 70  # the server gives up by itself after 60
+_RETRIES = 5
+_LONGEST_RETRY_AFTER = 10
+_CONNECTIONS = 64
+_WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
+_UNSERVED = "the server could not find the requested resource"
+_DISCOVERY = Caller("kvtest")
+
+
+def load_configuration(kubeconfig: Path) -> Any:
+    """The official client's `Configuration` for that file's current context. It changes no default and no file."""
+    import yaml
+    from kubernetes.client import Configuration
+    from kubernetes.config import ConfigException, load_kube_config
+
+    if not kubeconfig.is_file():
+        raise UsageError(f"there is no kubeconfig at {kubeconfig}")
+    configuration = Configuration()
+    try:
+        load_kube_config(str(kubeconfig), client_configuration=configuration, persist_config=False)
+    except (ConfigException, yaml.YAMLError, OSError, ValueError, TypeError, AttributeError, KeyError) as error:
+        raise UsageError(f"{kubeconfig} is not a usable kubeconfig: {error}") from None
+    if urlsplit(configuration.host).hostname in ("127.0.0.1", "::1", "localhost"):
+        configuration.proxy = None  # newer clients take one from the environment even for loopback
+    configuration.connection_pool_maxsize = _CONNECTIONS
+    return configuration
+
+
+class HttpTransport:
+    def __init__(self, kubeconfig: Path, *, impersonate: bool = False) -> None:
+        from kubernetes.client.rest import RESTClientObject
+
+        self.impersonate = impersonate
+        """Whether callers authenticate as themselves. Either way, each is its own user agent and field manager."""
+        self._configuration = load_configuration(kubeconfig)
+        self._pool: urllib3.PoolManager = RESTClientObject(self._configuration).pool_manager
+        self._fixed_resources: dict[str, Json] = {}
+        self.host: str = self._configuration.host.rstrip("/")
+
+    def send(self, request: Request) -> Response:
+        if request.verb == "watch":
+            raise UsageError("a watch has no single reply; open it with the transport's watch method")
+        method, target = _METHODS.get(request.verb, "GET"), _target(request)
+        # A disruption budget refuses evictions with Retry-After too, and that is an answer, not an overload.
+        retries = 0 if request.subresource == "eviction" else _RETRIES
+        for attempt in itertools.count():
+            reply = self._open(method, target, self._headers(request), _encode(request))
+            pause = _retry_after(reply)
+            if pause is None or attempt == retries:
+                break
+            time.sleep(pause)
+        return _response(reply)
+
+    def watch(self, request: Request) -> Watch:
+        seconds = request.params.get("timeoutSeconds")
+        silence = int(seconds) + _REPLY_SECONDS if seconds else None
+        reply = self._open("GET", _target(request), self._headers(request), seconds=silence, stream=True)
+        if reply.status != 200:
+            with _connection_errors(self.host):
+                raise _refusal(reply)
+        return Watch(reply, self.host)
+
+    def get(self, path: str) -> Json:
+        """A JSON document that is no resource, such as `/version`."""
+        return _response(self._open("GET", path, self._identity(_DISCOVERY, as_itself=False))).body
+
+    def is_ready(self) -> bool:
+        with suppress(Unavailable):
+            return bool(self._open("GET", "/readyz", self._identity(_DISCOVERY, as_itself=False)).status == 200)
+        return False
+
+    def api_versions(self) -> list[str]:
+        versions = ["v1"]
+        for group in self.get("/apis")["groups"]:
+            versions += [version["groupVersion"] for version in (group["preferredVersion"], *group["versions"])]
+        return list(dict.fromkeys(versions))
+
+    def resources(self, api_version: str) -> Json:
+        root = "apis" if "/" in api_version else "api"
+        return self._fixed_resources.get(api_version) or self.get(f"/{root}/{quote(api_version)}")
+
+    def remember_discovery(self) -> None:
+        """Stops asking about the groups that are served now. For a server that has no CRDs yet."""
+        self._fixed_resources = {version: freeze(self.resources(version)) for version in self.api_versions()}
+
+    def close(self) -> None:
+        for key in self._pool.pools.keys():  # noqa: SIM118 - this container cannot be iterated
+            self._pool.pools[key].close()
+        self._pool.clear()
+
+    def _identity(self, caller: Caller, *, as_itself: bool) -> Any:
+        headers = urllib3.response.HTTPHeaderDict({"Accept": "application/json", "User-Agent": caller.name})  # type: ignore[attr-defined]
+        for credential in self._configuration.auth_settings().values():
+            if credential["value"]:
+                headers[credential["key"]] = credential["value"]
+        if as_itself:
+            headers["Impersonate-User"] = caller.username
+            for group in caller.groups:
+                headers.add("Impersonate-Group", group)
+        return headers
+
+    def _headers(self, request: Request) -> Any:
+        headers = self._identity(request.caller, as_itself=self.impersonate)
+        if request.body is not None:
+            patching = request.verb == "patch"
+            headers["Content-Type"] = PATCH_MEDIA_TYPES[request.patch_type] if patching else "application/json"
+        return headers
+
+    def _open(
+        self,
+        method: str,
+        target: str,
+        headers: Any,
+        body: bytes | None = None,
+        *,
+        seconds: float | None = _REPLY_SECONDS,
+        stream: bool = False,
+    ) -> Any:
+        with _connection_errors(self.host):
+            return self._pool.urlopen(
+                method,
+                self.host + target,
+                body=body,
+                headers=headers,
+                redirect=False,
+                retries=False,
+                timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=seconds),
+                preload_content=not stream,
+            )
+
+
+class Watch:
+    """An open watch. Iterating gives its events until the server ends it; an `ERROR` event is raised."""
+
+    def __init__(self, reply: Any, host: str) -> None:
+        self._reply = reply
+        self._host = host
+
+    def __iter__(self) -> Iterator[WatchEvent]:
+        unfinished = b""
+        try:
+            with _connection_errors(self._host):
+                for chunk in self._reply.stream(None):
+                    *lines, unfinished = (unfinished + chunk).split(b"\n")
+                    for event in map(json.loads, filter(None, lines)):
+                        if event["type"] == "ERROR":
+                            raise ApiError.from_status(event["object"])
+                        yield WatchEvent(event["type"], event["object"])
+        finally:
+            self.close()
+
+    def interrupt(self) -> None:
+        """Wakes the thread that is reading it, which then sees a lost connection."""
+        if sock := getattr(self._reply.connection, "sock", None):
+            with suppress(OSError):
+                socket.socket.shutdown(sock, socket.SHUT_RDWR)  # beneath TLS, whose state belongs to the reader
+
+    def close(self) -> None:
+        self._reply.close()
+        self._reply.release_conn()
+
+
+@contextmanager
+def _connection_errors(host: str) -> Iterator[None]:
+    try:
+        yield
+    except (urllib3.exceptions.HTTPError, HTTPException, OSError) as error:
+        raise Unavailable(f"cannot reach {host}: {error}") from None
+
+
+def _target(request: Request) -> str:
+    if not request.name and request.verb in ("get", "update", "patch", "delete"):
+        raise BadRequest("resource name may not be empty")
+    for segment in (request.namespace, request.name):
+        if segment in (".", "..") or "/" in segment:  # it would address some other object
+            raise BadRequest(f"invalid resource name {segment!r}: may not be '.' or '..', or contain '/'")
+    params = {**request.params, "watch": "true"} if request.verb == "watch" else request.params
+    return quote(request.path, safe="/:") + (f"?{urlencode(params)}" if params else "")
+
+
+def _encode(request: Request) -> bytes | None:
+    if request.body is None or isinstance(request.body, bytes):
+        return request.body
+    if isinstance(request.body, str) and request.patch_type == "apply":
+        return request.body.encode()
+    return json.dumps(request.body, separators=(",", ":"), ensure_ascii=request.patch_type != "apply").encode()
+
+
+def _retry_after(reply: Any) -> int | None:
+    seconds = reply.headers.get("Retry-After", "")
+    return min(int(seconds), _LONGEST_RETRY_AFTER) if reply.status in (429, 503) and seconds.isdecimal() else None
+
+
+def _response(reply: Any) -> Response:
+    if reply.status >= 300:
+        raise _refusal(reply)
+    try:
+        body = json.loads(reply.data or b"{}")
+    except ValueError:
+        raise NotSupported(f"a reply that is not JSON, but {reply.headers.get('Content-Type')}") from None
+    quoted = _WARNING.findall(reply.headers.get("Warning", "").encode("latin-1").decode(errors="replace"))
+    return Response(reply.status, body, tuple(re.sub(r"\\(.)", r"\1", text) for text in quoted))
+
+
+def _refusal(reply: Any) -> ApiError:
+    try:
+        status = json.loads(reply.data)
+    except ValueError:
+        status = None
+    is_status = isinstance(status, dict) and status.get("kind") == "Status"
+    if reply.status == 404 and (not is_status or status.get("message") == _UNSERVED):
+        return NoSuchKind(_UNSERVED, details={})
+    if is_status:
+        return ApiError.from_status({"code": reply.status} | status)
+    text = reply.data.decode(errors="replace").strip()[:500]
+    return ApiError.from_code(reply.status, text or f"HTTP status {reply.status}")
