@@ -24,6 +24,7 @@ from kvtest.runtime.client import Client
 
 _STARTS = 3  # another process may take a port between our choosing and our binding it
 _SYSTEM_NAMESPACES = 4
+_MARK = "kvtest-pending"
 _LONG_AGO = "2000-01-01T00:00:00Z"
 
 
@@ -73,27 +74,27 @@ class Server:
         self.plane.controller_manager.kill()  # its garbage collector would take half a minute to notice
         while crd := await_served(self._admin, name):
             with suppress(Conflict):
-                self._admin.update_status(_as_a_marker(crd))
-                poll(lambda: self._names_are_decided(name), f"the server to take up the CRD {name}")
+                self._admin.update_status(_marked(crd))
+                poll(lambda: self._is_unmarked(name), f"the server to take up the CRD {name}")
                 return
 
     def close(self) -> None:
         self._cleanup.close()
 
-    def _names_are_decided(self, name: str) -> bool:
+    def _is_unmarked(self, name: str) -> bool:
         crd = self._admin.find(CustomResourceDefinition, name)
-        return crd is None or bool(crd.status.condition("NamesAccepted"))
+        return crd is None or _MARK not in crd.raw["status"]["acceptedNames"].get("categories", ())
 
 
-def _as_a_marker(crd: CustomResourceDefinition) -> CustomResourceDefinition:
-    """The server puts back the missing condition once its own cache of CRDs, which requests use, has this version.
+def _marked(crd: CustomResourceDefinition) -> CustomResourceDefinition:
+    """The server takes the mark away once its own cache of CRDs, which requests use, has this version.
 
     It also delays creates by two seconds under a CRD that it established in the last five, so that date is moved.
     """
-    marker = crd.copy()
-    marker.status.remove_condition("NamesAccepted")
-    marker.status.condition("Established").last_transition_time = _LONG_AGO
-    return marker
+    marked = crd.copy()
+    marked.raw["status"]["acceptedNames"]["categories"] = [_MARK]
+    marked.status.condition("Established").last_transition_time = _LONG_AGO
+    return marked
 
 
 def _start(binaries: Binaries) -> ControlPlane:

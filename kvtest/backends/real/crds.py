@@ -21,6 +21,7 @@ def changes_a_crd(request: Request) -> bool:
 
 def await_served(admin: Client, name: str) -> CustomResourceDefinition | None:
     """Returns the CRD once discovery agrees with it; `None` if it has gone, or has names that the server refused."""
+    crd: CustomResourceDefinition | None = None
 
     def is_decided() -> bool:
         nonlocal crd
@@ -30,7 +31,6 @@ def await_served(admin: Client, name: str) -> CustomResourceDefinition | None:
             return True
         return crd.status.is_true("Established") and _is_discovered(admin, crd.raw)
 
-    crd: CustomResourceDefinition | None = None
     poll(is_decided, f"the CRD {name} to be served")
     return crd
 
