@@ -13,7 +13,8 @@ from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
 from kvtest.api.wire import Caller
-from kvtest.cluster import applying, waiting
+from kvtest.cluster import waiting
+from kvtest.cluster.applying import Applier
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.bundle import bundle_names
 from kvtest.cluster.clock import ClusterClock
@@ -49,6 +50,7 @@ class Cluster:
         self._backend = backend
         self._started = Started(self, backend)
         self._seeder = Seeder(backend.transport, backend.namespace)
+        self._applier = Applier(backend, self.client)
         self._cleanup = ExitStack()
         self._cleanup.callback(backend.close)
 
@@ -86,7 +88,8 @@ class Cluster:
 
     def apply(self, path_or_yaml_or_objects: object) -> builtins.list[Any]:
         """Creates or updates what a file, a folder, YAML text or objects describe, as `kubectl apply` would."""
-        return [obj.copy() for obj in applying.apply(self.client, path_or_yaml_or_objects, self.namespace)]
+        __tracebackhide__ = True
+        return [obj.copy() for obj in self._applier.apply(path_or_yaml_or_objects)]
 
     def seed(self, *objects: object) -> builtins.list[Any]:
         """Stores objects with their status and deletionTimestamp, past admission. Made-up UIDs are translated."""

@@ -59,8 +59,11 @@ class Timeline:
     def __iter__(self) -> Iterator[Write | Note]:
         return iter(self._entries.copy())
 
+    def text(self, last: int | None = None) -> str:
+        """A table with repeats folded and credentials masked: all of it, or only its `last` lines."""
+        from kvtest.cluster.narration import narrate
+
+        return narrate(self, last)
+
     def __str__(self) -> str:
-        return "\n".join(
-            f"{e.time - self.start:8.3f} {e.actor} " + (e.text if isinstance(e, Note) else f"{e.verb} {e.object}")
-            for e in self
-        )
+        return self.text()

@@ -83,5 +83,5 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
     if report.failed and CLUSTER in item.stash:
-        report.sections.append(("kvtest timeline", str(item.stash[CLUSTER].timeline)))
+        report.sections.append(("kvtest timeline", item.stash[CLUSTER].timeline.text(last=200)))
     return report

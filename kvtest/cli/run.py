@@ -1,0 +1,112 @@
+"""Applies manifests, in order, to a fresh fake cluster with every installed bundle.
+
+The namespaces that they name are created. After each file the cluster runs until 20
+virtual minutes pass with no change but Events. Then the timeline and the final objects
+are printed. The same files and seed always give the same output.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from kvtest.api.core import Namespace
+from kvtest.api.errors import ApiError
+from kvtest.api.manifests import Manifest, ManifestError, files_in, read_bytes, read_file
+from kvtest.backends.fake import FakeBackend
+from kvtest.cli import summary
+from kvtest.cli.options import add_cluster_options, plain_warnings, read_crds
+from kvtest.cluster.applying import CRD
+from kvtest.cluster.bundle import bundle_names
+from kvtest.cluster.cluster import Cluster
+from kvtest.cluster.refusals import subject
+from kvtest.cluster.timeline import Timeline
+from kvtest.fakes.apiserver import Commit
+
+QUIET_MINUTES = 20
+CAP_HOURS = 6
+CAP_SYNCS = 200_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="YAML or JSON, a folder of such files, or - for stdin")
+    parser.add_argument("-o", "--output", choices=("text", "json"), default="text", help="json: a List of all objects")
+    add_cluster_options(parser)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    backend = FakeBackend(arguments.k8s, seed=arguments.seed)
+    with plain_warnings(), Cluster(backend) as cluster:
+        crds, files = read_crds(arguments.crds), _read(arguments.files)
+        cluster.apply(crds + [each for _, manifests in files for each in manifests if each.object["kind"] == CRD])
+        for name in bundle_names():
+            cluster.start(name)
+        cluster.settle()
+        backend.timeline = Timeline(backend.clock.now(), capacity=None)  # all that follows, without the set-up
+        try:
+            for name, manifests in files:
+                _create_namespaces(cluster, manifests)
+                cluster.apply([manifest for manifest in manifests if manifest.object["kind"] != CRD])
+                if cap := _run_until_quiet(backend):
+                    print(f"kvtest run: {name}: still changing at the cap of {cap}; going on", file=sys.stderr)
+        except AssertionError as failure:  # a hot loop, or a broken invariant
+            print(f"{backend.timeline}\n\nkvtest run: {failure}", file=sys.stderr)
+            return 1
+        if arguments.output == "json":
+            items = summary.all_objects(backend)
+            print(json.dumps({"apiVersion": "v1", "kind": "List", "metadata": {}, "items": items}, indent=2))
+        else:
+            print(f"{backend.timeline}\n\n{summary.final_objects(backend)}")
+    return 0
+
+
+def _read(names: list[str]) -> list[tuple[str, list[Manifest]]]:
+    files = []
+    for name in names:
+        if name == "-":
+            files.append(("<stdin>", read_bytes(sys.stdin.buffer, "<stdin>")))
+        else:
+            files += [(str(file), read_file(file)) for file in files_in(Path(name))]
+    if not any(manifests for _, manifests in files):
+        raise ManifestError(f"{', '.join(names)}: there are no objects to apply")
+    return files
+
+
+def _create_namespaces(cluster: Cluster, manifests: list[Manifest]) -> None:
+    known = {namespace.name for namespace in cluster.list(Namespace)}
+    known |= {Namespace(each.object).name for each in manifests if each.object["kind"] == "Namespace"}
+    for manifest in manifests:
+        name = (manifest.object.get("metadata") or {}).get("namespace")
+        if name and name not in known:
+            known.add(name)
+            try:
+                cluster.create(Namespace(metadata={"name": name}))
+            except ApiError as error:
+                raise ManifestError(f"{subject(manifest, ['metadata', 'namespace'])}: {error}") from None
+
+
+def _run_until_quiet(backend: FakeBackend) -> str | None:
+    """Returns the cap that ended the run instead, if one did."""
+    loop, clock = backend.loop, backend.clock
+    started = last_change = clock.now()
+
+    def saw(commit: Commit) -> None:
+        nonlocal last_change
+        if (commit.new or commit.old or {})["kind"] != "Event":
+            last_change = commit.time
+
+    backend.server.observers.append(saw)
+    try:
+        syncs = 0
+        while True:
+            for _ in loop.advance_to(min(last_change + 60 * QUIET_MINUTES, started + 3600 * CAP_HOURS)):
+                if (syncs := syncs + 1) >= CAP_SYNCS:
+                    return f"{CAP_SYNCS:,} syncs"
+            if clock.now() >= last_change + 60 * QUIET_MINUTES:
+                return None
+            if clock.now() >= started + 3600 * CAP_HOURS:
+                return f"{CAP_HOURS} virtual hours"
+    finally:
+        backend.server.observers.remove(saw)

@@ -1,0 +1,84 @@
+"""How a run ended: its objects, and why any of them is waiting."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from kvtest.api.core import Event
+from kvtest.api.frozen import EMPTY, Json
+from kvtest.api.objects import Condition, Object
+from kvtest.backends.fake import FakeBackend
+from kvtest.cluster.masking import Redactor
+from kvtest.cluster.narration import label, table
+
+_ARRIVED = frozenset({"Running", "Succeeded", "Completed", "Bound", "Active", "Available", "Stopped"})
+_GOALS = ("PodScheduled", "Synchronized", "Ready", "Available")
+_TROUBLES = ("Failure", "Failed", "ReplicaFailure")
+
+
+def all_objects(backend: FakeBackend) -> list[Json]:
+    """Each object once, in its group's preferred version."""
+    objects: dict[str, Json] = {}
+    for api_version in backend.server.api_versions():
+        for resource in backend.server.resources(api_version)["resources"]:
+            if "/" not in resource["name"] and "watch" in resource["verbs"]:
+                for obj in backend.server.objects(api_version, resource["name"]):
+                    objects.setdefault(obj["metadata"]["uid"], obj)
+    return list(objects.values())
+
+
+def final_objects(backend: FakeBackend) -> str:
+    """A table of the objects that the timeline mentions."""
+    touched = {write.object.uid for write in backend.timeline.writes}
+    objects = all_objects(backend)
+    redact = Redactor(objects)
+    events = sorted((Event(obj) for obj in objects if obj["kind"] == "Event"), key=lambda event: event.last_timestamp)
+    warnings = {event.involved_object.uid: event for event in events if event.type == "Warning"}
+    rows = [("OBJECT", "STATE", "NODE", "WHY")]
+    for obj in map(Object, objects):
+        if obj.uid in touched and obj.kind != "Event":
+            why = "; ".join(dict.fromkeys(_reasons(obj, warnings.get(obj.uid))))
+            rows.append((label(obj.kind, obj.raw["metadata"]), redact(_state(obj)), _node(obj), redact(why)))
+    return table(rows)
+
+
+def _section(obj: Object, name: str) -> dict[str, Any]:
+    return section if isinstance(section := obj.raw.get(name), dict) else EMPTY
+
+
+def _conditions(obj: Object) -> list[Condition]:
+    conditions = _section(obj, "status").get("conditions")
+    return [Condition(each) for each in conditions if isinstance(each, dict)] if isinstance(conditions, list) else []
+
+
+def _state(obj: Object) -> str:
+    status = _section(obj, "status")
+    if obj.deleting:
+        return "Deleting"
+    if phase := status.get("printableStatus") or status.get("phase"):
+        return str(phase)
+    if "replicas" in status:
+        return f"{status.get('readyReplicas', 0)}/{_section(obj, 'spec').get('replicas', status['replicas'])} ready"
+    return ",".join(str(condition.type) for condition in _conditions(obj) if condition.status == "True") or "-"
+
+
+def _node(obj: Object) -> str:
+    return str(_section(obj, "status").get("nodeName") or _section(obj, "spec").get("nodeName") or "-")
+
+
+def _reasons(obj: Object, warning: Event | None) -> Iterator[str]:
+    if obj.deleting:
+        yield f"held by {', '.join(obj.metadata.finalizers) or 'its grace period'}"
+    state, conditions = _state(obj), _conditions(obj)
+    unmet = [
+        c for c in conditions if c.status == ("True" if c.type in _TROUBLES else "False" if c.type in _GOALS else None)
+    ]
+    if state in _ARRIVED and not (state == "Running" and unmet):
+        return
+    if message := _section(obj, "status").get("message"):
+        yield str(message)
+    explained = [condition for condition in unmet if condition.message or condition.reason]
+    yield from (str(condition.message or condition.reason) for condition in explained)
+    if warning and (unmet or state != "Ready"):
+        yield warning.message
