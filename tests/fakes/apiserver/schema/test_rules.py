@@ -1,0 +1,173 @@
+"""CEL rules over custom resources."""
+
+import json
+
+import pytest
+
+from kvtest.api.errors import NotSupported
+
+SUBJECT = """
+  type: object
+  properties:
+    text: {type: string, maxLength: 20}
+    absent: {type: string, maxLength: 20, nullable: true}
+    ratio: {type: number}
+    numbers: {type: array, maxItems: 5, items: {type: integer}}
+    labels: {type: object, maxProperties: 5, additionalProperties: {type: string, maxLength: 5}}
+    at: {type: string, format: date-time}
+    wait: {type: string, format: duration}
+    data: {type: string, format: byte}
+    share: {x-int-or-string: true}
+    a-b: {type: integer}
+    namespace: {type: integer}
+"""
+VALUES = {"text": "Hello World", "absent": None, "ratio": 2, "numbers": [1, 2, 3], "labels": {"a": "b"}, "data": "YQ=="}
+VALUES |= {"at": "2020-01-01T00:00:00Z", "wait": "90m", "share": "50%", "a-b": 1, "namespace": 2}
+TRUTHS = [  # each with the first version that accepts it
+    (29, "!has(self.absent) && self.?absent.orValue('d').size() == 1"),
+    (29, "self.a__dash__b + self.__namespace__ == 3"),
+    (29, "self.ratio / 4.0 == 0.5 && self.ratio > 1"),
+    (29, "self.at + self.wait == timestamp('2020-01-01T01:30:00Z') && self.data == b'a'"),
+    (29, "type(self.share) == string && self.share.endsWith('%')"),
+    (29, "self.numbers.isSorted() && self.numbers.sum() == 6 && self.numbers.max() == 3"),
+    (29, "[self.wait, self.wait].sum() == duration('3h')"),
+    (29, "self.numbers.indexOf(2) == 1 && self.text.lastIndexOf('o') == 7 && 'indexOf('.size() == 8"),
+    (29, "self.text.find('[A-Z]o') == 'Wo' && self.text.findAll('l+') == ['ll', 'l']"),
+    (29, "url('https://[::1]:80/a b').getHostname() == '::1' && url('/?a=1').getQuery() == {'a': ['1']}"),
+    (29, "quantity('1Gi').isGreaterThan(quantity('1G')) && quantity('1k').add(1).asInteger() == 1001"),
+    (30, "sets.contains(self.numbers, [1]) && '%d'.format([1]) == '1'"),
+    (31, "cidr('10.0.0.0/8').containsIP('10.1.1.1') && ip('::1').isLoopback() && !isIP('01.1.1.1')"),
+    (32, "format.dns1123Label().validate(self.text).hasValue() && !format.named('nope').hasValue()"),
+    (32, "self.namespace == 2 && quantity('1000m') == quantity('1')"),
+    (33, "self.labels.all(k, v, k < v) && self.labels.transformMap(k, v, v + k) == {'a': 'ba'}"),
+    (33, "self.labels.transformMapEntry(k, v, k != '', {v: k}) == {'b': 'a'}"),
+    (34, "semver('1.2.3').isGreaterThan(semver('1.2.3-rc.1')) && semver('v1.2', true).minor() == 2"),
+]
+
+
+def with_rules(rules, schema=SUBJECT):
+    return f"{schema}\n  x-validations: {json.dumps(rules)}"
+
+
+def test_rules_see_typed_values_and_kubernetes_libraries(widgets):
+    truths = [rule for since, rule in TRUTHS if since <= widgets.minor]
+    widgets.define(with_rules([{"rule": rule} for truth in truths for rule in (truth, f"!({truth})")]))
+
+    failures = [f'spec: Invalid value: "object": failed rule: !({truth})' for truth in truths]
+    assert widgets.problems(widgets.create, VALUES) == sorted(failures)
+
+
+def test_a_library_is_refused_by_versions_that_lack_it(widgets):
+    for since, rule in TRUTHS:
+        problems = widgets.problems(widgets.try_definition, widgets.definition(with_rules([{"rule": rule}])))
+        assert bool(problems) == (since > widgets.minor), rule
+
+
+def test_how_failures_are_reported(widgets):
+    rules = [
+        {"rule": "false", "message": "plain"},
+        {"rule": "false", "messageExpression": "'got ' + self.text", "reason": "FieldValueForbidden"},
+        {"rule": "false", "messageExpression": "self.absent", "message": "fallback"},
+        {"rule": "false", "message": "needed", "reason": "FieldValueRequired", "fieldPath": ".labels['a.b']"},
+        {"rule": "self.absent == ''"},
+        {"rule": "self.numbers[5] == 0", "message": "sixth"},
+    ]
+    widgets.define(with_rules(rules))
+
+    assert widgets.problems(widgets.create, VALUES) == [
+        "spec.labels[a.b]: Required value: needed",
+        "spec: Forbidden: got Hello World",
+        'spec: Invalid value: "object": fallback',
+        'spec: Invalid value: "object": index out of bounds: 5 evaluating rule: sixth',
+        'spec: Invalid value: "object": no such key: absent evaluating rule: self.absent == \'\'',
+        'spec: Invalid value: "object": plain',
+    ]
+    skipped, mistyped = widgets.problems(widgets.create, {"text": 1})
+    assert "some validation rules were not checked because the object was invalid" in skipped
+    assert mistyped.startswith("spec.text: ")
+
+
+def test_transition_rules_compare_with_the_corresponding_old_value(widgets):
+    widgets.define("""
+      type: object
+      properties:
+        fixed: &fixed {type: string, maxLength: 5, x-validations: [{rule: self == oldSelf}]}
+        later: *fixed
+        tags: {type: array, maxItems: 5, x-list-type: set, items: {type: integer}, x-validations: [{rule: self == oldSelf}]}
+        disks:
+          type: array
+          maxItems: 5
+          x-list-type: map
+          x-list-map-keys: [name]
+          items: {type: object, required: [name], properties: {name: {type: string}, bus: *fixed}}
+    """)
+    widgets.create({"fixed": "a", "tags": [1, 2], "disks": [{"name": "root", "bus": "sata"}]}, keep=True)
+
+    def refused(**spec):
+        return [problem.partition(":")[0] for problem in widgets.problems(widgets.try_update, **spec)]
+
+    assert refused(fixed="b") == ["spec.fixed"]
+    assert refused(fixed=None, later="b", tags=[2, 1]) == []
+    assert refused(tags=[1]) == ["spec.tags"]
+    assert refused(disks=[{"name": "new", "bus": "usb"}, {"name": "root", "bus": "usb"}]) == ["spec.disks[1].bus"]
+
+
+def test_an_optional_old_value_lets_a_transition_rule_see_creation(widgets):
+    if widgets.minor < 30:
+        pytest.skip("optionalOldSelf came with Kubernetes 1.30")
+    rule = {"rule": "self.ratio == (oldSelf.hasValue() ? oldSelf.value().ratio + 1.0 : 0.0)", "optionalOldSelf": True}
+    widgets.define(with_rules([rule]))
+
+    assert widgets.problems(widgets.create, {"ratio": 1})
+    widgets.create({"ratio": 0}, keep=True)
+    assert widgets.problems(widgets.try_update, ratio=0)
+    assert not widgets.problems(widgets.try_update, ratio=1)
+
+
+@pytest.mark.parametrize(
+    ("rule", "complaint"),
+    [
+        ("self.nope == 1", "compilation failed: ERROR: <input>:1:5: undefined field 'nope'"),
+        ("self.ratio == 2", "found no matching overload for '_==_' applied to '(double, int)'"),
+        ("self.text.nope()", "undeclared reference to 'nope'"),
+        ("[1, 'a'].size() == 2", "expected type 'int' but found 'string'"),
+        ("self.text ==", "Syntax error"),
+        ("self.text", "cel expression must evaluate to a bool"),
+    ],
+)
+def test_a_rule_that_does_not_compile_is_refused_with_its_definition(widgets, rule, complaint):
+    (problem,) = widgets.problems(widgets.try_definition, widgets.definition(with_rules([{"rule": rule}])))
+    assert problem.startswith("spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].rule: ")
+    assert complaint in problem
+
+
+def test_a_rule_over_an_unbounded_list_can_exceed_the_budget(widgets):
+    schema = "{type: array, LIMIT items: {type: integer}, x-validations: [{rule: 'self.all(n, n > 0 && n < 10)'}]}"
+
+    (problem,) = widgets.problems(widgets.try_definition, widgets.definition(schema.replace("LIMIT", "")))
+
+    assert "estimated rule cost exceeds budget by factor of 1.101004x" in problem
+    assert not widgets.problems(widgets.try_definition, widgets.definition(schema.replace("LIMIT", "maxItems: 99,")))
+
+
+@pytest.mark.kvtest_needs("virtual-clock")
+class TestKnownDifferences:
+    def test_a_rule_that_loops_over_ten_thousand_times_is_not_supported(self, widgets):
+        rule = "self.all(a, self.exists_one(b, a == b))"
+        widgets.define(f"{{type: array, maxItems: 200, items: {{type: integer}}, x-validations: [{{rule: '{rule}'}}]}}")
+
+        widgets.create(list(range(90)))
+        with pytest.raises(NotSupported, match="Iteration budget exceeded"):
+            widgets.create(list(range(110)))
+
+    def test_order_counts_when_a_set_is_compared_with_anything_but_its_old_value(self, widgets):
+        widgets.define("{type: array, x-list-type: set, items: {type: integer}, x-validations: [{rule: 'self == [1, 2]'}]}")
+        assert widgets.problems(widgets.create, [2, 1])
+
+    def test_a_whole_quantity_is_an_integer_however_it_is_spelt(self, widgets):
+        widgets.define("{type: string, maxLength: 9, x-validations: [{rule: 'quantity(self).isInteger()'}]}")
+        assert not widgets.problems(widgets.create, "1000m")
+
+    def test_the_cost_estimate_keeps_track_of_sizes_through_filter(self, widgets):
+        rule = "self.labels.filter(k, true).map(k, self.text).all(t, t.contains('a'))"
+        assert not widgets.problems(widgets.try_definition, widgets.definition(with_rules([{"rule": rule}])))
