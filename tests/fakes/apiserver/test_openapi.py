@@ -37,7 +37,9 @@ def test_every_listed_document_defines_all_that_it_refers_to(send):
     assert {"api/v1", "apis/apps/v1", "apis/example.com/v1"} <= index.keys()
     for entry in index.values():
         text = send("GET", entry["serverRelativeURL"]).body.decode()
-        assert set(re.findall(r'"#/components/schemas/(.*?)"', text)) == json.loads(text)["components"]["schemas"].keys()
+        assert (
+            set(re.findall(r'"#/components/schemas/(.*?)"', text)) == json.loads(text)["components"]["schemas"].keys()
+        )
 
 
 def test_kubectl_finds_field_validation_and_merge_keys(send):

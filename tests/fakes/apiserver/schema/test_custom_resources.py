@@ -158,9 +158,10 @@ def test_a_stricter_schema_spares_what_an_update_leaves_alone(cluster, widgets):
 
 
 def test_upstreams_definitions_accept_their_examples(cluster, shared):
-    cluster.need("virtual-clock")
+    cluster.need("whole-cluster")
     upstream = shared / "upstream"
-    kinds = {crd.raw["spec"]["names"]["kind"] for folder in (upstream / "crds").iterdir() for crd in cluster.apply(folder)}
+    crds = [yaml.load(path.read_text(), yaml.CSafeLoader) for path in sorted(upstream.glob("crds/*/*.yaml"))]
+    kinds = {crd.raw["spec"]["names"]["kind"] for crd in cluster.apply(crds)}
     refused, accepted = [], 0
     for path in sorted(upstream.glob("examples/*/*.yaml")):
         for example in yaml.safe_load_all(path.read_text()):

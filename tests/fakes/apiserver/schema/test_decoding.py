@@ -27,7 +27,9 @@ def test_empty_values_vanish_unless_they_are_behind_a_pointer(cluster):
 
 def test_structs_that_are_not_behind_a_pointer_are_always_written(cluster):
     source = {"resourceFieldRef": {"resource": "limits.cpu"}}
-    container = create(cluster, "pods", pod({"env": [{"name": "A", "valueFrom": source}]})).body["spec"]["containers"][0]
+    container = create(cluster, "pods", pod({"env": [{"name": "A", "valueFrom": source}]})).body["spec"]["containers"][
+        0
+    ]
 
     assert container["resources"] == {}
     assert container["env"][0]["valueFrom"]["resourceFieldRef"]["divisor"] == "0"

@@ -8,7 +8,12 @@ SPEC = "spec.validation.openAPIV3Schema.properties[spec]"
 def test_names_and_conversion_are_defaulted(widgets):
     crd = widgets.try_definition(widgets.definition()).body
 
-    assert crd["spec"]["names"] == {"plural": "widgets", "singular": "widget", "kind": "Widget", "listKind": "WidgetList"}
+    assert crd["spec"]["names"] == {
+        "plural": "widgets",
+        "singular": "widget",
+        "kind": "Widget",
+        "listKind": "WidgetList",
+    }
     assert crd["spec"]["conversion"] == {"strategy": "None"}
     assert crd["status"]["storedVersions"] == ["v1"]
 
@@ -33,7 +38,8 @@ def test_names_and_conversion_are_defaulted(widgets):
             "are mutual exclusive",
         ),
         (
-            "{type: array, x-list-type: map, x-list-map-keys: [a], items: {type: object, properties: {a: {type: string}}}}",
+            "{type: array, x-list-type: map, x-list-map-keys: [a],"
+            " items: {type: object, properties: {a: {type: string}}}}",
             ".items.properties[a].default",
             "so it must have a default or be a required property",
         ),

@@ -68,9 +68,9 @@ def test_how_failures_are_reported(widgets):
         {"rule": "false", "message": "plain"},
         {"rule": "false", "messageExpression": "'got ' + self.text", "reason": "FieldValueForbidden"},
         {"rule": "false", "messageExpression": "self.absent", "message": "fallback"},
-        {"rule": "false", "message": "needed", "reason": "FieldValueRequired", "fieldPath": ".labels['a.b']"},
         {"rule": "self.absent == ''"},
         {"rule": "self.numbers[5] == 0", "message": "sixth"},
+        {"rule": "false", "message": "needed", "reason": "FieldValueRequired", "fieldPath": ".labels['a.b']"},
     ]
     widgets.define(with_rules(rules))
 
@@ -79,7 +79,7 @@ def test_how_failures_are_reported(widgets):
         "spec: Forbidden: got Hello World",
         'spec: Invalid value: "object": fallback',
         'spec: Invalid value: "object": index out of bounds: 5 evaluating rule: sixth',
-        'spec: Invalid value: "object": no such key: absent evaluating rule: self.absent == \'\'',
+        "spec: Invalid value: \"object\": no such key: absent evaluating rule: self.absent == ''",
         'spec: Invalid value: "object": plain',
     ]
     skipped, mistyped = widgets.problems(widgets.create, {"text": 1})
@@ -93,7 +93,7 @@ def test_transition_rules_compare_with_the_corresponding_old_value(widgets):
       properties:
         fixed: &fixed {type: string, maxLength: 5, x-validations: [{rule: self == oldSelf}]}
         later: *fixed
-        tags: {type: array, maxItems: 5, x-list-type: set, items: {type: integer}, x-validations: [{rule: self == oldSelf}]}
+        tags: {type: array, x-list-type: set, items: {type: integer}, x-validations: [{rule: self == oldSelf}]}
         disks:
           type: array
           maxItems: 5
@@ -115,13 +115,14 @@ def test_transition_rules_compare_with_the_corresponding_old_value(widgets):
 def test_an_optional_old_value_lets_a_transition_rule_see_creation(widgets):
     if widgets.minor < 30:
         pytest.skip("optionalOldSelf came with Kubernetes 1.30")
-    rule = {"rule": "self.ratio == (oldSelf.hasValue() ? oldSelf.value().ratio + 1.0 : 0.0)", "optionalOldSelf": True}
-    widgets.define(with_rules([rule]))
+    counts_up = "self.numbers[0] == (oldSelf.hasValue() ? oldSelf.value().numbers[0] + 1 : 0)"
+    is_untyped = "!oldSelf.hasValue() || type(oldSelf.value().at) == string && type(oldSelf.value().ratio) == int"
+    widgets.define(with_rules([{"rule": rule, "optionalOldSelf": True} for rule in (counts_up, is_untyped)]))
 
-    assert widgets.problems(widgets.create, {"ratio": 1})
-    widgets.create({"ratio": 0}, keep=True)
-    assert widgets.problems(widgets.try_update, ratio=0)
-    assert not widgets.problems(widgets.try_update, ratio=1)
+    assert widgets.problems(widgets.create, VALUES | {"numbers": [1]})
+    widgets.create(VALUES | {"numbers": [0]}, keep=True)
+    assert widgets.problems(widgets.try_update, numbers=[0])
+    assert not widgets.problems(widgets.try_update, numbers=[1])
 
 
 @pytest.mark.parametrize(
@@ -150,7 +151,7 @@ def test_a_rule_over_an_unbounded_list_can_exceed_the_budget(widgets):
     assert not widgets.problems(widgets.try_definition, widgets.definition(schema.replace("LIMIT", "maxItems: 99,")))
 
 
-@pytest.mark.kvtest_needs("virtual-clock")
+@pytest.mark.kvtest_needs("fake-server")
 class TestKnownDifferences:
     def test_a_rule_that_loops_over_ten_thousand_times_is_not_supported(self, widgets):
         rule = "self.all(a, self.exists_one(b, a == b))"
@@ -161,7 +162,9 @@ class TestKnownDifferences:
             widgets.create(list(range(110)))
 
     def test_order_counts_when_a_set_is_compared_with_anything_but_its_old_value(self, widgets):
-        widgets.define("{type: array, x-list-type: set, items: {type: integer}, x-validations: [{rule: 'self == [1, 2]'}]}")
+        widgets.define(
+            "{type: array, x-list-type: set, items: {type: integer}, x-validations: [{rule: 'self == [1, 2]'}]}"
+        )
         assert widgets.problems(widgets.create, [2, 1])
 
     def test_a_whole_quantity_is_an_integer_however_it_is_spelt(self, widgets):

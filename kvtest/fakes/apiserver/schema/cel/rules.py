@@ -53,7 +53,9 @@ class Rules:
             current = _to_cel(value, self._schema)
             previous = [] if old is ABSENT or old is None else [_to_cel(old, self._schema, like=value)]
             for rule in self._own:
-                if error := rule.check(current, previous, path):
+                # The server hands over an optional old value as plain JSON, whatever the schema says of its type.
+                seen = [thaw(old)] if previous and rule.optional_old else previous
+                if error := rule.check(current, seen, path):
                     yield Failure(error, settled and not rule.uses_old)
         if isinstance(value, dict):
             before = old if isinstance(old, dict) else {}
@@ -71,7 +73,7 @@ class _Rule:
     def __init__(self, rule: Json, schema: Json) -> None:
         self._rule = rule
         self._schema = schema
-        self._optional_old = rule.get("optionalOldSelf", False)
+        self.optional_old = rule.get("optionalOldSelf", False)
         self._label = rule.get("message", "").strip() or rule["rule"].strip()
 
     @cached_property
@@ -79,11 +81,11 @@ class _Rule:
         return "oldSelf" in self._rule["rule"] and "oldSelf" in checking.names_used(self._rule["rule"])
 
     def check(self, current: Any, previous: list[Any], path: Path) -> FieldError | None:
-        if self.uses_old and not previous and not self._optional_old:
+        if self.uses_old and not previous and not self.optional_old:
             return None
         kind = self._schema.get("type", "")
         try:
-            if engine.evaluate(self._rule["rule"], current, previous, optional_old=self._optional_old) is True:
+            if engine.evaluate(self._rule["rule"], current, previous, optional_old=self.optional_old) is True:
                 return None
         except CelError as error:
             detail = f"{error} evaluating rule: {self._label}"
@@ -106,7 +108,7 @@ class _Rule:
     def _message(self, current: Any, previous: list[Any]) -> str:
         if source := self._rule.get("messageExpression"):
             with suppress(CelError):
-                message = str(engine.evaluate(source, current, previous, optional_old=self._optional_old)).strip()
+                message = str(engine.evaluate(source, current, previous, optional_old=self.optional_old)).strip()
                 if message and "\n" not in message and len(message) <= _LONGEST_MESSAGE:
                     return message
         return self._label if "message" in self._rule else f"failed rule: {self._label}"
