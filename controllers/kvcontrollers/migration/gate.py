@@ -15,7 +15,7 @@ from kvcontrollers.configuration import ClusterConfiguration
 from kvcontrollers.migration.snapshot import Observer, Snapshot
 from kvcontrollers.migrations import is_active
 from kvtest.api.core import Pod
-from kvtest.api.kubevirt import LAUNCHER, Label, Migration
+from kvtest.api.kubevirt import LAUNCHER, KubeVirt, Label, Migration
 from kvtest.runtime import Client, Expectations
 
 VMI_BUSY_SECONDS = 1.0
@@ -37,7 +37,8 @@ class StartGate:
 
     def wait_by_caches(self, seen: Snapshot) -> float:
         pods, targets = self._observer.pods_owned_by[seen.vmi.uid], self._observer.pods_made_for
-        return self._wait(seen, pods, lambda migration: targets.count(migration.uid) > 0)
+        limits = ClusterConfiguration.of(self._observer.kubevirts.list())
+        return self._wait(seen, pods, limits, lambda migration: targets.count(migration.uid) > 0)
 
     def wait_by_server(self, seen: Snapshot) -> float:
         # A migration that has ended and gone would never clean up a target that was made from an old copy of it.
@@ -48,16 +49,18 @@ class StartGate:
         targets = self._client.list(Pod, labels=f"{Label.APP}={LAUNCHER},{Label.MIGRATION_UID} in ({waiting})")
         started = {pod.labels[Label.MIGRATION_UID] for pod in targets}
         pods = launchers.own_pods(seen.vmi, launchers.list_launchers(self._client, seen.vmi.key))
-        return self._wait(seen, pods, lambda migration: migration.uid in started)
+        limits = ClusterConfiguration.of(self._client.list(KubeVirt))
+        return self._wait(seen, pods, limits, lambda migration: migration.uid in started)
 
-    def _wait(self, seen: Snapshot, own_pods: list[Pod], has_target: Callable[[Migration], bool]) -> float:
+    def _wait(
+        self, seen: Snapshot, own_pods: list[Pod], limits: ClusterConfiguration, has_target: Callable[[Migration], bool]
+    ) -> float:
         if launchers.unfinished(own_pods) != [launchers.current_pod(seen.vmi, own_pods)]:
             return VMI_BUSY_SECONDS
         siblings = self._observer.migrations_of[seen.vmi.key]
         if any(is_active(each) or (not each.final and has_target(each)) for each in siblings):
             return VMI_BUSY_SECONDS
 
-        limits = ClusterConfiguration.of(self._observer.kubevirts.list())
         holders = self._observer.migrations_that_are["active"]
         if len(holders) < limits.migrations_per_cluster:  # or else there is no need to go through a long queue
             holders += filter(has_target, self._observer.migrations_that_are["waiting"])

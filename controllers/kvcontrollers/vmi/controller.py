@@ -112,6 +112,9 @@ class VmiController(Controller):
     def create_launcher(self, vmi: Vmi) -> Pod:
         if any(map(migrations.is_active, self.migrations_of[vmi.key])):
             raise Retry("a migration of an earlier VMI of this name is still active")
+        live = self.client.find(Vmi, vmi.key)
+        if live is None or (live.uid, live.status.phase) != (vmi.uid, vmi.status.phase):
+            raise Retry("the cache is behind, and the VMI may have had its launcher already")
         try:
             pod = self.client.create(launcher_pod(vmi, self.launcher_image))
         except (ApiError, Retry) as error:
