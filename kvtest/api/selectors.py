@@ -43,10 +43,14 @@ class Requirement(NamedTuple):
     def __str__(self) -> str:
         if not self.values:
             return self.key if self.operator == "Exists" else f"!{self.key}"
-        if len(self.values) > 1:
+        if len(self.values) > 1 or (isinstance(self, _Expression) and self.operator in ("In", "NotIn")):
             return f"{self.key} {self.operator.lower()} ({','.join(self.values)})"
         symbol = next(symbol for symbol, operator in _SYMBOLS.items() if operator == self.operator)
         return f"{self.key}{symbol}{self.values[0]}"
+
+
+class _Expression(Requirement):
+    """One that was written with a set of values, and is printed so even if there is only one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +67,7 @@ class Selector:
             operator, values = each.get("operator", ""), tuple(sorted(each.get("values") or ()))
             if operator not in ("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"):
                 raise ValueError(f"{_quote(operator)} is not a valid label selector operator")
-            found.append(Requirement(each.get("key", ""), operator, values))
+            found.append(_Expression(each.get("key", ""), operator, values))
         return Selector(tuple(sorted(map(_checked, found), key=lambda requirement: requirement.key)))
 
     def matches(self, labels: Mapping[str, str] | None) -> bool:
@@ -141,7 +145,7 @@ def _requirement(tokens: _Tokens) -> Requirement:
         return Requirement(key, "Exists")
     operator = tokens.take()
     if operator in _SET_OPERATORS:
-        return Requirement(key, _SET_OPERATORS[operator], _value_set(tokens))
+        return _Expression(key, _SET_OPERATORS[operator], _value_set(tokens))
     if operator not in _SYMBOLS:
         raise ValueError(f"found '{operator}', expected: in, notin, =, ==, !=, gt, lt")
     return Requirement(key, _SYMBOLS[operator], ("" if tokens.peek() in ("", ",") else tokens.identifier(),))

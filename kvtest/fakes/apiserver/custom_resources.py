@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import base64
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
 
+from kvtest.api.errors import BadRequest, NotSupported
 from kvtest.api.frozen import Json, freeze
-from kvtest.api.errors import BadRequest
 from kvtest.api.wire import Request
 from kvtest.fakes.apiserver import names, statuses
 from kvtest.fakes.apiserver.fields import FieldError, Invalid
@@ -34,6 +36,8 @@ class CustomResource(Resource):
         self.scale_paths: Json = dig(version, "subresources.scale") or {}
         self._storage = next(each for each in crd["spec"]["versions"] if each["storage"])
         self.stored_version = f"{group}/{self._storage['name']}"
+        self._converts_by_webhook = dig(crd, "spec.conversion.strategy") == "Webhook"
+        self._has_default_status = dig(self._storage, "schema.openAPIV3Schema.properties.status.default") is not None
         if version.get("deprecated"):
             self.warning = version.get("deprecationWarning") or self._deprecation(crd["spec"]["versions"])
 
@@ -58,6 +62,10 @@ class CustomResource(Resource):
             raise statuses.not_found(self, request.name)
         if request.verb not in verbs:
             raise statuses.verb_not_supported(self, request.verb)
+        if self._converts_by_webhook and self.api_version != self.stored_version:
+            raise NotSupported(
+                f"kvtest does not call the conversion webhook of {self.definition}; use {self.stored_version}"
+            )
         self._check_name(request)
 
     def served(self, stored: Json) -> Json:
@@ -66,7 +74,8 @@ class CustomResource(Resource):
         return self._pruning_type.decode({**stored, "apiVersion": self.api_version}).object
 
     def stored(self, internal: Json) -> Json:
-        return internal if internal["apiVersion"] == self.stored_version else self.reread(internal)
+        lacks_default = "status" not in internal and self._has_default_status  # the pipeline may have dropped it
+        return self.reread(internal) if lacks_default or internal["apiVersion"] != self.stored_version else internal
 
     def reread(self, obj: Json) -> Json:
         """`obj` as today's storage version prunes and defaults it."""
@@ -110,13 +119,27 @@ def _entries(crd: Json, version: Json) -> Iterator[Json]:
     aliases = {key: accepted[key] for key in ("shortNames", "categories") if key in accepted}
     is_going = "deletionTimestamp" in crd["metadata"]
     verbs = [verb for verb in _VERBS if not (is_going and verb in ("patch", "create", "update"))]
-    yield {"name": plural, **common, "singularName": accepted["singular"], "verbs": verbs, **aliases}
+    yield {
+        "name": plural,
+        **common,
+        "singularName": accepted["singular"],
+        "verbs": verbs,
+        **aliases,
+        **_storage_hash(crd),
+    }
     subresources: Mapping[str, Json] = version.get("subresources", {})
     if "status" in subresources:
         yield {"name": f"{plural}/status", **common, "verbs": list(_SUBRESOURCE_VERBS)}
     if "scale" in subresources:
         scale = {"group": "autoscaling", "version": "v1", "kind": "Scale"}
         yield {"name": f"{plural}/scale", **common, **scale, "verbs": list(_SUBRESOURCE_VERBS)}
+
+
+def _storage_hash(crd: Json) -> Json:
+    spec = crd["spec"]
+    version = next(each["name"] for each in spec["versions"] if each["storage"])
+    digest = hashlib.sha256(f"{spec['group']}/{version}/{spec['names']['kind']}".encode()).digest()
+    return {"storageVersionHash": base64.b64encode(digest[:8]).decode()}
 
 
 def _without_defaults(schema: Json) -> Json:

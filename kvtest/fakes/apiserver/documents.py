@@ -8,8 +8,12 @@ from kvtest.fakes.apiserver import discovery, statuses
 from kvtest.fakes.apiserver.negotiation import Form, negotiate
 from kvtest.fakes.apiserver.registry import Registry
 
-HEALTH_PATHS = ("healthz", "livez", "readyz")
+_HEALTH_PATHS = ("healthz", "livez", "readyz")
 _UNMODELLED = ("metrics", "logs", "debug", "openid", ".well-known", "statusz", "flagz")
+
+
+def is_health_check(path: list[str]) -> bool:
+    return bool(path) and path[0] in _HEALTH_PATHS and path[1:] in ([], ["ping"], ["log"], ["etcd"])
 
 
 def document(registry: Registry, path: list[str], accept: str, address: str) -> tuple[Form, Json]:
@@ -47,7 +51,7 @@ def _paths(registry: Registry) -> list[str]:
         "/openapi/v2",
         "/openapi/v3",
         "/version",
-        *(f"/{path}" for path in HEALTH_PATHS),
+        *(f"/{path}" for path in _HEALTH_PATHS),
     ]
     for group, versions in registry.groups().items():
         if group:

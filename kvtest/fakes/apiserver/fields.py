@@ -112,14 +112,23 @@ def show(value: Any) -> str:
     return text.replace("<", "\\u003c").replace(">", "\\u003e").replace("&", "\\u0026")
 
 
+def _in_go_syntax(value: Any) -> Any:
+    """Servers before 1.34 show values as Go writes them. Structs would need their Go types, so they stay JSON."""
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return Verbatim(f"[]string{{{', '.join(map(quote, value))}}}")
+    return "null" if value is None else value
+
+
 def summary(problems: Iterable[object]) -> str:
     """One problem as it is, several in brackets, and none twice."""
     messages = list(dict.fromkeys(str(problem) for problem in problems))
     return messages[0] if len(messages) == 1 else f"[{', '.join(messages)}]"
 
 
-def refusal(group: str, kind: str, name: str, problems: list[FieldError]) -> errors.Invalid:
+def refusal(group: str, kind: str, name: str, problems: list[FieldError], minor: int = 34) -> errors.Invalid:
     """The 422 for an object with these problems."""
+    if minor < 34:
+        problems = [problem._replace(value=_in_go_syntax(problem.value)) for problem in problems]
     details: Json = {key: value for key, value in (("name", name), ("group", group), ("kind", kind)) if value}
     details["causes"] = [problem.cause for problem in problems]
     qualified = f"{kind}.{group}" if group else kind

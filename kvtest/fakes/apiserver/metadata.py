@@ -113,7 +113,7 @@ def _validate_owners(owners: list[Json], minor: int) -> Iterator[FieldError]:
             yield Invalid(f"{path}.apiVersion", api_version, "version must not be empty")
         for key in ("kind", "name", "uid"):
             if not owner.get(key):
-                yield Invalid(f"{path}.{key}", "", "must not be empty" if minor >= 33 else f"{key} must not be empty")
+                yield Invalid(f"{path}.{key}", "", "must not be empty" if minor >= 34 else f"{key} must not be empty")
         if (api_version, owner.get("kind")) == ("v1", "Event"):
             yield Invalid(path, owner, "/v1, Kind=Event is disallowed from being an owner")
         if owner.get("controller"):

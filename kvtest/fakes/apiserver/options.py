@@ -32,7 +32,7 @@ def integer(params: Mapping[str, str], name: str) -> int | None:
 
 def check_write_options(request: Request, minor: int) -> None:
     if request.params or request.patch_type == "apply":
-        _refuse(f"{request.verb.title()}Options", list(_write_problems(request, minor)))
+        _refuse(f"{request.verb.title()}Options", list(_write_problems(request, minor)), minor)
 
 
 def _write_problems(request: Request, minor: int) -> Iterator[FieldError]:
@@ -63,6 +63,11 @@ def check_list_options(params: Mapping[str, str], minor: int, *, watch: bool) ->
         _refuse("ListOptions", list(_watch_problems(params, minor) if watch else _list_problems(params)))
 
 
+def streams_lists(minor: int) -> bool:
+    """The WatchList feature was on by default in 1.32, off again in 1.33, and is on from 1.34."""
+    return minor == 32 or minor >= 34
+
+
 def _list_problems(params: Mapping[str, str]) -> Iterator[FieldError]:
     path = "resourceVersionMatch"
     if match := params.get(path):
@@ -84,7 +89,7 @@ def _watch_problems(params: Mapping[str, str], minor: int) -> Iterator[FieldErro
     if "sendInitialEvents" in params:
         if match != "NotOlderThan":
             yield Forbidden(path, "sendInitialEvents requires setting resourceVersionMatch to NotOlderThan")
-        if minor < 32 or minor == 33:  # on by default in 1.32, off again in 1.33, and on from 1.34
+        if not streams_lists(minor):
             detail = "sendInitialEvents is forbidden for watch unless the WatchList feature gate is enabled"
             yield Forbidden("sendInitialEvents", detail)
     elif match:
@@ -145,6 +150,6 @@ def _from_query(params: Mapping[str, str]) -> Json:
     }
 
 
-def _refuse(kind: str, problems: list[FieldError]) -> None:
+def _refuse(kind: str, problems: list[FieldError], minor: int = 34) -> None:
     if problems:
-        raise fields.refusal("meta.k8s.io", kind, "", problems)
+        raise fields.refusal("meta.k8s.io", kind, "", problems, minor)

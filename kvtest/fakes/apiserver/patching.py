@@ -15,14 +15,14 @@ from kvtest.fakes.apiserver.schema import DecodeError, Schema
 from kvtest.fakes.apiserver.values import go_type
 
 
-def accepted_types(*, is_custom: bool) -> list[str]:
+def unsupported_for_custom_resources() -> ApiError:
     """Only built-in kinds have the merge keys that a strategic patch goes by."""
-    return [media for name, media in PATCH_MEDIA_TYPES.items() if name != "strategic" or not is_custom]
+    return statuses.unsupported_media_type(*(media for name, media in PATCH_MEDIA_TYPES.items() if name != "strategic"))
 
 
 def check(call: Call) -> None:
     if call.request.patch_type == "strategic" and call.resource.definition:
-        raise statuses.unsupported_media_type(*accepted_types(is_custom=True))
+        raise unsupported_for_custom_resources()
 
 
 def patched(call: Call, old: Json | None) -> Json:

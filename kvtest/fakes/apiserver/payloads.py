@@ -4,62 +4,108 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from contextlib import suppress
 from typing import Any, NoReturn
 
+from kvtest.api.errors import ApiError, BadRequest
+from kvtest.api.manifests import YamlError, parse_yaml
+from kvtest.api.wire import PATCH_MEDIA_TYPES, Request
+from kvtest.fakes.apiserver import bodies, patching, statuses
 from kvtest.fakes.apiserver.bodies import Ambiguous
+from kvtest.fakes.apiserver.fields import quote
+from kvtest.fakes.apiserver.negotiation import JSON, PROTOBUF, YAML
+from kvtest.fakes.apiserver.resources import Resource
+from kvtest.fakes.apiserver.schema import DecodeError
 from kvtest.fakes.apiserver.values import MOST_BYTES, MOST_DEPTH, is_too_deep
 
+_PATCH_TYPES = {media_type: name for name, media_type in PATCH_MEDIA_TYPES.items()}
+_ESCAPE = re.compile(r"(?i)\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(?P<lone>ud[89a-f][0-9a-f]{2})|.)")
+"""Finds half of a surrogate pair, which Go reads as the replacement character."""
 _TOO_DEEP = "exceeded max depth"
 
 
-def parse_json(data: bytes) -> Any:
-    """Raises `ValueError`. Of two equal keys the last wins, and the result is `Ambiguous`."""
+def read_body(resource: Resource, request: Request, media_type: str, data: bytes) -> None:
+    """Fill in the request's body and patch type. Of two equal keys the last wins, and the body is `Ambiguous`."""
+    if request.verb.startswith("delete") and not data:
+        return
+    _check_media_type(resource, request, media_type)
+    if len(data) > MOST_BYTES:
+        raise statuses.too_large(f"limit is {MOST_BYTES}")
+    request.patch_type = _PATCH_TYPES.get(media_type, request.patch_type)
+    try:
+        if media_type == PROTOBUF:
+            from kvtest.fakes.apiserver.schema import protobuf
+
+            request.body = protobuf.decode(resource.catalog, data)
+        else:
+            text = data.decode(errors="replace")
+            request.body = _parse_yaml(text) if media_type.endswith("yaml") else _parse_json(text)
+    except ValueError as error:
+        raise _unreadable(resource, request, error, data) from None
+
+
+def _check_media_type(resource: Resource, request: Request, media_type: str) -> None:
+    if request.verb != "patch":
+        if media_type not in ("", JSON, YAML, PROTOBUF):
+            raise statuses.unsupported_media_type(JSON, YAML, PROTOBUF)
+    elif media_type not in _PATCH_TYPES:
+        if resource.definition:
+            raise patching.unsupported_for_custom_resources()
+        raise ApiError("415: Unsupported Media Type", code=415, reason="UnsupportedMediaType", details={})
+
+
+def _unreadable(resource: Resource, request: Request, error: ValueError, data: bytes) -> ApiError:
+    problem = f"error converting YAML to JSON: yaml: {error}" if isinstance(error, YamlError) else str(error)
+    if request.verb == "patch":
+        prefix = {"apply": "error decoding YAML: ", "strategic": ""}.get(request.patch_type, "error decoding patch: ")
+        return BadRequest(prefix + problem)
+    if not isinstance(error, YamlError | DecodeError):
+        problem = bodies.UNREADABLE + problem
+    return (
+        BadRequest(problem) if request.verb.startswith("delete") else bodies.unrecognized(resource.kind, problem, data)
+    )
+
+
+def _parse_json(text: str) -> Any:
     ambiguous: list[Ambiguous] = []
 
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         result = dict(pairs)
         if len(result) == len(pairs):
             return result
-        ambiguous.append(Ambiguous(result))
-        ambiguous[-1].duplicates = [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]
+        ambiguous.append(Ambiguous(result, [key for key, n in Counter(key for key, _ in pairs).items() if n > 1]))
         return ambiguous[-1]
 
-    text = data.decode(errors="replace")
+    if "\\ud" in text or "\\uD" in text:
+        text = _ESCAPE.sub(lambda escape: "\\ufffd" if escape["lone"] else escape[0], text)
     try:
         value = json.loads(text, object_pairs_hook=mapping, parse_constant=_refuse_constant, parse_float=_finite)
     except RecursionError:
         raise ValueError(_TOO_DEEP) from None
     except json.JSONDecodeError as error:
-        ended = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
-        found = "unexpected end of JSON input" if ended else f"invalid character {text[error.pos]!r}: {error}"
-        raise ValueError(found) from None
+        if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
+            raise ValueError("unexpected end of JSON input") from None
+        raise ValueError(f"invalid character {text[error.pos]!r}: {error}") from None
     if text.count("{") + text.count("[") > MOST_DEPTH and is_too_deep(value):
         raise ValueError(_TOO_DEEP)
     if ambiguous and isinstance(value, dict):
-        duplicates = [path[1:] for path in _duplicates(value)]
-        value = Ambiguous(value)
-        value.duplicates = duplicates
+        return Ambiguous(value, [f"duplicate field {quote(path[1:])}" for path in _duplicates(value)])
     return value
 
 
-def parse_yaml(data: bytes) -> Any:
-    """Raises `ValueError`."""
-    try:
-        return parse_json(data)
-    except ValueError as error:
-        if str(error) == _TOO_DEEP:
-            raise
-    import yaml
-
-    try:
-        _check_expansion(data)
-        value = next(yaml.load_all(data, _loader()), None)
-        return parse_json(json.dumps(value, allow_nan=False).encode())
-    except (yaml.YAMLError, TypeError, RecursionError) as error:
-        raise ValueError(f"error converting YAML to JSON: yaml: {error}") from None
+def _parse_yaml(text: str) -> Any:
+    with suppress(ValueError):
+        value = _parse_json(text)  # most clients send JSON as their YAML, and it is far quicker to read
+        if not isinstance(value, Ambiguous):
+            return value
+    complaints: list[str] = []
+    value = parse_yaml(text, lambda key, line: complaints.append(f"line {line}: key {quote(key)} already set in map"))
+    if is_too_deep(value):
+        raise ValueError(_TOO_DEEP)
+    return Ambiguous(value, complaints) if complaints and isinstance(value, dict) else value
 
 
 def _refuse_constant(text: str) -> NoReturn:
@@ -74,43 +120,8 @@ def _finite(text: str) -> float:
 
 def _duplicates(value: Any) -> Iterator[str]:
     if isinstance(value, Ambiguous):
-        yield from (f".{key}" for key in value.duplicates)
+        yield from (f".{key}" for key in value.complaints)
     if isinstance(value, dict):
         yield from (f".{key}{path}" for key, child in value.items() for path in _duplicates(child))
     elif isinstance(value, list):
         yield from (f"[{index}]{path}" for index, item in enumerate(value) for path in _duplicates(item))
-
-
-def _check_expansion(data: bytes) -> None:
-    """Refuse what would be too deep, or too large with its aliases spelt out, before anything is built."""
-    import yaml
-
-    size = 0
-    sizes: dict[str | None, int] = {}
-    unfinished: list[tuple[str | None, int]] = []
-    for event in yaml.parse(data, _loader()):
-        if isinstance(event, yaml.AliasEvent):
-            size += sizes.get(event.anchor, 1)
-        elif isinstance(event, yaml.ScalarEvent):
-            sizes[event.anchor] = len(event.value) + 1
-            size += sizes[event.anchor]
-        elif isinstance(event, yaml.CollectionStartEvent):
-            unfinished.append((event.anchor, size))
-            size += 1
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, start = unfinished.pop()
-            sizes[anchor] = size - start
-        if len(unfinished) > MOST_DEPTH:
-            raise ValueError(_TOO_DEEP)
-        if size > MOST_BYTES:
-            raise ValueError("error converting YAML to JSON: yaml: document contains excessive aliasing")
-
-
-@cache
-def _loader() -> Any:
-    """A safe loader for which a time is just text."""
-    import yaml
-
-    loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
-    loader.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
-    return loader

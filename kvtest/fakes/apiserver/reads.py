@@ -9,12 +9,12 @@ from collections.abc import Callable
 from kvtest.api.errors import ApiError, BadRequest, Expired
 from kvtest.api.frozen import Json, freeze
 from kvtest.api.wire import Response, WatchEvent
-from kvtest.fakes.apiserver import fields, options, statuses
+from kvtest.fakes.apiserver import options, statuses
 from kvtest.fakes.apiserver.calls import Call
 from kvtest.fakes.apiserver.fields import Invalid, quote
 from kvtest.fakes.apiserver.query import NAME, Query, parse_query
-from kvtest.fakes.apiserver.store import key_of
 from kvtest.fakes.apiserver.resources import Resource
+from kvtest.fakes.apiserver.store import key_of
 from kvtest.fakes.apiserver.watches import Watcher
 
 _TOO_OLD_TO_CONTINUE = (
@@ -61,12 +61,12 @@ def watch(call: Call, sink: Callable[[WatchEvent], None]) -> Callable[[], None]:
     query = _query(call)
     options.check_list_options(params, call.context.minor, watch=True)
     version, table = _requested_version(call), state.store.table(*resource.table)
-    streams_list = options.flag(params, "sendInitialEvents")
+    sends_initial = options.flag(params, "sendInitialEvents") if "sendInitialEvents" in params else not version
     watcher = Watcher(query, sink, resource.served, after=version)
-    if streams_list or not (version or "sendInitialEvents" in params):
+    if sends_initial:
         _refuse_the_future(call, version)
         backlog = [WatchEvent("ADDED", resource.served(obj)) for _, obj in table.select(query)]
-        if streams_list and options.flag(params, "allowWatchBookmarks"):
+        if options.streams_lists(call.context.minor) and options.flag(params, "allowWatchBookmarks"):
             backlog.append(bookmark(resource, state.store.revision, annotations={"k8s.io/initial-events-end": "true"}))
     elif 0 < version < table.forgotten:
         sink(WatchEvent("ERROR", Expired(f"too old resource version: {version} ({table.forgotten})").status))

@@ -96,6 +96,6 @@ def unclassified(message: str) -> ApiError:
 
 def definition_is_terminating(resource: Named, name: str, minor: int) -> ApiError:
     why = "create not allowed while custom resource definition is terminating"
-    if minor >= 33:
+    if minor >= 34:
         return forbidden(resource, name, why)
     return ApiError(why, code=405, reason="MethodNotAllowed", details=details(resource, ""))

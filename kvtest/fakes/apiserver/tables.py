@@ -50,7 +50,7 @@ def table(resource: Resource, objects: Sequence[Json], metadata: Json, version: 
         "apiVersion": f"meta.k8s.io/{version}",
         "metadata": _set(metadata),
         "columnDefinitions": definitions,
-        "rows": rows or ([] if resource.rules.columns else None),
+        "rows": rows or ([] if resource.definition or resource.rules.columns else None),
     }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.resources import Resource
+from kvtest.fakes.apiserver.values import dig
 
 _WEBHOOKS = "no webhook is called; register a Python function as admission instead"
 _CONSEQUENCES = {
@@ -25,6 +26,8 @@ _CONSEQUENCES = {
 def warnings(resource: Resource, obj: Json) -> Iterator[str]:
     if consequence := _CONSEQUENCES.get(resource.table):
         yield f"kvtest stores this {resource.kind} but does not enforce it: {consequence}"
+    elif resource.kind == "CustomResourceDefinition" and dig(obj, "spec.conversion.strategy") == "Webhook":
+        yield "kvtest does not call this CRD's conversion webhook: only its storage version can be used"
     elif resource.table == ("", "namespaces"):
         level = obj["metadata"].get("labels", EMPTY).get("pod-security.kubernetes.io/enforce", "privileged")
         if level != "privileged":

@@ -44,7 +44,7 @@ def update(call: Call) -> Response:
         draft = bodies.decode_object(call, old)
         bodies.place(call, draft)
         may_go_on = old or (call.resource.rules.create_on_update and not call.request.subresource)
-        if may_go_on or call.context.minor < 32:
+        if may_go_on or call.context.minor < 34:
             check_stored(call, "uid", draft["metadata"], old)
         if not may_go_on:
             raise statuses.not_found(call.resource, call.request.name)
@@ -65,6 +65,7 @@ def revise(call: Call, propose: Callable[[Json | None], Json]) -> Response:
         stored = call.find()
         if stored is None:
             return _insert(call, propose(None))
+        call.resource.check_round_trip(stored)
         old = call.resource.served(stored)
         new = _checked_update(call, propose(old), old, stored)
         if call.find() is stored:
@@ -215,4 +216,6 @@ def _copy_section(key: str, source: Json, draft: Json) -> None:
 
 def _refuse(call: Call, obj: Json, *found: Iterable[FieldError]) -> None:
     if problems := [problem for each in found for problem in each]:
-        raise fields.refusal(call.resource.group, obj["kind"], obj["metadata"].get("name", ""), problems)
+        raise fields.refusal(
+            call.resource.group, obj["kind"], obj["metadata"].get("name", ""), problems, call.context.minor
+        )

@@ -10,7 +10,7 @@ from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.patches.merge import without_nulls
 from kvtest.fakes.apiserver.schema import Schema
-from kvtest.fakes.apiserver.values import go_format
+from kvtest.fakes.apiserver.values import go_dynamic_type, go_format
 
 _PATCH, _RETAIN, _ORDER, _DELETE = "$patch", "$retainKeys", "$setElementOrder", "$deleteFromPrimitiveList"
 
@@ -90,7 +90,7 @@ def _merge_list(current: list[Any], patch: list[Any], schema: Schema | None) -> 
 
 def _merge_in_order(merged: Json, key: str, patch: Json, order: Any, schema: Schema | None) -> None:
     if not isinstance(order, list):
-        raise BadRequest("invalid patch format of setElementOrder list")
+        raise statuses.unclassified(f"expected a []interface {{}}, but received a {go_dynamic_type(order)}")
     current, changes = merged.get(key) or [], patch.get(key, [])
     if not isinstance(current, list) or not isinstance(changes, list):
         raise statuses.unclassified(f"expected a slice for {key}")
@@ -106,7 +106,11 @@ def _merge_in_order(merged: Json, key: str, patch: Json, order: Any, schema: Sch
         items = current
     else:
         items = _merge_list(current, changes, schema) if current else _without_directives(changes)
-    merged[key] = _arranged(items, order, current, identify)
+    # On a real server, new items take over the slots that deleted ones leave at the end of the original list.
+    before, after = _positions(current, identify), _positions(items, identify)
+    kept = [item for item in current if identify(item) in after]
+    added = [item for item in changes if identify(item) not in before and not _has_directive(item)]
+    merged[key] = _arranged(items, order, [*kept, *added][: len(current)], identify)
 
 
 def _arranged(
@@ -157,7 +161,7 @@ def _delete_values(merged: Json, key: str, values: Any) -> None:
 
 def _field_of(key: str, directive: str) -> str:
     if not key.startswith(f"{directive}/"):
-        raise BadRequest("invalid patch format of primitive list")
+        raise BadRequest(f"invalid patch format of {'setElementOrder' if directive == _ORDER else 'primitive'} list")
     return key.removeprefix(f"{directive}/")
 
 

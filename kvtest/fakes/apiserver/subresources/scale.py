@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from kvtest.api.errors import BadRequest
+from kvtest.api.errors import ApiError, BadRequest
 from kvtest.api.frozen import EMPTY, Json, freeze
 from kvtest.api.selectors import Selector
 from kvtest.api.wire import Response
@@ -21,7 +21,9 @@ _IDENTITY = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
 
 
 def get(call: Call) -> Response:
-    obj = call.resource.served(call.require())
+    if (stored := call.find()) is None:
+        raise _not_found(call)
+    obj = call.resource.served(stored)
     path = _paths(call.resource)["specReplicasPath"]
     if dig(obj, path) is None:
         raise statuses.internal(f'the spec replicas field "{path}" does not exist')
@@ -37,7 +39,7 @@ def write(call: Call) -> Response:
 def _rescaled(call: Call, old: Json | None) -> Json:
     request, resource = call.request, call.resource
     if old is None:
-        raise statuses.not_found(resource, request.name)
+        raise _not_found(call)
     current = _scale_of(resource, old)
     wanted = _wanted(call, current)
     bodies.place(call, wanted)
@@ -48,10 +50,7 @@ def _rescaled(call: Call, old: Json | None) -> Json:
     if replicas < 0 and not resource.definition:
         problem = fields.Invalid("spec.replicas", replicas, "must be greater than or equal to 0")
         raise fields.refusal("autoscaling", _KIND, request.name, [problem])
-    uid = old["metadata"]["uid"]
-    if wanted["metadata"].get("uid", uid) != uid:
-        why = f"Precondition failed: UID in precondition: {wanted['metadata']['uid']}, UID in object meta: {uid}"
-        raise statuses.conflict(statuses.Subject(resource.group, f"{resource.plural}/scale"), request.name, why)
+    writes.check_stored(call, "uid", wanted["metadata"], old)
 
     change = _nested(path, replicas)
     if request.verb == "patch" and request.patch_type == "apply":
@@ -62,6 +61,12 @@ def _rescaled(call: Call, old: Json | None) -> Json:
         ownership.record_update(call.writer, old, draft)
     draft["metadata"]["resourceVersion"] = wanted["metadata"].get("resourceVersion", old["metadata"]["resourceVersion"])
     return draft
+
+
+def _not_found(call: Call) -> ApiError:
+    resource = call.resource
+    suffix = "/scale" if call.context.minor < 33 and not resource.definition else ""
+    return statuses.not_found(statuses.Subject(resource.group, resource.plural + suffix), call.request.name)
 
 
 def _wanted(call: Call, current: Json) -> Json:
