@@ -15,9 +15,13 @@ from kvtest.fakes.apiserver.schema import DecodeError, Schema
 from kvtest.fakes.apiserver.values import go_type
 
 
-def unsupported_for_custom_resources() -> ApiError:
+def accepted_types(*, is_custom: bool) -> list[str]:
     """Only built-in kinds have the merge keys that a strategic patch goes by."""
-    return statuses.unsupported_media_type(*(media for name, media in PATCH_MEDIA_TYPES.items() if name != "strategic"))
+    return [media for name, media in PATCH_MEDIA_TYPES.items() if name != "strategic" or not is_custom]
+
+
+def unsupported_for_custom_resources() -> ApiError:
+    return statuses.unsupported_media_type(*accepted_types(is_custom=True))
 
 
 def check(call: Call) -> None:
