@@ -14,13 +14,59 @@ from kvtest.fakes.apiserver.rules import Rules
 # By group and resource: module and class.
 _KINDS = {
     "": {
+        "configmaps": "config.ConfigMap",
+        "endpoints": "endpoints.Endpoints",
         "events": "event.Event",
+        "limitranges": "lesser.LimitRange",
         "namespaces": "namespace.Namespace",
         "nodes": "node.Node",
+        "persistentvolumeclaims": "storage.PersistentVolumeClaim",
+        "persistentvolumes": "storage.PersistentVolume",
         "pods": "pod.pod.Pod",
+        "podtemplates": "lesser.PodTemplate",
+        "replicationcontrollers": "deployment.ReplicationController",
+        "resourcequotas": "lesser.ResourceQuota",
+        "secrets": "config.Secret",
+        "serviceaccounts": "config.ServiceAccount",
+        "services": "service.service.Service",
+    },
+    "admissionregistration.k8s.io": {
+        "mutatingwebhookconfigurations": "lesser.MutatingWebhookConfiguration",
+        "validatingwebhookconfigurations": "lesser.ValidatingWebhookConfiguration",
     },
     "apiextensions.k8s.io": {"customresourcedefinitions": "crd.CustomResourceDefinition"},
+    "apps": {
+        "controllerrevisions": "lesser.ControllerRevision",
+        "daemonsets": "daemonset.DaemonSet",
+        "deployments": "deployment.Deployment",
+        "replicasets": "deployment.ReplicaSet",
+        "statefulsets": "statefulset.StatefulSet",
+    },
+    "autoscaling": {"horizontalpodautoscalers": "autoscaler.HorizontalPodAutoscaler"},
+    "batch": {"cronjobs": "job.cronjob.CronJob", "jobs": "job.job.Job"},
+    "coordination.k8s.io": {"leases": "lease.Lease"},
+    "discovery.k8s.io": {"endpointslices": "endpoints.EndpointSlice"},
     "events.k8s.io": {"events": "event.Event"},
+    "networking.k8s.io": {
+        "ingressclasses": "networking.IngressClass",
+        "ingresses": "networking.Ingress",
+        "networkpolicies": "networking.NetworkPolicy",
+    },
+    "node.k8s.io": {"runtimeclasses": "lesser.RuntimeClass"},
+    "policy": {"poddisruptionbudgets": "budget.PodDisruptionBudget"},
+    "rbac.authorization.k8s.io": {
+        "clusterrolebindings": "rbac.ClusterRoleBinding",
+        "clusterroles": "rbac.ClusterRole",
+        "rolebindings": "rbac.RoleBinding",
+        "roles": "rbac.Role",
+    },
+    "scheduling.k8s.io": {"priorityclasses": "priority.PriorityClass"},
+    "storage.k8s.io": {
+        "csidrivers": "lesser.CSIDriver",
+        "csinodes": "lesser.CSINode",
+        "storageclasses": "storage.StorageClass",
+        "volumeattachments": "lesser.VolumeAttachment",
+    },
 }
 
 

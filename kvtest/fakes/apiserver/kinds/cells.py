@@ -75,6 +75,12 @@ def selector_text(selector: Json | None) -> str:
         return "<error>"
 
 
+def balancers(obj: Json) -> list[str]:
+    """The addresses in a load balancer's status."""
+    entries = dig(obj, "status.loadBalancer.ingress", ())
+    return sorted({each.get("ip") or each.get("hostname", "") for each in entries} - {""})
+
+
 def containers(template: str, *, wide: bool = True) -> tuple[Column, Column]:
     """The Containers and Images columns for the pod template at a dotted path."""
 

@@ -57,3 +57,10 @@ class Kind(Rules):
             value = obj.get(section)
             if value is not None and value is not old.get(section) and not isinstance(gates, int):
                 obj[section] = ungated(value, gates, context.minor)
+
+
+def restore_metadata(obj: Json, old: Json, key: str) -> None:
+    """Undo what a write did to one field of metadata."""
+    obj["metadata"].pop(key, None)
+    if key in old["metadata"]:
+        obj["metadata"][key] = old["metadata"][key]

@@ -77,6 +77,11 @@ class Record:
                     yield from rule(zero if value is None else value, prefix + shown if key else path, scope)
 
 
+def section(key: str, *parts: Field | Rule) -> Record:
+    """The rule for a mapping in which only the mapping at `key`, if there is one, is checked."""
+    return Record(optional(key, Record(*parts)))
+
+
 def each(*rules: Rule, unique: str = "", indexed: bool = True) -> Rule:
     """Rules for every item of a list, no two of which may share the field `unique`."""
 

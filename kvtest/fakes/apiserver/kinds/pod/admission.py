@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from kvtest.api import errors
 from kvtest.api.frozen import EMPTY, Json, freeze
 from kvtest.fakes.apiserver.fields import quote
+from kvtest.fakes.apiserver.kinds.admission import denial
 from kvtest.fakes.apiserver.rules import Context, editable
 
 _DEFAULT_TOLERATIONS = freeze(
@@ -13,14 +13,6 @@ _DEFAULT_TOLERATIONS = freeze(
         for trouble in ("not-ready", "unreachable")
     ]
 )
-
-
-def denial(resource: str, obj: Json, why: str, group: str = "") -> errors.Forbidden:
-    """An admission plugin's refusal."""
-    name = obj["metadata"].get("name") or obj["metadata"].get("generateName", "")
-    details = {key: value for key, value in (("name", name), ("group", group), ("kind", resource)) if value}
-    qualified = f"{resource}.{group}" if group else resource
-    return errors.Forbidden(f"{qualified} {quote(name)} is forbidden: {why}", details=details)
 
 
 def admit(pod: Json, old: Json | None, context: Context) -> None:

@@ -10,7 +10,7 @@ from kvtest.fakes.apiserver import names
 from kvtest.fakes.apiserver.fields import Forbidden, Invalid, quote
 from kvtest.fakes.apiserver.kinds.cells import reads
 from kvtest.fakes.apiserver.kinds.defaults import NOT_YET, Gates
-from kvtest.fakes.apiserver.kinds.kind import Kind
+from kvtest.fakes.apiserver.kinds.kind import Kind, restore_metadata
 from kvtest.fakes.apiserver.kinds.pod import admission, changes, compute
 from kvtest.fakes.apiserver.kinds.pod.columns import COLUMNS
 from kvtest.fakes.apiserver.kinds.pod.defaults import SPEC_DEFAULTS, SPEC_GATES
@@ -98,9 +98,7 @@ class Pod(Kind):
     def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
         super().prepare_status(obj, old, context)
         # Old kubelets mangled owners, so a status write cannot touch them.
-        obj["metadata"].pop("ownerReferences", None)
-        if owners := old["metadata"].get("ownerReferences"):
-            obj["metadata"]["ownerReferences"] = owners
+        restore_metadata(obj, old, "ownerReferences")
         for key, minor in (("qosClass", 32), ("observedGeneration", 33)):
             if context.minor >= minor and key in old["status"] and key not in obj.get("status", EMPTY):
                 editable(obj, "status")[key] = old["status"][key]

@@ -1,0 +1,123 @@
+"""ConfigMap, Secret and ServiceAccount."""
+
+from __future__ import annotations
+
+import base64
+import json
+
+from kvtest.api.frozen import EMPTY, Json
+from kvtest.fakes.apiserver import names
+from kvtest.fakes.apiserver.fields import Forbidden, Invalid, Required, TooLong
+from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, column, reads, shown
+from kvtest.fakes.apiserver.kinds.defaults import Defaults
+from kvtest.fakes.apiserver.kinds.kind import Kind
+from kvtest.fakes.apiserver.kinds.shapes import Problems, dig, unchanged
+from kvtest.fakes.apiserver.kinds.syntax import config_key
+from kvtest.fakes.apiserver.rules import Context
+
+_MOST_BYTES = 1024 * 1024
+_LOCKED = "field is immutable when `immutable` is set"
+_ACCOUNT_NAME = "kubernetes.io/service-account.name"
+# The keys that each type of secret must hold.
+_NEEDED_KEYS = {
+    "kubernetes.io/tls": ("tls.crt", "tls.key"),
+    "kubernetes.io/dockercfg": (".dockercfg",),
+    "kubernetes.io/dockerconfigjson": (".dockerconfigjson",),
+}
+
+
+def _keys(data: Json, path: str) -> Problems:
+    for key in data:
+        if config_key(key):
+            yield from names.check(config_key, key, f"{path}[{key}]")
+
+
+def _decoded_size(data: Json) -> int:
+    return sum(len((value or "").rstrip("=")) * 3 // 4 for value in data.values())
+
+
+def _locked(obj: Json, old: Json, *keys: str) -> Problems:
+    if old.get("immutable"):
+        yield from (Forbidden(key, _LOCKED) for key in ("immutable", *keys) if obj.get(key) != old.get(key))
+
+
+class ConfigMap(Kind):
+    columns = (NAME, column("Data", lambda obj: len(obj.get("data", ())) + len(obj.get("binaryData", ()))), AGE)
+
+    def validate_create(self, obj: Json, context: Context) -> Problems:
+        data, binary = obj.get("data", EMPTY), obj.get("binaryData", EMPTY)
+        yield from _keys(data, "data")
+        for key in binary:
+            if key in data:
+                yield Invalid(f"data[{key}]", key, "duplicate of key present in binaryData")
+        yield from _keys(binary, "binaryData")
+        if sum(len(value.encode(errors="replace")) for value in data.values()) + _decoded_size(binary) > _MOST_BYTES:
+            yield TooLong("[]", _MOST_BYTES, context.minor)
+
+    def validate_update(self, obj: Json, old: Json, context: Context) -> Problems:
+        yield from _locked(obj, old, "data", "binaryData")
+        yield from self.validate_create(obj, context)
+
+
+def _encode_strings(secret: Json) -> None:
+    for key, value in secret.pop("stringData", EMPTY).items():
+        secret.setdefault("data", {})[key] = base64.b64encode(value.encode(errors="replace")).decode()
+
+
+def _json_object(encoded: str, path: str) -> Problems:
+    content = base64.b64decode(encoded or "").decode(errors="replace")
+    try:
+        if isinstance(json.loads(content), dict | None):
+            return
+        why = "json: cannot unmarshal into Go value of type map[string]interface {}"
+    except RecursionError:
+        why = "exceeded max depth"
+    except json.JSONDecodeError as error:
+        found = content[error.pos : error.pos + 1]
+        why = f"invalid character '{found}' looking for beginning of value" if found else "unexpected end of JSON input"
+    yield Invalid(path, "<secret contents redacted>", why)
+
+
+def _suits_type(secret: Json) -> Problems:
+    kind, data = secret["type"], secret.get("data", EMPTY)
+    for key in _NEEDED_KEYS.get(kind, ()):
+        if key not in data:
+            yield Required(f"data[{key}]")
+        elif key.startswith(".docker"):
+            yield from _json_object(data[key], f"data[{key}]")
+    if kind == "kubernetes.io/basic-auth" and "username" not in data and "password" not in data:
+        yield Required("data[username]")
+        yield Required("data[password]")
+    elif kind == "kubernetes.io/ssh-auth" and not data.get("ssh-privatekey"):
+        yield Required("data[ssh-privatekey]")
+    elif kind == "kubernetes.io/service-account-token" and not dig(secret, "metadata.annotations", {}).get(
+        _ACCOUNT_NAME
+    ):
+        yield Required(f"metadata.annotations[{_ACCOUNT_NAME}]")
+
+
+class Secret(Kind):
+    defaults = Defaults(_encode_strings, type="Opaque")
+    selectable = {"type": reads("type")}
+    columns = (NAME, shown("Type", "type"), column("Data", lambda secret: len(secret.get("data", ()))), AGE)
+
+    def validate_create(self, obj: Json, context: Context) -> Problems:
+        yield from _keys(obj.get("data", EMPTY), "data")
+        if _decoded_size(obj.get("data", EMPTY)) > _MOST_BYTES:
+            yield TooLong("data", _MOST_BYTES, context.minor)
+        yield from _suits_type(obj)
+
+    def validate_update(self, obj: Json, old: Json, context: Context) -> Problems:
+        yield from unchanged(obj, old, "type")
+        yield from _locked(obj, old, "data")
+        yield from self.validate_create(obj, context)
+
+
+def _names_only(references: list[Json]) -> None:
+    references[:] = [{"name": each["name"]} if "name" in each else {} for each in references]
+
+
+class ServiceAccount(Kind):
+    returns_deleted = True
+    defaults = Defaults(secrets=_names_only)
+    columns = (NAME, column("Secrets", lambda account: len(account.get("secrets", ()))), AGE)

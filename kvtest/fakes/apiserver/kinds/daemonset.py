@@ -1,0 +1,94 @@
+"""DaemonSet."""
+
+from __future__ import annotations
+
+import re
+
+from kvtest.api.frozen import EMPTY, Json
+from kvtest.fakes.apiserver.fields import Invalid, NotSupported, Required
+from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, SELECTOR, column, containers, label_text, number
+from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
+from kvtest.fakes.apiserver.kinds.shapes import Problems, Record, Scope, counts, dig, label_selector, optional, section
+from kvtest.fakes.apiserver.kinds.syntax import AT_MOST_ALL, count_or_percent, magnitude
+from kvtest.fakes.apiserver.kinds.workload import TEMPLATE, Workload, long_running, rolling_by_default, selector_of
+from kvtest.fakes.apiserver.rules import Context, editable
+
+_GENERATION = "deprecated.daemonset.template.generation"
+_ROLLING = Record(optional("maxUnavailable", count_or_percent), optional("maxSurge", count_or_percent))
+_AT_MOST_ALL = Record(optional("maxUnavailable", AT_MOST_ALL), optional("maxSurge", AT_MOST_ALL))
+_ALWAYS_COUNTED = ("currentNumberScheduled", "numberMisscheduled", "desiredNumberScheduled", "numberReady")
+
+
+def _strategy(strategy: Json, path: str, scope: Scope) -> Problems:
+    if strategy["type"] == "RollingUpdate":
+        path, rolling = f"{path}.rollingUpdate", strategy["rollingUpdate"]
+        yield from _ROLLING(rolling, path, scope)
+        yield from _AT_MOST_ALL(rolling, path, scope)
+        unavailable, surge = magnitude(rolling["maxUnavailable"]), magnitude(rolling["maxSurge"])
+        if unavailable and surge:
+            yield Invalid(f"{path}.maxSurge", rolling["maxSurge"], "may not be set when maxUnavailable is non-zero")
+        elif not unavailable and not surge:
+            yield Required(f"{path}.maxUnavailable", "cannot be 0 when maxSurge is 0")
+    elif strategy["type"] != "OnDelete":
+        yield NotSupported(path, strategy, ("RollingUpdate", "OnDelete"))
+
+
+def _fill_rolling(strategy: Json) -> None:
+    """Even where no rolling update is asked for, one that is there has both its limits."""
+    if "rollingUpdate" in strategy:
+        Defaults(maxUnavailable=0, maxSurge=0)(strategy["rollingUpdate"])
+
+
+def _template_generation(daemon_set: Json) -> int:
+    written = dig(daemon_set, "metadata.annotations", EMPTY).get(_GENERATION, "")
+    return int(written) if re.fullmatch("[0-9]{1,18}", written) else 0
+
+
+class DaemonSet(Workload):
+    names_its_pods = False
+    defaults = Defaults(
+        spec=Defaults(
+            TEMPLATE,
+            rolling_by_default("updateStrategy", maxUnavailable=1, maxSurge=0),
+            inside("updateStrategy", _fill_rolling),
+            revisionHistoryLimit=10,
+        )
+    )
+    initial_status = dict.fromkeys(_ALWAYS_COUNTED, 0)
+    shape = section(
+        "spec",
+        optional("selector", label_selector),
+        selector_of("daemonset")._replace(missing=None, rules=selector_of("daemonset").rules[1:]),
+        long_running("DaemonSet"),
+        counts("minReadySeconds"),
+        optional("updateStrategy", _strategy),
+        counts("revisionHistoryLimit"),
+    )
+    status_shape = Record(
+        counts(*_ALWAYS_COUNTED, "observedGeneration", "updatedNumberScheduled"),
+        counts("numberAvailable", "numberUnavailable", "collisionCount"),
+    )
+    columns = (
+        NAME,
+        number("Desired", "status.desiredNumberScheduled"),
+        number("Current", "status.currentNumberScheduled"),
+        number("Ready", "status.numberReady"),
+        number("Up-to-date", "status.updatedNumberScheduled"),
+        number("Available", "status.numberAvailable"),
+        column("Node Selector", lambda obj: label_text(dig(obj, "spec.template.spec.nodeSelector"))),
+        AGE,
+        *containers("spec.template"),
+        SELECTOR,
+    )
+
+    def prepare_create(self, obj: Json, context: Context) -> None:
+        super().prepare_create(obj, context)
+        editable(obj, "metadata", "annotations")[_GENERATION] = str(max(_template_generation(obj), 1))
+
+    def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
+        super().prepare_update(obj, old, context)
+        changed = obj["spec"]["template"] != old["spec"]["template"]
+        editable(obj, "metadata", "annotations")[_GENERATION] = str(_template_generation(old) + changed)
+
+    def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
+        editable(obj, "metadata", "annotations")[_GENERATION] = str(_template_generation(old))

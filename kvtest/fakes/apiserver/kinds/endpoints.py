@@ -1,0 +1,127 @@
+"""Endpoints and EndpointSlice."""
+
+from __future__ import annotations
+
+from kvtest.api.frozen import Json
+from kvtest.fakes.apiserver.fields import Invalid, Required
+from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, NONE, abridged, column, shown
+from kvtest.fakes.apiserver.kinds.defaults import Defaults
+from kvtest.fakes.apiserver.kinds.kind import Kind
+from kvtest.fakes.apiserver.kinds.shapes import (
+    DNS_LABEL,
+    DNS_SUBDOMAIN,
+    QUALIFIED_NAME,
+    Problems,
+    Record,
+    Scope,
+    always,
+    distinct,
+    each,
+    one_of,
+    optional,
+    required,
+    unless_empty,
+)
+from kvtest.fakes.apiserver.kinds.syntax import PORT, PROTOCOL, ip, parse_ip, routable_ip
+
+
+def _address(address: str, path: str, scope: Scope) -> Problems:
+    if parse_ip(address) is None:
+        yield from ip(address, path, scope)
+    yield from routable_ip(address, path, scope)
+
+
+def _has_addresses(subset: Json, path: str, scope: Scope) -> Problems:
+    if "addresses" not in subset and "notReadyAddresses" not in subset:
+        yield Required(path, "must specify `addresses` or `notReadyAddresses`")
+
+
+def _named_if_several(ports: list[Json], path: str, scope: Scope) -> Problems:
+    if len(ports) > 1:
+        yield from each(Record(required("name")))(ports, path, scope)
+
+
+def _endpoints(endpoints: Json) -> str:
+    listed = []
+    for subset in endpoints.get("subsets", ()):
+        hosts = [each["ip"] for each in subset.get("addresses", ())]
+        if "ports" not in subset:
+            listed += hosts
+        for port in subset.get("ports", ()):
+            listed += [f"[{host}]:{port['port']}" if ":" in host else f"{host}:{port['port']}" for host in hosts]
+    return abridged(listed, "" if "subsets" in endpoints else NONE)
+
+
+_PLACE = Record(optional("hostname", DNS_LABEL), optional("nodeName", DNS_SUBDOMAIN))
+_ADDRESSES = each(Record(always("ip", _address), _PLACE))
+_PORT = Record(
+    optional("name", DNS_LABEL),
+    always("port", PORT, zero=0),
+    optional("protocol", PROTOCOL),
+    optional("appProtocol", QUALIFIED_NAME),
+)
+_SUBSET = Record(
+    _has_addresses,
+    optional("addresses", _ADDRESSES),
+    optional("notReadyAddresses", _ADDRESSES),
+    optional("ports", _named_if_several, each(_PORT)),
+)
+
+
+class Endpoints(Kind):
+    create_on_update = True
+    defaults = Defaults(subsets=Defaults(ports=Defaults(protocol="TCP")))
+    shape = Record(optional("subsets", each(_SUBSET)))
+    columns = (NAME, column("Endpoints", _endpoints), AGE)
+
+
+def _slice_endpoints(piece: Json, path: str, scope: Scope) -> Problems:
+    family = piece.get("addressType")
+
+    def address(value: str, path: str, scope: Scope) -> Problems:
+        if family == "FQDN":
+            yield from DNS_SUBDOMAIN(value.removesuffix("."), path, scope)
+        elif family in ("IPv4", "IPv6") and parse_ip(value) is None:
+            yield from ip(value, path, scope)
+        elif family in ("IPv4", "IPv6"):
+            if (":" in value) != (family == "IPv6"):
+                yield Invalid(path, value, f"must be an {family} address")
+            yield from routable_ip(value, path, scope)
+
+    endpoint = Record(required("addresses", each(address), why="must contain at least 1 address"), _PLACE)
+    yield from each(endpoint)(piece.get("endpoints") or (), "endpoints", scope)
+
+
+def _distinct_names(ports: list[Json], path: str, scope: Scope) -> Problems:
+    for problem in distinct([port["name"] for port in ports], path, scope):
+        yield problem._replace(path=f"{problem.path}.name")
+
+
+def _slice_ports(piece: Json) -> str:
+    return abridged([str(port.get("port", port["name"] or "*")) for port in piece.get("ports") or ()], "<unset>")
+
+
+def _slice_addresses(piece: Json) -> str:
+    return abridged([address for each in piece.get("endpoints") or () for address in each["addresses"]], "<unset>")
+
+
+class EndpointSlice(Kind):
+    generation_fields = ("addressType", "endpoints", "ports", "metadata.labels")
+    defaults = Defaults(ports=Defaults(name="", protocol="TCP"))
+    shape = Record(
+        required("addressType", one_of("FQDN", "IPv4", "IPv6")),
+        _slice_endpoints,
+        optional(
+            "ports",
+            _distinct_names,
+            each(Record(optional("name", unless_empty(DNS_LABEL)), optional("protocol", PROTOCOL))),
+        ),
+    )
+    immutable = ("addressType",)
+    columns = (
+        NAME,
+        shown("AddressType", "addressType"),
+        column("Ports", _slice_ports),
+        column("Endpoints", _slice_addresses),
+        AGE,
+    )

@@ -1,0 +1,155 @@
+"""CronJob."""
+
+from __future__ import annotations
+
+import re
+import zoneinfo
+
+from kvtest.api.frozen import Json
+from kvtest.api.times import parse_duration
+from kvtest.fakes.apiserver import names
+from kvtest.fakes.apiserver.fields import Invalid, quote
+from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, NONE, ago, column, containers, shown
+from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
+from kvtest.fakes.apiserver.kinds.job.spec import JOB_SPEC
+from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
+from kvtest.fakes.apiserver.kinds.shapes import (
+    Problems,
+    Record,
+    Scope,
+    counts,
+    dig,
+    holds,
+    one_of,
+    optional,
+    required,
+    section,
+    unless_empty,
+)
+from kvtest.fakes.apiserver.kinds.workload import TEMPLATE, Workload
+from kvtest.fakes.apiserver.rules import Column, Context
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
+# For each of a schedule's five fields: its least and greatest values, and their names.
+_FIELDS = ((0, 59, ()), (0, 23, ()), (1, 31, ()), (1, 12, _MONTHS), (0, 6, _DAYS))
+_DESCRIPTORS = ("@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly")
+
+
+def _number(word: str, least: int = 0, spelt: tuple[str, ...] = ()) -> int:
+    if word.lower() in spelt:
+        return least + spelt.index(word.lower())
+    if not re.fullmatch(r"\+?[0-9]{1,18}", word):
+        raise ValueError(f"failed to parse int from {word}: strconv.Atoi: parsing {quote(word)}: invalid syntax")
+    return int(word)
+
+
+def _check_term(term: str, least: int, greatest: int, spelt: tuple[str, ...]) -> None:
+    span, *steps = term.split("/")
+    ends = span.split("-")
+    start, end = least, greatest
+    if ends[0] not in ("*", "?"):
+        start = _number(ends[0], least, spelt)
+        if len(ends) > 2:
+            raise ValueError(f"too many hyphens: {term}")
+        end = greatest if steps and len(ends) == 1 else _number(ends[-1], least, spelt)
+    if len(steps) > 1:
+        raise ValueError(f"too many slashes: {term}")
+    step = _number(steps[0]) if steps else 1
+    if start < least:
+        raise ValueError(f"beginning of range ({start}) below minimum ({least}): {term}")
+    if end > greatest:
+        raise ValueError(f"end of range ({end}) above maximum ({greatest}): {term}")
+    if start > end:
+        raise ValueError(f"beginning of range ({start}) beyond end of range ({end}): {term}")
+    if not step:
+        raise ValueError(f"step of range should be a positive number: {term}")
+
+
+def _check_schedule(schedule: str) -> None:
+    if schedule.startswith(("TZ=", "CRON_TZ=")):
+        raise ValueError("cannot use TZ or CRON_TZ in schedule, use timeZone field instead")
+    if schedule.startswith("@every "):
+        parse_duration(schedule.removeprefix("@every "))
+    elif schedule.startswith("@"):
+        if schedule not in _DESCRIPTORS:
+            raise ValueError(f"unrecognized descriptor: {schedule}")
+    elif len(fields := schedule.split()) != len(_FIELDS):
+        raise ValueError(f"expected exactly 5 fields, found {len(fields)}: [{' '.join(fields)}]")
+    else:
+        for field, bounds in zip(fields, _FIELDS, strict=True):
+            for term in filter(None, field.split(",")):
+                _check_term(term, *bounds)
+
+
+def _schedule(schedule: str, path: str, scope: Scope) -> Problems:
+    try:
+        _check_schedule(schedule)
+    except ValueError as error:
+        yield Invalid(path, schedule, str(error))
+
+
+def _time_zone(name: str, path: str, scope: Scope) -> Problems:
+    if not name:
+        yield Invalid(path, name, "timeZone must be nil or non-empty string")
+    elif name.lower() == "local":
+        yield Invalid(
+            path, name, "timeZone must be an explicit time zone as defined in https://www.iana.org/time-zones"
+        )
+    else:
+        try:
+            zoneinfo.ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            yield Invalid(path, name, f"unknown time zone {name}")
+
+
+_GENERATED = Record(
+    optional("selector", holds(lambda _: False, "`selector` will be auto-generated")),
+    optional("manualSelector", unless_empty(one_of("nil", "false"))),
+)
+
+
+def _last_schedule(cron_job: Json, now: float) -> str:
+    return ago(last, now) if (last := dig(cron_job, "status.lastScheduleTime")) else NONE
+
+
+class CronJob(Workload):
+    template = "spec.jobTemplate.spec.template"
+    defaults = Defaults(
+        spec=Defaults(
+            inside("jobTemplate", inside("spec", TEMPLATE)),
+            concurrencyPolicy="Allow",
+            suspend=False,
+            successfulJobsHistoryLimit=3,
+            failedJobsHistoryLimit=1,
+        )
+    )
+    gates = {"spec": {"jobTemplate": {"spec": {"template": TEMPLATE_GATES}}}}
+    initial_status = {}
+    shape = section(
+        "spec",
+        required("schedule", _schedule),
+        counts("startingDeadlineSeconds"),
+        optional("timeZone", _time_zone),
+        optional("concurrencyPolicy", one_of("Allow", "Forbid", "Replace")),
+        optional("jobTemplate", section("spec", JOB_SPEC, _GENERATED)),
+        counts("successfulJobsHistoryLimit", "failedJobsHistoryLimit"),
+    )
+    immutable = ()
+    columns = (
+        NAME,
+        shown("Schedule", "spec.schedule"),
+        shown("Timezone", "spec.timeZone", NONE),
+        column("Suspend", lambda obj: str(obj["spec"]["suspend"]), "boolean"),
+        column("Active", lambda obj: len(dig(obj, "status.active", ())), "integer"),
+        Column("Last Schedule", _last_schedule),
+        AGE,
+        *containers(template),
+        column("Selector", lambda obj: NONE, wide=True),
+    )
+
+    def validate_create(self, obj: Json, context: Context) -> Problems:
+        yield from super().validate_create(obj, context)
+        # Its jobs' names add eleven characters, and must still fit in a label.
+        name = obj["metadata"].get("name", "")
+        yield from (Invalid("metadata.name", name, complaint) for complaint in names.too_long(name, 52))

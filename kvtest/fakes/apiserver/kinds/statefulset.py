@@ -1,0 +1,148 @@
+"""StatefulSet."""
+
+from __future__ import annotations
+
+from kvtest.api.frozen import EMPTY, Json, thaw
+from kvtest.fakes.apiserver import names
+from kvtest.fakes.apiserver.fields import Forbidden, Invalid
+from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, column, containers
+from kvtest.fakes.apiserver.kinds.claim_spec import CLAIM_SPEC
+from kvtest.fakes.apiserver.kinds.defaults import NOT_YET, Defaults, inside
+from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
+from kvtest.fakes.apiserver.kinds.shapes import (
+    DNS_LABEL,
+    Problems,
+    Record,
+    Scope,
+    counts,
+    dig,
+    each,
+    holds,
+    one_of,
+    optional,
+    section,
+    since,
+    unless_empty,
+    without,
+)
+from kvtest.fakes.apiserver.kinds.storage import CLAIM_OBJECT_DEFAULTS
+from kvtest.fakes.apiserver.kinds.workload import (
+    TEMPLATE,
+    Workload,
+    long_running,
+    ready_of_desired,
+    selector_of,
+    within_replicas,
+)
+from kvtest.fakes.apiserver.rules import Context
+
+_MUTABLE = (
+    *("replicas", "ordinals", "template", "updateStrategy", "revisionHistoryLimit"),
+    *("persistentVolumeClaimRetentionPolicy", "minReadySeconds"),
+)
+_RETENTION = one_of("Retain", "Delete")
+_PODS = long_running("StatefulSet")
+
+
+def _default_strategy(strategy: Json) -> None:
+    if "type" not in strategy:
+        strategy["type"] = "RollingUpdate"
+        strategy.setdefault("rollingUpdate", {})
+    if strategy["type"] == "RollingUpdate" and "rollingUpdate" in strategy:
+        strategy["rollingUpdate"].setdefault("partition", 0)
+
+
+def _typed(claim: Json) -> None:
+    claim.update(apiVersion="v1", kind="PersistentVolumeClaim")
+
+
+def _strategy(strategy: Json, path: str, scope: Scope) -> Problems:
+    if strategy["type"] == "RollingUpdate":
+        yield from counts("partition")(strategy.get("rollingUpdate", EMPTY), f"{path}.rollingUpdate", scope)
+    elif strategy["type"] != "OnDelete":
+        yield Invalid(path, strategy, "must be 'RollingUpdate' or 'OnDelete'")
+    elif "rollingUpdate" in strategy:
+        yield Invalid(
+            f"{path}.rollingUpdate", strategy["rollingUpdate"], "only allowed for updateStrategy 'RollingUpdate'"
+        )
+
+
+def _pods(spec: Json, path: str, scope: Scope) -> Problems:
+    """Each claim template stands for a volume. Before 1.33, little of a template is checked."""
+    claimed = [dig(claim, "metadata.name", "") for claim in spec.get("volumeClaimTemplates", ())]
+    template = thaw(spec["template"])
+    own = [volume for volume in template["spec"].get("volumes", ()) if volume.get("name") not in claimed]
+    template["spec"]["volumes"] = [
+        *({"name": name, "persistentVolumeClaim": {"claimName": name}} for name in dict.fromkeys(claimed)),
+        *own,
+    ]
+    for problem in _PODS(spec | {"template": template}, path, scope):
+        if problem.path.endswith(".selector"):
+            yield problem._replace(detail="")
+        else:
+            yield problem
+
+
+class StatefulSet(Workload):
+    names_its_pods = False
+    defaults = Defaults(
+        spec=Defaults(
+            TEMPLATE,
+            inside("updateStrategy", _default_strategy),
+            inside("persistentVolumeClaimRetentionPolicy", Defaults(whenDeleted="Retain", whenScaled="Retain")),
+            replicas=1,
+            podManagementPolicy="OrderedReady",
+            revisionHistoryLimit=10,
+            volumeClaimTemplates=Defaults(_typed, CLAIM_OBJECT_DEFAULTS),
+        )
+    )
+    gates = {"spec": {"template": TEMPLATE_GATES, "updateStrategy": {"rollingUpdate": {"maxUnavailable": NOT_YET}}}}
+    initial_status = {"replicas": 0, "availableReplicas": 0}
+    shape = section(
+        "spec",
+        optional(
+            "podManagementPolicy",
+            holds(lambda policy: policy in ("OrderedReady", "Parallel"), "must be 'OrderedReady' or 'Parallel'"),
+        ),
+        optional("updateStrategy", _strategy),
+        optional(
+            "persistentVolumeClaimRetentionPolicy",
+            Record(optional("whenDeleted", _RETENTION), optional("whenScaled", _RETENTION)),
+        ),
+        counts("replicas", "minReadySeconds"),
+        optional("ordinals", counts("start")),
+        selector_of("statefulset"),
+        _pods,
+    )
+    status_shape = Record(
+        counts("replicas", "readyReplicas", "currentReplicas", "updatedReplicas", "availableReplicas"),
+        counts("observedGeneration", "collisionCount"),
+        within_replicas(
+            "readyReplicas", "currentReplicas", "updatedReplicas", "availableReplicas", ready="status.readyReplicas"
+        ),
+    )
+    immutable = ()
+    columns = (NAME, column("Ready", ready_of_desired), AGE, *containers("spec.template"))
+
+    def name_rule(self, name: str) -> tuple[str, ...]:
+        return names.dns_label(name)
+
+    def validate_create(self, obj: Json, context: Context) -> Problems:
+        scope = Scope(context.minor)
+        yield from _AT_CREATION(obj, "", scope)
+        yield from self.shape(obj, "", scope)
+
+    def validate_change(self, obj: Json, old: Json, context: Context) -> Problems:
+        mutable = [key for key in _MUTABLE if key != "revisionHistoryLimit" or context.minor >= 31]
+        if without(obj["spec"], *mutable) != without(old["spec"], *mutable):
+            listed = ", ".join(f"'{key}'" for key in mutable[:-1])
+            yield Forbidden(
+                "spec", f"updates to statefulset spec for fields other than {listed} and '{mutable[-1]}' are forbidden"
+            )
+
+
+_AT_CREATION = section(
+    "spec",
+    optional("volumeClaimTemplates", since(34, each(Record(optional("spec", CLAIM_SPEC))))),
+    optional("serviceName", since(33, unless_empty(DNS_LABEL))),
+)
