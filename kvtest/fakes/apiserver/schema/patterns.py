@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 import unicodedata
+from collections import deque
 from functools import cache, lru_cache
 from itertools import groupby
 
@@ -18,7 +19,7 @@ _POSIX = {
 _PERL = {"d": "0-9", "s": r"\t\n\f\r ", "w": "0-9A-Za-z_"}
 _ESCAPE = r"\\(?:[pPx]\{[^}]*\}|[pP].|x[0-9A-Fa-f]{2}|[0-7]{2,3}|.)"
 _TOKEN = re.compile(
-    rf"\\Q.*?(?:\\E|\Z)|{_ESCAPE}|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]|\(\?(?:P?<\w+>|[imsU-]*[:)]|<.*|.)"
+    rf"\\Q.*?(?:\\E|\Z)|{_ESCAPE}|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|\(\?(?:P?<\w+>|[imsU-]*[:)]|<.*|.)"
     r"|(?:[*+?]|\{\d+(?:,\d*)?\})\??|.",
     re.DOTALL,
 )
@@ -39,13 +40,17 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
         return re.compile(_translate(pattern))
     except re.error as error:
         raise PatternError(error.msg, pattern) from None
+    except RecursionError:
+        raise PatternError("expression nests too deeply", pattern) from None
 
 
 def _translate(pattern: str) -> str:
     parts: list[str] = []
     flags: list[list[str]] = [[]]  # for each open group, the flag settings that last until it closes
+    is_multiline = re.search(r"\(\?[isU]*m", pattern)
     previous = "("
-    for token in _TOKEN.findall(pattern):
+    for match in _TOKEN.finditer(pattern):
+        token = match[0]
         if _REPETITION.match(token):
             _check_repetition(token, previous)
             parts.append(token)
@@ -62,8 +67,8 @@ def _translate(pattern: str) -> str:
         elif token == "|":
             parts.append(")" * len(flags[-1]) + "|" + "".join(flags[-1]))
         elif token == "[":
-            raise PatternError("missing closing ]", pattern[pattern.rindex("[") :])
-        elif token == "$" and not re.search(r"\(\?[isU]*m", pattern):
+            raise PatternError("missing closing ]", pattern[match.start() :])
+        elif token == "$" and not is_multiline:
             parts.append(r"(?:\Z)")
         else:
             parts.append(_atom(token))
@@ -94,7 +99,7 @@ def _group(token: str) -> str:
 def _atom(token: str) -> str:
     if token.startswith("["):
         negated = token.startswith("[^")
-        members = _CLASS_TOKEN.findall(token[1 + negated : -1])
+        members = deque(_CLASS_TOKEN.findall(token[1 + negated : -1]))
         return "[" + "^" * negated + _class_body(members) + "]"
     if token.startswith("\\Q"):
         return re.escape(token[2:].removesuffix("\\E"))
@@ -107,10 +112,10 @@ def _atom(token: str) -> str:
     return {"^": "(?:^)", "$": "(?:$)", "{": r"\{"}.get(token, token)
 
 
-def _class_body(members: list[str]) -> str:
+def _class_body(members: deque[str]) -> str:
     body = []
     while members:
-        first, *members = members
+        first = members.popleft()
         if named := _set(first):
             body.append(named)
         elif len(members) >= 2 and members[0] == "-":
@@ -119,7 +124,8 @@ def _class_body(members: list[str]) -> str:
                 re.compile(f"[{body[-1]}]")
             except re.error:
                 raise PatternError("invalid character class range", f"{first}-{members[1]}") from None
-            members = members[2:]
+            members.popleft()
+            members.popleft()
         else:
             body.append(_character(first))
     return "".join(body)

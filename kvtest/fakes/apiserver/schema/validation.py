@@ -120,12 +120,13 @@ class Validator:
 
     def _check_type(self, value: Any, found: str, path: Path) -> Iterator[FieldError]:
         wanted = self._type
-        if not wanted or found in wanted.split(",") or (found, wanted) == ("integer", "number"):
+        is_unconstrained = not wanted and (value is None or not self._format_check)
+        if is_unconstrained or found in wanted.split(",") or (found, wanted) == ("integer", "number"):
             return
         if value is None:
             if not self._raw.get("nullable"):
                 yield _wrong_type(path, wanted, found)
-        elif not self._format_check or (found in ("string", "array") and wanted in ("integer", "number")):
+        elif not self._format_check or (found in ("string", "array") and wanted.startswith(("integer", "number"))):
             yield _wrong_type(path, wanted, found)
         elif found not in ("string", "array"):  # the server does let a list pass for a string with a format
             yield _wrong_type(path, self._raw["format"], {"integer": "int64", "number": "float64"}.get(found, ""))

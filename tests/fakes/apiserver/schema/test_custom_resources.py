@@ -1,5 +1,6 @@
 """A real server takes two seconds to serve a new CRD, so each test makes many claims about one."""
 
+import pytest
 import yaml
 
 from kvtest.api.errors import Invalid
@@ -106,7 +107,6 @@ STRINGS = {  # by keyword and its value: one string that passes, and then some t
     ("format", "uuid4"): ["123e4567-e89b-42d3-a456-426614174000", "123e4567-e89b-32d3-a456-426614174000"],
     ("format", "isbn"): ["978-0-306-40615-7", "978-0-306-40615-8"],
     ("format", "creditcard"): ["4111 1111 1111 1111", "4111111111111112"],
-    ("format", "never-heard-of"): ["anything"],
     ("pattern", r"^\w+$"): ["a", "é", "a\n"],
     ("pattern", r"^[\w-.]+\z"): ["a-b.c", "a b"],
     ("pattern", r"^[[:upper:]]\pL$"): ["Aé", "aé", "A1"],
@@ -155,6 +155,21 @@ def test_a_stricter_schema_spares_what_an_update_leaves_alone(cluster, widgets):
     assert refused(keyed=[item | {"key": "b"}]) == ["spec.keyed[0].short"]
     assert refused(plain=["long", "a"]) == ["spec.plain[0]"]
     assert refused(ruled="longer") == ["spec.ruled"]
+
+
+@pytest.mark.kvtest_needs("fake-server")
+def test_an_embedded_objects_owner_references_are_not_validated(widgets):
+    widgets.define("{type: object, x-embedded-resource: true, x-preserve-unknown-fields: true}")
+    assert not widgets.problems(
+        widgets.create, {"apiVersion": "v1", "kind": "A", "metadata": {"ownerReferences": [{}]}}
+    )
+
+
+@pytest.mark.kvtest_needs("fake-server")
+def test_an_integer_is_held_to_a_fractional_limit_as_it_is_written(widgets):
+    widgets.define("{type: number, minimum: 0.5, multipleOf: 0.5}")
+    assert widgets.problems(widgets.create, 0)
+    assert not widgets.problems(widgets.create, 1)
 
 
 def test_upstreams_definitions_accept_their_examples(cluster, shared):

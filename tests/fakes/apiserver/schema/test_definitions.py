@@ -103,9 +103,14 @@ def test_a_flawed_definition_is_refused(widgets, spec, version, fields):
     assert [problem.partition(":")[0] for problem in widgets.problems(widgets.try_definition, crd)] == fields
 
 
+@pytest.mark.kvtest_min_k8s("1.34")
+def test_an_unknown_format_is_accepted_with_a_warning(widgets):
+    response = widgets.try_definition(widgets.definition("{type: string, format: colour, default: anything}"))
+    assert response.warnings == ('unrecognized format "colour"',)
+
+
+@pytest.mark.kvtest_min_k8s("1.31")
 def test_only_a_scalar_field_is_selectable(widgets):
-    if widgets.minor < 31:
-        pytest.skip("selectable fields came with Kubernetes 1.31")
     selectable = [{"jsonPath": path} for path in (".spec.a", ".spec", ".spec.b")]
     crd = widgets.definition("{type: object, properties: {a: {type: string}}}", selectableFields=selectable)
 

@@ -112,9 +112,8 @@ def test_transition_rules_compare_with_the_corresponding_old_value(widgets):
     assert refused(disks=[{"name": "new", "bus": "usb"}, {"name": "root", "bus": "usb"}]) == ["spec.disks[1].bus"]
 
 
+@pytest.mark.kvtest_min_k8s("1.30")
 def test_an_optional_old_value_lets_a_transition_rule_see_creation(widgets):
-    if widgets.minor < 30:
-        pytest.skip("optionalOldSelf came with Kubernetes 1.30")
     counts_up = "self.numbers[0] == (oldSelf.hasValue() ? oldSelf.value().numbers[0] + 1 : 0)"
     is_untyped = "!oldSelf.hasValue() || type(oldSelf.value().at) == string && type(oldSelf.value().ratio) == int"
     widgets.define(with_rules([{"rule": rule, "optionalOldSelf": True} for rule in (counts_up, is_untyped)]))
@@ -161,6 +160,14 @@ class TestKnownDifferences:
         with pytest.raises(NotSupported, match="Iteration budget exceeded"):
             widgets.create(list(range(110)))
 
+    def test_a_rule_nested_over_32_deep_is_not_supported(self, widgets):
+        with pytest.raises(NotSupported, match="nested more than 32 deep"):
+            widgets.try_definition(widgets.definition(with_rules([{"rule": "1 + " * 40 + "1 > 0"}])))
+
+    def test_format_does_not_quote_the_strings_in_a_list(self, widgets):
+        widgets.define(with_rules([{"rule": "false", "messageExpression": "'%s'.format([[self.text]])"}]))
+        assert widgets.problems(widgets.create, VALUES) == ['spec: Invalid value: "object": [Hello World]']
+
     def test_order_counts_when_a_set_is_compared_with_anything_but_its_old_value(self, widgets):
         widgets.define(
             "{type: array, x-list-type: set, items: {type: integer}, x-validations: [{rule: 'self == [1, 2]'}]}"
@@ -171,6 +178,6 @@ class TestKnownDifferences:
         widgets.define("{type: string, maxLength: 9, x-validations: [{rule: 'quantity(self).isInteger()'}]}")
         assert not widgets.problems(widgets.create, "1000m")
 
-    def test_the_cost_estimate_keeps_track_of_sizes_through_filter(self, widgets):
-        rule = "self.labels.filter(k, true).map(k, self.text).all(t, t.contains('a'))"
+    def test_the_cost_estimate_keeps_track_of_sizes_through_map(self, widgets):
+        rule = "self.numbers.map(n, self.text.lowerAscii()).join(',') == 'a'"
         assert not widgets.problems(widgets.try_definition, widgets.definition(with_rules([{"rule": rule}])))

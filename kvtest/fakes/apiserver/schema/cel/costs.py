@@ -37,6 +37,8 @@ def estimate(name: str, parameters: Sequence[Type], arguments: Sequence[Type]) -
     first = parameters[0].name if parameters else ""
     if name in ("_&&_", "_||_", "_?_:_"):
         return Estimate(0)
+    if name == "dyn":
+        return Estimate(1, sizes[0])
     if name in ("_==_", "_!=_"):
         return Estimate(_scan(min(sizes)))
     if name == "@in" and parameters[1].name == "list":

@@ -49,6 +49,8 @@ def parse(source: str) -> Message:
     try:
         return Message(_environment().compile(source, disable_check=True).serialize()).message(2)
     except RuntimeError as error:
+        if "recursion limit exceeded" in str(error):
+            raise NotSupported(f"a CEL expression nested more than 32 deep: {source!r:.200}") from None
         raise CelError(_without_codes(str(error))) from None
 
 
