@@ -29,7 +29,7 @@ def canonical(text: str | int | float) -> str:
     """`text` as a server stores it: `0.5` is `500m`, and `1024Mi` is `1Gi`."""
     text = str(text).strip()
     amount, notation = _parse(text)
-    return text if _is_kept(text, notation) else format_quantity(amount, notation)
+    return text if _is_kept(text) else format_quantity(amount, notation)
 
 
 def notation_of(text: str | int | float) -> Notation:
@@ -58,13 +58,17 @@ def _nanos(amount: Fraction) -> int:
     return math.ceil(amount * _NANO) if amount > 0 else math.floor(amount * _NANO)
 
 
-def _is_kept(text: str, notation: Notation) -> bool:
-    """Whether the server takes `text` to be canonical at a glance, and so keeps a plus sign or a capital E."""
-    match = re.fullmatch(r"[-+]?([1-9][0-9]{0,17})(?:[eE]([-+]?[0-9]+)|[numkMGTPE])?", text)
-    if notation == "binary" or not match or match[1].endswith("000"):
+def _is_kept(text: str) -> bool:
+    """Whether the server takes `text` to be canonical at a glance, as it does `+5`, `007`, `1.500` and `1E3`."""
+    match = re.fullmatch(r"[-+]?0*([1-9][0-9]*)(?:\.([0-9]*))?(.*)", text)
+    if not match:
         return False
-    exponent = int(match[2] or 0)
-    return exponent % 3 == 0 and exponent >= -9
+    whole, fraction, suffix = match.groups("")
+    if suffix and suffix in _BINARY:
+        return not fraction and len(whole) <= 14 - 3 * _BINARY.index(suffix) and int(whole) % 8 != 0
+    digits = whole + fraction
+    exponent = (_DECIMAL[suffix] if suffix in _DECIMAL else int(suffix[1:])) - len(fraction)
+    return len(digits) <= 18 and exponent >= -9 and exponent % 3 == 0 and not digits.endswith("000")
 
 
 @lru_cache(maxsize=1024)

@@ -33,6 +33,7 @@ def mutate(call: Call, operation: Operation, draft: Json, old: Json | None) -> J
         except DecodeError as error:
             raise statuses.internal(str(error)) from None
         draft = bodies.defaulted(call, draft_of(decoded), old)
+        bodies.place(call, draft)
     return draft
 
 

@@ -123,7 +123,9 @@ def _check_type(call: Call, body: Any, api_version: str, kind: str, *, is_custom
             source = f"{sent_version.rpartition('/')[2]}.{sent_kind}"
             raise DecodeError(f"converting ({source}) to ({package}.{kind}): unknown conversion")
     if sent_version != api_version:
-        problem = f"the API version in the data ({sent_version}) does not match the expected API version ({api_version})"
+        problem = (
+            f"the API version in the data ({sent_version}) does not match the expected API version ({api_version})"
+        )
         raise DecodeError(problem) if call.request.verb == "patch" else BadRequest(problem)
 
 

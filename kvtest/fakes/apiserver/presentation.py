@@ -21,9 +21,8 @@ CONVERSIONS = frozenset(
 
 def converted(server: ApiServer, resource: Resource, request: Request, form: Form, body: Json) -> Json:
     is_list = request.verb in ("list", "deletecollection")
-    if body.get("kind") == "Status" or (
-        form.kind == "Table" and not is_list and body["kind"] not in (resource.kind, "Scale")
-    ):
+    is_tabular = is_list or ("list" in resource.verbs[""] and body["kind"] in (resource.kind, "Scale"))
+    if body["kind"] == "Status" or (form.kind == "Table" and not is_tabular):
         return body
     if form.kind == "Table":
         objects = body["items"] if is_list else [body]

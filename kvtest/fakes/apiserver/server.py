@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import lru_cache, partial
 from random import Random
 
@@ -134,6 +135,8 @@ class ApiServer:
             self.authorizer(request)
         call = Call(self._state, request)
         call.resource.check_route(request)
+        if self.authorizer and _would_create(call):
+            self.authorizer(replace(request, verb="create"))
         return call
 
     def _stage(self, call: Call) -> Callable[[Call], Response]:
@@ -166,6 +169,13 @@ class ApiServer:
             self.logs.forget(commit.old)
         for observer in self.observers:
             observer(commit)
+
+
+def _would_create(call: Call) -> bool:
+    request = call.request
+    is_apply = request.verb == "patch" and request.patch_type == "apply"
+    is_upsert = request.verb == "update" and call.resource.rules.create_on_update
+    return (is_apply or is_upsert) and not request.subresource and call.find() is None
 
 
 @lru_cache(maxsize=16)

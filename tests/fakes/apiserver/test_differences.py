@@ -1,0 +1,203 @@
+"""Where the fake knowingly differs from a real server. docs/differences.md names each of these tests."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from kvtest.api.errors import NotSupported
+from kvtest.api.wire import Caller
+
+ROOT = Path(__file__).parents[3]
+CONFIGMAPS = "/api/v1/namespaces/default/configmaps"
+
+
+def test_page_and_tests_name_each_other():
+    named = set(re.findall(r"`(test_\w+)`", (ROOT / "docs/differences.md").read_text()))
+    sources = {path: set(re.findall(r"def (test_\w+)", path.read_text())) for path in ROOT.glob("tests/**/test_*.py")}
+
+    assert named <= set().union(*sources.values())
+    assert sources[Path(__file__)] - named == {"test_page_and_tests_name_each_other"}
+
+
+@pytest.mark.parametrize("subresource", ["exec", "attach", "portforward", "proxy"])
+def test_connections_to_containers_are_refused(server, subresource):
+    with pytest.raises(NotSupported, match=f"pods/{subresource}"):
+        server.api.pods.get(f"a/{subresource}")
+    assert server.http("POST", f"/api/v1/namespaces/default/pods/a/{subresource}").code == 501
+
+
+@pytest.mark.parametrize("path", ["/metrics", "/logs/", "/debug/pprof", "/openid/v1/jwks"])
+def test_operational_endpoints_are_refused(server, path):
+    assert server.http("GET", path).code == 501
+
+
+def test_conversion_webhooks_are_refused(server):
+    webhook = {"conversionReviewVersions": ["v1"], "clientConfig": {"service": {"namespace": "default", "name": "s"}}}
+    spec = {
+        "group": "a.example",
+        "scope": "Namespaced",
+        "names": {"kind": "Thing", "plural": "things"},
+        "versions": [server.api.version("v1"), server.api.version("v2", storage=False)],
+        "conversion": {"strategy": "Webhook", "webhook": webhook},
+    }
+
+    assert (
+        "conversion webhook"
+        in server.api.crds.send("create", body=server.api.crds.new("things.a.example", spec=spec)).warnings[0]
+    )
+    server.api.resource("a.example/v1", "things", "Thing").create()
+    with pytest.raises(NotSupported, match="conversion webhook"):
+        server.api.resource("a.example/v2", "things").get()
+
+
+def test_autoscaler_v1_knows_only_cpu_targets(server):
+    v1, v2 = (
+        server.api.resource(f"autoscaling/{v}", "horizontalpodautoscalers", "HorizontalPodAutoscaler")
+        for v in ("v1", "v2")
+    )
+    target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "a"}
+    v1.create(spec={"scaleTargetRef": target, "maxReplicas": 3, "targetCPUUtilizationPercentage": 50})
+    [metric] = v2.get()["spec"]["metrics"]
+    assert metric["resource"] == {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 50}}
+    assert v1.patch({"spec": {"maxReplicas": 4}})["spec"]["targetCPUUtilizationPercentage"] == 50
+
+    v2.patch({"spec": {"metrics": [metric | {"resource": metric["resource"] | {"name": "memory"}}]}})
+
+    with pytest.raises(NotSupported, match="use autoscaling/v2"):
+        v1.patch({"spec": {"maxReplicas": 5}})
+
+
+def test_rules_of_a_restricted_caller_are_not_listed(server):
+    server.authorizer = lambda request: None
+    reviews = server.api.resource("authorization.k8s.io/v1", "selfsubjectrulesreviews")
+
+    with pytest.raises(NotSupported, match="SelfSubjectAccessReview"):
+        reviews.but(namespace="", caller=Caller("bob", groups=())).send("create", body={"spec": {"namespace": "a"}})
+
+
+def test_printer_columns_know_part_of_jsonpath(server):
+    column = {"name": "Any", "type": "string", "jsonPath": ".spec..size"}
+    server.api.define("Widget", server.api.version(additionalPrinterColumns=[column])).create()
+
+    reply = server.http(
+        "GET", "/apis/tests.kvtest.example/v1/widgets", accept="application/json;as=Table;v=v1;g=meta.k8s.io"
+    )
+
+    assert reply.code == 501
+    assert ".spec..size" in json.loads(reply.body)["message"]
+
+
+@pytest.mark.parametrize(
+    ("api_version", "plural", "metadata"),
+    [
+        ("v1", "resourcequotas", {}),
+        ("v1", "limitranges", {}),
+        ("v1", "namespaces", {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}),
+        ("admissionregistration.k8s.io/v1", "validatingwebhookconfigurations", {}),
+        ("admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations", {}),
+    ],
+)
+def test_what_is_not_enforced_warns(server, api_version, plural, metadata):
+    resource = server.api.resource(api_version, plural)
+    if plural not in ("resourcequotas", "limitranges"):
+        resource = resource.but(namespace="")
+
+    [warning] = resource.send("create", body=resource.new(metadata=metadata)).warnings
+
+    assert "does not enforce it" in warning
+
+
+def test_crd_is_served_at_once(server):
+    server.api.define("Widget")
+
+    assert "tests.kvtest.example/v1" in server.api_versions()
+
+
+def test_schema_change_prunes_stored_objects_for_good(server):
+    widgets = server.api.define("Widget")
+    widgets.create(spec={"size": 1})
+
+    for version in (server.api.version(spec={"type": "object"}), server.api.version()):
+        server.api.crds.patch({"spec": {"versions": [version]}}, "widgets.tests.kvtest.example")
+
+    assert widgets.get()["spec"] == {}
+
+
+def test_server_keeps_no_objects_about_itself(server):
+    own = [
+        ("v1", "endpoints"),
+        ("v1", "configmaps"),
+        ("v1", "componentstatuses"),
+        ("apiregistration.k8s.io/v1", "apiservices"),
+        ("flowcontrol.apiserver.k8s.io/v1", "flowschemas"),
+        ("coordination.k8s.io/v1", "leases"),
+    ]
+
+    assert [server.objects(*resource) for resource in own] == [[]] * len(own)
+
+
+def test_replies_are_never_protobuf(server):
+    reply = server.http("GET", CONFIGMAPS, accept="application/vnd.kubernetes.protobuf")
+
+    assert json.loads(reply.body)["kind"] == "ConfigMapList"
+
+
+def test_errors_are_always_json(server):
+    assert json.loads(server.http("GET", f"{CONFIGMAPS}/a", accept="application/yaml").body)["code"] == 404
+
+
+def test_nesting_is_limited(server):
+    server.api.define("Widget")
+
+    def create(depth):
+        start = '{"apiVersion": "tests.kvtest.example/v1", "kind": "Widget", "metadata": {"name": "a"}, "spec": '
+        body = start + '{"a": ' * (depth - 1) + "1" + "}" * depth
+        return server.http("POST", "/apis/tests.kvtest.example/v1/namespaces/default/widgets", body.encode()).code
+
+    assert (create(201), create(200)) == (400, 201)
+
+
+def test_objects_too_large_for_etcd_are_stored(server):
+    assert len(server.api.define("Widget").create(spec={"pad": "x" * 2_500_000})["spec"]["pad"]) == 2_500_000
+
+
+def test_malformed_delete_options_are_a_bad_request(server):
+    server.api.configmaps.create()
+
+    assert server.http("DELETE", f"{CONFIGMAPS}/a", b"{").code == 400
+
+
+def test_each_cause_is_listed_once(server, refusal):
+    server.api.configmaps.create()
+
+    assert len(refusal(server.api.configmaps.patch, {"metadata": {"uid": "x"}}).details["causes"]) == 1
+
+
+def test_old_servers_show_structs_as_json(new_server, refusal):
+    owner = {"apiVersion": "v1", "kind": "Event", "name": "e", "uid": "1"}
+
+    error = refusal(new_server("1.29").api.configmaps.create, metadata={"ownerReferences": [owner]})
+
+    assert 'Invalid value: {"apiVersion":"v1"' in error.message
+
+
+def test_scale_conflicts_name_the_parent_version(server, refusal):
+    server.api.deployments.create()
+    scale = {"apiVersion": "autoscaling/v1", "kind": "Scale", "metadata": {"name": "a"}, "spec": {"replicas": 2}}
+
+    assert "using apps/v1" in refusal(server.api.deployments.patch, scale, "a/scale", "apply", fieldManager="m").message
+
+
+def test_following_a_log_ends_at_once(server):
+    pod = server.api.pods.create(spec=server.api.pods.new()["spec"] | {"nodeName": "n1"})
+    server.logs.append(pod, "main", "so far")
+
+    assert server.http("GET", "/api/v1/namespaces/default/pods/a/log?follow=true").body == b"so far\n"
+
+
+def test_reviews_have_no_managed_fields(server):
+    reviews = server.api.resource("authentication.k8s.io/v1", "tokenreviews").but(namespace="")
+
+    assert "managedFields" not in reviews.send("create", body={"spec": {"token": "x"}}).body["metadata"]
