@@ -114,7 +114,9 @@ class FakeBackend(Backend):
         return any(holds() for _ in self._loop.advance_to(deadline))
 
     def _saw_commit(self, commit: Commit) -> None:
-        write = Write(commit.time, commit.caller.name, commit.verb, commit.subresource, commit.old, commit.new)
+        write = Write(
+            commit.time, commit.caller.name, commit.verb, commit.subresource, commit.old, commit.new, commit.warnings
+        )
         self.timeline.add(write)
         try:
             self.invariants.check_write(write)

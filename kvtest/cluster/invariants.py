@@ -36,6 +36,11 @@ class World:
         return self._write.subresource if self._write else ""
 
     @property
+    def warnings(self) -> tuple[str, ...]:
+        """What the fake server warned the writer of, such as an unknown field that it dropped."""
+        return self._write.warnings if self._write else ()
+
+    @property
     def old(self) -> Any:
         """The written object before the write; `None` for a create."""
         return view_of(self._write.old) if self._write and self._write.old else None

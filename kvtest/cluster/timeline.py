@@ -21,6 +21,7 @@ class Write(NamedTuple):
     subresource: str
     old: Json | None
     new: Json | None
+    warnings: tuple[str, ...] = ()
 
     @property
     def object(self) -> Object:

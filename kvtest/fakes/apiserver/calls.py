@@ -34,6 +34,7 @@ class Commit(NamedTuple):
     old: Json | None
     new: Json | None
     time: float
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
@@ -123,8 +124,8 @@ class Call:
         elif resource.definition and not new:
             state.unsettled[resource.definition] = None
         state.watches.publish(resource.table, change)
-        request = self.request
-        state.announce(Commit(request.caller, request.verb, request.subresource, old, change.new, self.context.now))
+        request, now = self.request, self.context.now
+        state.announce(Commit(request.caller, request.verb, request.subresource, old, change.new, now, self.warnings))
         return last
 
     def reply(self, code: int, body: Json) -> Response:
