@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from kvtest.api.errors import ApiError, Expired
+from kvtest.api.errors import ApiError, Expired, NoSuchKind
 from kvtest.api.wire import Caller, Request, WatchEvent
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.runtime.informer import Informer
@@ -39,6 +39,8 @@ class Feed:
             return
         except ApiError as error:
             self.error = error
+            if isinstance(error, NoSuchKind) and self.informer.has_synced:
+                self.informer.replace([])  # the objects went with their CRD
             return
         self.error = None
         type_meta = {"apiVersion": self.kind.api_version, "kind": self.kind.name}

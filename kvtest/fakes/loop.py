@@ -235,6 +235,8 @@ class Loop:
             return
         finally:
             self.syncing.pop()
+        if worker.process.alive:
+            self._feed_caches(worker, {})  # those that it opened during the sync
         if error:
             worker.failing[key] = error
             self._on_error(name, key, error)

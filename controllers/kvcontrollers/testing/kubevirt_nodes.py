@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 from kvtest.api.core import Pod
 from kvtest.api.errors import UsageError, did_you_mean
-from kvtest.api.kubevirt import COMPUTE_CONTAINER, Label, Migration, Vmi
+from kvtest.api.kubevirt import COMPUTE_CONTAINER, LAUNCHER, Label, Migration, Vmi, VmiPhase
 from kvtest.api.objects import oldest_first
 from kvtest.bundles.kubernetes import Kubernetes
 from kvtest.bundles.kubernetes.choosing import Which
-from kvtest.cluster.bundle import Bundle
+from kvtest.cluster.bundle import Bundle, Mishap
 from kvtest.fakes.actors.fates import Fate
 from kvtest.fakes.actors.kubelet.effects import StaleRunning
 from kvtest.fakes.actors.virt_handler import effects
@@ -44,6 +45,28 @@ class KubeVirtNodes(Bundle):
         return [
             Actor("node-labeller", lambda context: NodeLabeller(context, hardware=hardware), "simulation", "node"),
             Actor("virt-handler", handler, "simulation", "node"),
+        ]
+
+    def mishaps(self) -> Sequence[Mishap]:
+        def is_running(vmi: Vmi) -> bool:
+            return vmi.status.phase == VmiPhase.RUNNING
+
+        def is_migrating(vmi: Vmi) -> bool:
+            return is_running(vmi) and Label.MIGRATION_TARGET_NODE in vmi.labels
+
+        def is_launcher(pod: Pod) -> bool:
+            return pod.labels.get(Label.APP) == LAUNCHER and pod.status.phase == "Running"
+
+        return [
+            Mishap("launcher-crash", Pod, self._kubernetes.crash, is_launcher),
+            Mishap("compute-crash", Pod, self.crash_compute, is_launcher),
+            Mishap("guest-crash", Vmi, self.crash_guest, is_running),
+            Mishap("guest-shutdown", Vmi, self.shut_down_guest, is_running),
+            Mishap("ignored-shutdown", Vmi, self.ignore_shutdown, is_running),
+            Mishap("failed-transfer", Vmi, partial(self.fail_transfer, times=1), is_migrating),
+            Mishap("endless-transfer", Vmi, self.hold_transfer, is_migrating),
+            Mishap("lingering-launcher", Vmi, self.linger, is_migrating),
+            Mishap("failed-memory-hotplug", Vmi, self.fail_memory_hotplug, is_migrating),
         ]
 
     def launcher_pod(self, vmi: Vmi) -> Pod:

@@ -1,24 +1,33 @@
-"""The bundle's nodes and actors."""
+"""The bundle's nodes, actors and mishaps."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 
+from kvtest.api.core import Node, Pod
 from kvtest.api.errors import UsageError
 from kvtest.api.objects import Object
 from kvtest.bundles.kubernetes.factories import FACTORIES, ready_node
-from kvtest.bundles.kubernetes.pod_verbs import PodVerbs
+from kvtest.bundles.kubernetes.node_verbs import NodeVerbs
+from kvtest.cluster.bundle import Mishap
 from kvtest.cluster.cluster import Cluster
+from kvtest.fakes.actors.census import Census, DiscoveryCensus, StoreCensus
+from kvtest.fakes.actors.disruption import DisruptionController
+from kvtest.fakes.actors.garbage_collector import GarbageCollector
+from kvtest.fakes.actors.heartbeat import Heartbeat
 from kvtest.fakes.actors.kubelet.kubelet import Kubelet
+from kvtest.fakes.actors.namespaces import NamespaceController, ServiceAccountController
 from kvtest.fakes.actors.node_lifecycle import NodeLifecycle
 from kvtest.fakes.actors.scheduler import Scheduler
+from kvtest.fakes.apiserver import ApiServer
 from kvtest.runtime.controller import Actor
 
 _on_nodes = partial(Actor, process="simulation", role="node")
+_in_control_plane = partial(Actor, process="simulation", role="control-plane")
 
 
-class Kubernetes(PodVerbs):
+class Kubernetes(NodeVerbs):
     name = "kubernetes"
     factories = FACTORIES
 
@@ -33,9 +42,42 @@ class Kubernetes(PodVerbs):
         return [ready_node(f"node{number:02}", number) for number in range(1, count + 1)]
 
     def actors(self) -> Sequence[Actor]:
-        job_seconds = 10 if self.cluster.offers("virtual-clock") else 1
+        virtual_time, machines = self.cluster.offers("virtual-clock"), self.machines
+        logs = self._fake_server.logs if self._fake_server else None
+        kubelet = partial(Kubelet, machines=machines, job_seconds=10 if virtual_time else 1, logs=logs)
         return [
             _on_nodes("node-lifecycle", NodeLifecycle),
-            _on_nodes("scheduler", partial(Scheduler, fates=self.machines.fates)),
-            _on_nodes("kubelet", partial(Kubelet, machines=self.machines, job_seconds=job_seconds)),
+            *([] if virtual_time else [_on_nodes("node-heartbeat", partial(Heartbeat, machines=machines))]),
+            _on_nodes("scheduler", partial(Scheduler, fates=machines.fates)),
+            _on_nodes("kubelet", kubelet),
+            _in_control_plane("garbage-collector", lambda context: GarbageCollector(context, self._census)),
+            _in_control_plane("namespace-controller", NamespaceController),
+            _in_control_plane("service-account-controller", ServiceAccountController),
+            _in_control_plane("disruption-controller", DisruptionController),
         ]
+
+    def mishaps(self) -> Sequence[Mishap]:
+        def is_running(pod: Pod) -> bool:
+            return pod.status.phase == "Running"
+
+        def is_starting(pod: Pod) -> bool:
+            return pod.status.phase == "Pending"
+
+        return [
+            Mishap("pod-crash", Pod, self.crash, is_running),
+            Mishap("pod-deletion", Pod, self._client.delete, lambda pod: not pod.deleting and not pod.finished),
+            Mishap("pod-force-deletion", Pod, partial(self._client.delete, grace_period=0), is_running),
+            Mishap("image-pull-failure", Pod, self.keep_pending, is_starting),
+            Mishap("no-node-fits", Pod, self.keep_unschedulable, lambda pod: not pod.spec.node_name),
+            Mishap("no-container-statuses", Pod, self.hide_container_statuses, is_starting),
+            Mishap("node-death", Node, self.kill_node, lambda node: node.status.is_true("Ready")),
+        ]
+
+    @cached_property
+    def _fake_server(self) -> ApiServer | None:
+        """For the two things that its API does not offer: a pod's log to write to, and a census of kinds."""
+        return self.cluster._backend.loop.server if self.cluster.offers("fake-server") else None
+
+    @cached_property
+    def _census(self) -> Census:
+        return StoreCensus(self._fake_server) if self._fake_server else DiscoveryCensus()

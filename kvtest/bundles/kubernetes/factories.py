@@ -12,17 +12,17 @@ from kvtest.cluster.make import Make
 
 IMAGE = "registry.k8s.io/pause:3.10"
 CPU, MEMORY = "64", "256Gi"
+READY = {"type": "Ready", "status": "True", "reason": "KubeletReady", "message": "kubelet is posting ready status"}
 _NODE_NETWORK = IPv4Address("172.18.0.1")
 
 
 def ready_node(name: str, number: int, *, cpu: str = CPU, memory: str = MEMORY) -> Node:
     labels = {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"}
     room = {"cpu": str(cpu), "memory": memory, "ephemeral-storage": "1Ti", "pods": "110"}
-    ready = {"type": "Ready", "status": "True", "reason": "KubeletReady", "message": "kubelet is posting ready status"}
     addresses = [{"type": "InternalIP", "address": str(_NODE_NETWORK + number)}, {"type": "Hostname", "address": name}]
     return Node(
         metadata={"name": name, "labels": labels},
-        status={"capacity": room, "allocatable": room, "conditions": [ready], "addresses": addresses},
+        status={"capacity": room, "allocatable": room, "conditions": [READY], "addresses": addresses},
     )
 
 

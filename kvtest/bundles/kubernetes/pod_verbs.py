@@ -75,6 +75,11 @@ class PodVerbs(Bundle):
         """Their containers are killed, once. The restart policy decides what follows."""
         return self.decree(effects.Exit(effects.KILLED, container=container, once=True), Pod, pods)
 
+    def log(self, pods: Which, line: str, *, container: str = "") -> Fate[Any]:
+        """Each writes this to its log once, as soon as it runs. By default it is the first container that does."""
+        self.cluster.need("fake-server")
+        return self.decree(effects.LogLine(line, container), Pod, pods)
+
     def decree(self, effect: object, kind: type[Object], which: Which) -> Fate[Any]:
         """For bundles, whose own actors look their effects up in `machines.fates`."""
         self.cluster.need("simulated-nodes")

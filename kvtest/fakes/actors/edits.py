@@ -6,10 +6,13 @@ They share whatever they leave alone with the cached object, which lets the fake
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 
+from kvtest.api.errors import NotFound
 from kvtest.api.frozen import Json
-from kvtest.api.objects import AnyObject
+from kvtest.api.objects import AnyObject, Object
 from kvtest.api.times import format_time
+from kvtest.runtime import Client
 
 
 def with_status(obj: AnyObject, status: Json) -> AnyObject:
@@ -34,3 +37,20 @@ def with_conditions(conditions: Iterable[Json], wanted: Iterable[Json], now: flo
             since = old.get("lastTransitionTime") if old.get("status") == new["status"] else None
             by_type[new["type"]] = {**new, "lastTransitionTime": since or format_time(now)}
     return list(by_type.values())
+
+
+def patch_metadata(client: Client, obj: AnyObject, **fields: object) -> AnyObject:
+    """Raises `Conflict` if the object has changed since it was read. An empty value removes the field."""
+    changes = {name: value or None for name, value in fields.items()}
+    return client.patch(obj, {"metadata": {**changes, "resourceVersion": obj.metadata.resource_version}})
+
+
+def remove_finalizer(client: Client, obj: Object, finalizer: str) -> None:
+    with suppress(NotFound):
+        patch_metadata(client, obj, finalizers=[other for other in obj.metadata.finalizers if other != finalizer])
+
+
+def write_status(client: Client, obj: Object, status: Json) -> None:
+    """Unless it would change nothing."""
+    if status != obj.raw.get("status"):
+        client.update_status(with_status(obj, status))

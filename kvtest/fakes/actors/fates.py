@@ -93,6 +93,10 @@ class Fates:
                 return fate
         return None
 
+    def every(self, effect: type[Effect], obj: Object) -> list[Fate[Effect]]:
+        """For effects that add up. The earliest comes first."""
+        return [fate for fate in reversed(self._decreed.get(effect, ())) if fate.choice.includes(obj)]
+
     def wake(self, kind: type[Object], key: str = "") -> None:
         with self._lock:
             followers = [(cache, queue) for cache, queue in self._followers.values() if cache.kind is kind]

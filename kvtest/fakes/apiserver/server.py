@@ -105,6 +105,11 @@ class ApiServer:
             found = self.registry.find(api_version, resource)
             return [found.served(obj) for obj in self._state.store.all(*found.table)]
 
+    def everything(self) -> Iterable[Json]:
+        """The stored objects of all kinds, as they are stored."""
+        with self.lock:
+            return self._state.store.everything()
+
     def add_webhook(self, webhook: Webhook) -> None:
         """It is asked about its resource in every version."""
         with self.lock:

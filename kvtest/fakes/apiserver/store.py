@@ -161,6 +161,9 @@ class Store:
     def all(self, group: str, resource: str) -> Iterator[Json]:
         return iter(list(self.table(group, resource).objects.values()))
 
+    def everything(self) -> list[Json]:
+        return [obj for table in self._tables.values() for obj in table.objects.values()]
+
     def holder(self, claim: str) -> Json | None:
         return self._holders.get(claim)
 

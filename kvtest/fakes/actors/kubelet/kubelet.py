@@ -13,8 +13,9 @@ from kvtest.api.times import format_time, parse_time
 from kvtest.fakes.actors.edits import with_conditions, with_status, without_empty
 from kvtest.fakes.actors.kubelet.conditions import pod_conditions
 from kvtest.fakes.actors.kubelet.containers import Containers
-from kvtest.fakes.actors.kubelet.effects import KILLED, NoContainerStatuses, StaleRunning, Terminating
+from kvtest.fakes.actors.kubelet.effects import KILLED, LogLine, NoContainerStatuses, StaleRunning, Terminating
 from kvtest.fakes.actors.kubelet.machines import Machines
+from kvtest.fakes.apiserver.subresources.logs import Logs
 from kvtest.runtime import Context, Controller, last_state
 
 _DEADLINE_EXCEEDED = {
@@ -33,11 +34,12 @@ def address_of(node: Node) -> str:
 
 
 class Kubelet(Controller):
-    def __init__(self, context: Context, machines: Machines, *, job_seconds: float) -> None:
+    def __init__(self, context: Context, machines: Machines, *, job_seconds: float, logs: Logs | None) -> None:
         super().__init__(context)
         self._machines = machines
         self._fates = machines.fates
         self._job_seconds = job_seconds
+        self._logs = logs
         self._pods = self.watch(Pod)
         self._nodes = self.watch(Node)
         self._pods_on = self._pods.index(node_of)
@@ -51,6 +53,7 @@ class Kubelet(Controller):
         node = pod and self._nodes.get(pod.spec.node_name)
         if not pod or not node or not self._machines.is_up(node):
             return
+        self._write_logs(pod)
         if pod.deleting and self._fates.find(Terminating, pod):
             return
         if not pod.finished:
@@ -97,6 +100,17 @@ class Kubelet(Controller):
             return "Running" if not pod.deleting and self._fates.find(StaleRunning, pod) else outcome
         started = all(status.get("containerID") for _, status in containers.main)
         return "Running" if started or pod.status.phase == "Running" else "Pending"
+
+    def _write_logs(self, pod: Pod) -> None:
+        for fate in self._fates.every(LogLine, pod):
+            line, status = fate.effect, pod.status.raw
+            container = line.container or pod.spec.containers[0].name
+            statuses = (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ()))
+            has_run = any(each["name"] == container and each.get("containerID") for each in statuses)
+            if self._logs and has_run and pod.uid not in line.written:
+                self._logs.append(pod.raw, container, line.text)
+                line.written.add(pod.uid)
+                fate.reached = True
 
     def _deadline(self, pod: Pod) -> float:
         seconds, started = pod.spec.raw.get("activeDeadlineSeconds"), pod.status.raw.get("startTime")

@@ -1,6 +1,7 @@
 """Binds each pod to the node with the fewest pods, then the first by name, among those where it fits.
 
-A pod counts against its node from the moment it is bound, so a cache that lags never overfills one.
+A cache that lags never overfills a node, since a pod counts from the moment it is bound. Nor does it hide a cordon:
+the chosen node is read live, so a test may change a node and create a pod with no wait in between.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from kvtest.fakes.actors.edits import condition, with_conditions, with_status
 from kvtest.fakes.actors.fates import Fates
 from kvtest.fakes.actors.scheduler.fit import Fit
 from kvtest.fakes.actors.scheduler.ledger import Ledger, Tenant
-from kvtest.runtime import Context, Controller, Tombstone, last_state
+from kvtest.runtime import Context, Controller, Retry, Tombstone, last_state
 
 
 class Unschedulable:
@@ -32,6 +33,10 @@ def _waits_for(pod: Pod) -> list[str]:
     if not _is_waiting(pod):
         return []
     return ["room", "company"] if "podAffinity" in pod.spec.affinity else ["room"]
+
+
+def _terms_of(node: Node) -> object:
+    return node.spec, node.labels, node.status.is_true("Ready")
 
 
 class Scheduler(Controller):
@@ -62,31 +67,33 @@ class Scheduler(Controller):
                 return
             chosen, objections = self._choose(tenant, decreed)
             if chosen:
-                self._ledger.place(tenant, chosen)
+                self._ledger.place(tenant, chosen.name)
         if chosen:
             self._bind(pod, chosen)
         else:
             self._report(pod, objections)
 
-    def _choose(self, tenant: Tenant, decreed: list[str]) -> tuple[str, list[list[str]]]:
-        """A node's name, or else what each node has against the pod."""
+    def _choose(self, tenant: Tenant, decreed: list[str]) -> tuple[Node | None, list[list[str]]]:
+        """A node, or else what each node has against the pod."""
         objections = []
         for node, host in self._ledger.emptiest_first():
             objections.append(decreed or self._fit.objections(tenant, node, host))
             if not objections[-1]:
-                return node.name, []
-        return "", objections
+                return node, []
+        return None, objections
 
-    def _bind(self, pod: Pod, node: str) -> None:
+    def _bind(self, pod: Pod, node: Node) -> None:
         try:
-            self.client.bind(pod, node)
-        except ApiError:
+            if _terms_of(self.client.get(Node, node.name)) != _terms_of(node):
+                raise Retry(f"{node} has changed")
+            self.client.bind(pod, node.name)
+        except (ApiError, Retry):
             with self._lock:
                 cached = self._pods.get(pod.key)
                 if cached is None or cached.uid != pod.uid or not cached.spec.node_name:
                     self._ledger.remove(pod)
             raise
-        self.recorder.normal(pod, "Scheduled", f"Successfully assigned {pod.key} to {node}")
+        self.recorder.normal(pod, "Scheduled", f"Successfully assigned {pod.key} to {node.name}")
 
     def _report(self, pod: Pod, objections: list[list[str]]) -> None:
         counts = Counter(reason for reasons in objections for reason in reasons)

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from kvtest.api.core import Node, Pod
+from kvtest.api.core import Node, PersistentVolumeClaim, Pod
 from kvtest.api.kubevirt import Label, Vmi, VmiPhase
 from kvtest.api.objects import Condition, join_key
 from kvtest.api.times import parse_time
@@ -156,8 +156,8 @@ class VirtHandler(Controller):
         return False
 
     def _access_modes(self, namespace: str, name: str) -> Sequence[str]:
-        claim = self.client.find(self.client.resolve("PersistentVolumeClaim", "v1"), join_key(namespace, name))
-        return claim["spec"].get("accessModes", []) if claim else []
+        claim = self.client.find(PersistentVolumeClaim, join_key(namespace, name))
+        return claim.spec.access_modes if claim else []
 
     def _vmi_changed(self, vmi: Vmi) -> None:
         if vmi.status.node_name:

@@ -1,0 +1,92 @@
+"""Which kinds the garbage collector must watch. A cache for every served kind would cost more than most tests do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Protocol
+
+from kvtest.api.core import CustomResourceDefinition
+from kvtest.api.errors import NoSuchKind
+from kvtest.api.frozen import Json
+from kvtest.api.objects import Kind
+from kvtest.fakes.apiserver import ApiServer, Commit
+from kvtest.runtime import Client, Controller
+
+ORPHAN, FOREGROUND = "orphan", "foregroundDeletion"
+RECOUNT = "kinds"
+"""The key that a census queues when it has more to tell."""
+
+_DISCOVERY_LAG_SECONDS = 1
+
+
+class Census(Protocol):
+    def report_to(self, collector: Controller) -> None: ...
+
+    def kinds(self, client: Client) -> list[tuple[str, str]]:
+        """The name and API version of at least each kind whose objects have owners, or wait for the collector."""
+
+
+class StoreCensus:
+    """Looks over the fake server's shoulder, and so names no kind needlessly."""
+
+    def __init__(self, server: ApiServer) -> None:
+        self._kinds: dict[tuple[str, str], None] = {}
+        self._recount: Callable[[str], None] = lambda _: None
+        with server.lock:
+            for obj in server.everything():
+                self._count(obj)
+            server.observers.append(self._saw)
+
+    def report_to(self, collector: Controller) -> None:
+        self._recount = collector.queue.add
+        if self._kinds:
+            self._recount(RECOUNT)
+
+    def kinds(self, client: Client) -> list[tuple[str, str]]:
+        return list(self._kinds)
+
+    def _saw(self, commit: Commit) -> None:
+        if commit.new:
+            self._count(commit.new)
+
+    def _count(self, obj: Json) -> None:
+        finalizers = obj["metadata"].get("finalizers", ())
+        if "ownerReferences" in obj["metadata"] or ORPHAN in finalizers or FOREGROUND in finalizers:
+            kind = (obj["kind"], obj["apiVersion"])
+            if kind not in self._kinds:
+                self._kinds[kind] = None
+                self._recount(RECOUNT)
+
+
+class DiscoveryCensus:
+    """For a real server: every kind that it serves."""
+
+    def report_to(self, collector: Controller) -> None:
+        def recount(_: object) -> None:
+            collector.queue.add(RECOUNT)
+            collector.queue.add_after(RECOUNT, _DISCOVERY_LAG_SECONDS)
+
+        collector.watch(CustomResourceDefinition).on_change(recount)
+        collector.queue.add(RECOUNT)
+
+    def kinds(self, client: Client) -> list[tuple[str, str]]:
+        return [(kind.name, kind.api_version) for kind in deletable_kinds(client) if kind.resource != "events"]
+
+
+def group_kind(name: str, api_version: str) -> str:
+    """Such as `Pod` or `Deployment.apps`: what all versions of a kind have in common."""
+    group = api_version.rpartition("/")[0]
+    return f"{name}.{group}" if group else name
+
+
+def deletable_kinds(client: Client) -> Iterator[Kind]:
+    """Each in its preferred version."""
+    seen = {"Event.events.k8s.io"}  # another view of the core group's
+    for api_version in client.transport.api_versions():
+        with suppress(NoSuchKind):
+            for entry in client.transport.resources(api_version)["resources"]:
+                identity = group_kind(entry["kind"], api_version)
+                if identity not in seen and {"delete", "list", "watch"}.issubset(entry["verbs"]):
+                    seen.add(identity)
+                    yield Kind(api_version, entry["kind"], entry["name"], entry["namespaced"])
