@@ -154,7 +154,7 @@ def _object_to_cel(value: Json, schema: Json, like: Json) -> Json:
     if isinstance(values := schema.get("additionalProperties"), dict):
         return {key: _to_cel(item, values, like.get(key)) for key, item in value.items()}
     declared = types.properties(schema)
-    converted = {}
+    converted: Json = {}
     for key, item in value.items():
         if key in declared and item is not None:
             converted |= dict.fromkeys(types.spellings(key), _to_cel(item, declared[key], like.get(key)))
