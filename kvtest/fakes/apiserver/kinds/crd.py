@@ -60,6 +60,10 @@ class CustomResourceDefinition(Rules):
         if added := [name for name in _storage_versions(obj)[:1] if name not in stored]:
             editable(obj, "status")["storedVersions"] = [*stored, *added]
 
+    def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
+        if not obj["status"].get("storedVersions"):
+            editable(obj, "status")["storedVersions"] = _storage_versions(obj)
+
     def validate_create(self, obj: Json, context: Context) -> Iterable[FieldError]:
         spec, name = obj["spec"], obj["metadata"].get("name", "")
         if name and name != f"{spec['names']['plural']}.{spec['group']}":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ def learned_folder() -> Path:
     """Where `kvtest setup` keeps the versions that it has learned."""
     import platformdirs
 
-    return platformdirs.user_cache_path("kvtest") / "schemas"
+    return Path(os.environ.get("KVTEST_CACHE") or platformdirs.user_cache_path("kvtest")) / "schemas"
 
 
 def catalog(k8s: str) -> Catalog:

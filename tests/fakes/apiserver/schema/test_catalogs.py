@@ -32,11 +32,12 @@ def test_versions_differ_in_their_fields():
 
 
 def test_a_version_is_refused_by_name_until_it_has_been_learned(tmp_path, monkeypatch):
-    monkeypatch.setattr(catalogs, "learned_folder", lambda: tmp_path)
+    monkeypatch.setenv("KVTEST_CACHE", str(tmp_path))
     with pytest.raises(UsageError, match=r"1\.98 is not available; the fake knows 1\.29, .*kvtest setup --k8s 1\.98"):
         catalog("1.98")
 
-    shutil.copy(catalogs.BUNDLED / "1.34.tsv", tmp_path / "1.98.tsv")
+    catalogs.learned_folder().mkdir()
+    shutil.copy(catalogs.BUNDLED / "1.34.tsv", catalogs.learned_folder() / "1.98.tsv")
     assert catalog("1.98").minor == 98
 
 

@@ -72,7 +72,10 @@ def _compile(place: Place, minor: int, costs: dict[str, int]) -> Iterator[FieldE
         return
     for index, rule in enumerate(place.schema[_RULES]):
         path = f"{place.path}.{_RULES}[{index}]"
-        variables = {"self": own, "oldSelf": types.optional(own).sized(own.size) if rule.get("optionalOldSelf") else own}
+        variables = {
+            "self": own,
+            "oldSelf": types.optional(own).sized(own.size) if rule.get("optionalOldSelf") else own,
+        }
         for key, wanted in (("rule", types.BOOL), ("messageExpression", types.STRING)):
             if key not in rule:
                 continue
