@@ -4,11 +4,24 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kvtest.api.frozen import Json
 from kvtest.cluster.backend import Backend
+
+
+@dataclass(frozen=True)
+class KindSettings:
+    """What is empty follows from the Kubernetes version."""
+
+    program: str = "kind"
+    name: str = ""
+    image: str = ""
+    keep: bool = False
+    kubevirt: str = ""
+    manifest: str = ""
+    logs: Path = Path("kvtest-logs")
 
 
 @dataclass(frozen=True)
@@ -19,7 +32,14 @@ class Settings:
     seed: int = 0
     crds: Sequence[Json] = ()
     """Installed in every cluster, in place of bundled CRDs of the same name."""
+    versions_are_chosen: bool = False
+    """False if `versions` is merely the default."""
     assets: Sequence[Path] = ()
+    kubeconfig: Path | None = None
+    simulate_nodes: bool = False
+    whole_cluster: bool = False
+    """Tests may change what the whole of a named cluster shares, such as its nodes."""
+    kind: KindSettings = field(default_factory=KindSettings)
 
 
 class Provider(ABC):
@@ -34,6 +54,10 @@ class Provider(ABC):
     @abstractmethod
     def open(self, k8s: str, needs: Collection[str] = ()) -> Backend:
         """A clean cluster for one test. Raises `Lacking` if it cannot meet the needs."""
+
+    def save_evidence(self, k8s: str, test: str) -> Path | None:
+        """After a test has failed. Returns the folder that it filled, if any."""
+        return None
 
     def close(self) -> None:  # noqa: B027
         """Safe to repeat."""

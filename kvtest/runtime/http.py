@@ -93,9 +93,16 @@ class HttpTransport:
         """A JSON document that is no resource, such as `/version`."""
         return _response(self._open("GET", path, self._identity(_DISCOVERY, as_itself=False))).body
 
+    def read(self, path: str) -> bytes:
+        """What is not JSON, such as a pod's log."""
+        reply = self._open("GET", path, self._identity(_DISCOVERY, as_itself=False))
+        if reply.status != 200:
+            raise _refusal(reply)
+        return bytes(reply.data)
+
     def is_ready(self) -> bool:
-        with suppress(Unavailable):
-            return bool(self._open("GET", "/readyz", self._identity(_DISCOVERY, as_itself=False)).status == 200)
+        with suppress(ApiError):
+            return self.read("/readyz") == b"ok"
         return False
 
     def api_versions(self) -> list[str]:

@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kvtest.api.errors import ApiError, TooManyRequests, Unavailable
+from kvtest.api.objects import Object
 from kvtest.api.wire import Request
 from kvtest.runtime.client import Client
 from kvtest.runtime.http import Watch
@@ -33,8 +34,8 @@ class Watching:
     resync: float = 600.0
     longest_pause: float = 30.0
     """The back-off after failures stops growing here."""
-    namespace: str = ""
-    """If set, caches of namespaced kinds hold this namespace alone."""
+    includes: Callable[[Object], bool] = lambda _: True
+    """Caches leave out other objects. The answer must not change during an object's life."""
 
 
 class Reflector:
@@ -128,14 +129,15 @@ class Reflector:
 
     def _deliver(self, watch: Watch) -> None:
         for event in watch:
-            if event.type != "BOOKMARK":
+            if event.type != "BOOKMARK" and self._settings.includes(Object(event.object)):
                 with self._delivering:
                     self.informer.deliver(event)
                 self._on_change()
             self._version = event.object["metadata"]["resourceVersion"]
 
     def _list(self) -> tuple[list[Any], str]:
-        return self.client.snapshot(self.informer.kind, self._settings.namespace, labels=self.informer.labels)
+        objects, version = self.client.snapshot(self.informer.kind, labels=self.informer.labels)
+        return list(filter(self._settings.includes, objects)), version
 
     def _watch_request(self) -> Request:
         """The server ends the watch when the next resync is due, which saves a timer."""
@@ -146,9 +148,8 @@ class Reflector:
         }
         if self.informer.labels:
             params["labelSelector"] = self.informer.labels
-        namespace = self._settings.namespace if self._kind.namespaced else ""
         return Request(
-            self.client.caller, "watch", self._kind.api_version, self._kind.resource, namespace, params=params
+            self.client.caller, "watch", self._kind.api_version, self._kind.resource, params=params
         )
 
     def __str__(self) -> str:

@@ -6,12 +6,17 @@ import os
 import re
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from kvtest.api.errors import UsageError
+
+
+class Missing(UsageError):
+    """No folder holds the version, so it would have to be downloaded."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class Binaries:
 
 
 def cache_folder(k8s: str) -> Path:
-    return Path(os.environ.get("KVTEST_CACHE") or user_cache_path("kvtest")) / "bin" / k8s
+    return user_cache_path("kvtest") / "bin" / k8s
 
 
 def find(k8s: str, named: Sequence[Path] = ()) -> Binaries:
@@ -42,9 +47,9 @@ def find(k8s: str, named: Sequence[Path] = ()) -> Binaries:
             others.append(f" KUBEBUILDER_ASSETS holds {binaries.k8s}.")
         except UsageError as error:  # it may be left over from another project
             others.append(f" KUBEBUILDER_ASSETS is of no use: {error}.")
-    if cache_folder(k8s).is_dir():
+    with suppress(UsageError):  # a damaged cache is as good as none
         return inspect(cache_folder(k8s))
-    raise UsageError(f"there is no kube-apiserver {k8s} here.{''.join(others)} Get it with: kvtest setup --k8s {k8s}")
+    raise Missing(f"there is no kube-apiserver {k8s} here.{''.join(others)} Get it with: kvtest setup --k8s {k8s}")
 
 
 def inspect(folder: Path) -> Binaries:

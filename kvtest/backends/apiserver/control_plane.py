@@ -5,23 +5,31 @@ from __future__ import annotations
 import json
 import secrets
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import trustme
 
 from kvtest.backends.apiserver.binaries import Binaries
 from kvtest.backends.apiserver.etcd import Etcd
-from kvtest.backends.apiserver.sandbox import Program, Sandbox, free_ports
+from kvtest.backends.real.sandbox import Program, Sandbox, free_ports
 from kvtest.backends.real.polling import poll
 from kvtest.cluster.faults import TEST
 from kvtest.runtime.http import HttpTransport
 
+_STARTS = 3  # another process may take a port between our choosing and our binding it
 _START_SECONDS = 180
 _USERS = ("kvtest", TEST, "system:kube-controller-manager")
 # Simulated nodes send no heartbeats. The other two add noise to every node and namespace.
 _CONTROLLERS = "*,-node-lifecycle-controller,-ttl-controller,-root-ca-certificate-publisher-controller"
 _LONGEST_FREEZE_SECONDS = 10
+
+
+def start_control_plane(binaries: Binaries) -> ControlPlane:
+    for _ in range(_STARTS - 1):
+        with suppress(ChildProcessError):
+            return ControlPlane(binaries)
+    return ControlPlane(binaries)
 
 
 class ControlPlane:

@@ -16,13 +16,12 @@ from kvtest.api.errors import Conflict
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller
 from kvtest.backends.apiserver.binaries import Binaries
-from kvtest.backends.apiserver.control_plane import ControlPlane
+from kvtest.backends.apiserver.control_plane import start_control_plane
 from kvtest.backends.apiserver.webhooks import Webhooks
 from kvtest.backends.real.crds import await_served, await_unserved
 from kvtest.backends.real.polling import poll
 from kvtest.runtime.client import Client
 
-_STARTS = 3  # another process may take a port between our choosing and our binding it
 _SYSTEM_NAMESPACES = 4
 _MARK = "kvtest-pending"
 _LONG_AGO = "2000-01-01T00:00:00Z"
@@ -33,7 +32,7 @@ class Server:
         self.standing = {crd["metadata"]["name"]: crd for crd in standing}
         self._numbers = itertools.count(1)
         with ExitStack() as cleanup:
-            self.plane = cleanup.enter_context(closing(_start(binaries)))
+            self.plane = cleanup.enter_context(closing(start_control_plane(binaries)))
             self._admin = Client(self.plane.http, Caller("kvtest"))
             self._webhooks = Webhooks(self._admin, self.plane.authority, self.plane.certificate)
             cleanup.callback(self._webhooks.close)
@@ -95,10 +94,3 @@ def _marked(crd: CustomResourceDefinition) -> CustomResourceDefinition:
     marked.raw["status"]["acceptedNames"]["categories"] = [_MARK]
     marked.status.condition("Established").last_transition_time = _LONG_AGO
     return marked
-
-
-def _start(binaries: Binaries) -> ControlPlane:
-    for _ in range(_STARTS - 1):
-        with suppress(ChildProcessError):
-            return ControlPlane(binaries)
-    return ControlPlane(binaries)

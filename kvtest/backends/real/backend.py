@@ -13,6 +13,7 @@ from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from kvtest.api.errors import Unavailable
+from kvtest.api.objects import Object
 from kvtest.api.wire import Request, Response
 from kvtest.backends.real.progress import Progress
 from kvtest.backends.real.recording import Recording
@@ -32,7 +33,7 @@ _RUN_ON_SECONDS = 1.0
 
 
 class RealBackend(Backend, Observer):
-    def __init__(self, http: HttpTransport, *, k8s: str, namespace: str, seed: int, watched_namespace: str = ""):
+    def __init__(self, http: HttpTransport, *, k8s: str, namespace: str, seed: int, includes: Callable[[Object], bool] = lambda _: True) -> None:
         transport = Intercepted(Intercepted(http, self._send), Recording(self._saw_write))
         super().__init__(transport, SystemClock(), Timeline(time.time()), k8s=k8s, namespace=namespace, seed=seed)
         self._progress = Progress()
@@ -44,7 +45,7 @@ class RealBackend(Backend, Observer):
         self._manager = Manager(
             transport,
             http.watch,
-            watching=Watching(resync=60, longest_pause=0.25, namespace=watched_namespace),
+            watching=Watching(resync=60, longest_pause=0.25, includes=includes),
             observer=self,
             interceptor=self._call_by_actor,
             seed=f"{seed}/{namespace}",

@@ -1,0 +1,1 @@
+"""A kind cluster with a real KubeVirt: the `kubeconfig` back end, plus provisioning."""

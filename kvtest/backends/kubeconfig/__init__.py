@@ -1,0 +1,1 @@
+"""Any cluster that the user names. kvtest is a guest there."""
