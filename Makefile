@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+K8S ?= 1.34
 
-.PHONY: demo test lint
+.PHONY: demo test test-real lint
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -15,6 +16,12 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest -n auto $(ARGS)
+
+# Every test that uses `cluster`, and those of the real back ends themselves.
+test-real: $(READY)
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt pytest-kind
+	$(BIN)/kvtest setup --k8s $(K8S)
+	$(BIN)/pytest -n auto --kvtest-backend=apiserver --kvtest-k8s=$(K8S) -m 'kvtest_cluster or real_server' $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from kvtest.api.core import CustomResourceDefinition
 from kvtest.api.errors import UsageError, did_you_mean
 
 if TYPE_CHECKING:
@@ -56,6 +57,11 @@ class Bundle:
     def crds(cls) -> Sequence[Json]:
         """Installed unless the cluster has a CRD of that name already. Cache and freeze them: each test asks."""
         return ()
+
+    @classmethod
+    def is_deployed(cls, client: Client) -> bool:
+        """Whether a cluster runs the real thing. Where kvtest is a guest, tests use that, or else are skipped."""
+        return all(client.find(CustomResourceDefinition, crd["metadata"]["name"]) for crd in cls.crds())
 
     def objects(self) -> Sequence[Object]:
         """What must exist before the actors start. Seeded with its status, unless it is there already."""

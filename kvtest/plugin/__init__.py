@@ -84,4 +84,6 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     report = yield
     if report.failed and CLUSTER in item.stash:
         report.sections.append(("kvtest timeline", item.stash[CLUSTER].timeline.text(last=200)))
+        if folder := backends.provider(item.config).save_evidence(item.stash[CLUSTER].k8s, item.nodeid):
+            report.sections.append(("kvtest logs", f"KubeVirt's logs are in {folder}"))
     return report

@@ -10,11 +10,16 @@ import pytest
 from kvtest.plugin import options
 
 if TYPE_CHECKING:
-    from kvtest.backends.provider import Provider, Settings
+    from pathlib import Path
+
+    from kvtest.api.frozen import Json
+    from kvtest.backends.provider import KindSettings, Provider, Settings
 
 _PROVIDERS = {
     "fake": "kvtest.backends.fake:FakeProvider",
     "apiserver": "kvtest.backends.apiserver.backend:ApiServerProvider",
+    "kind": "kvtest.backends.kind.provider:KindProvider",
+    "kubeconfig": "kvtest.backends.kubeconfig.backend:KubeconfigProvider",
 }
 _PROVIDER: pytest.StashKey[Provider] = pytest.StashKey()
 
@@ -37,7 +42,10 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 def pytest_report_header(config: pytest.Config) -> str | None:
     if options.all_default(config):
         return None
-    return f"kvtest: {options.value(config, 'backend')} back end, Kubernetes {', '.join(options.versions(config))}"
+    backend = options.value(config, "backend")
+    if backend == "kubeconfig":
+        return f"kvtest: the cluster that {options.value(config, 'kubeconfig')} names"
+    return f"kvtest: {backend} back end, Kubernetes {', '.join(options.versions(config))}"
 
 
 def provider(config: pytest.Config) -> Provider:
@@ -54,8 +62,42 @@ def provider(config: pytest.Config) -> Provider:
 def _settings(config: pytest.Config) -> Settings:
     from kvtest.backends.provider import Settings
 
+    backend = options.value(config, "backend")
+    if backend != "kubeconfig" and config.getoption("kvtest_kubeconfig") is not None:
+        raise pytest.UsageError(f"--kvtest-kubeconfig needs --kvtest-backend=kubeconfig, but the back end is {backend}")
     return Settings(
         versions=options.versions(config),
+        versions_are_chosen=options.is_chosen(config, "k8s"),
         seed=options.seed(config),
+        crds=_crds(options.paths(config, "crds")),
         assets=options.paths(config, "assets"),
+        kubeconfig=options.path(config, "kubeconfig") if options.value(config, "kubeconfig") else None,
+        simulate_nodes=options.switch(config, "simulate-nodes"),
+        whole_cluster=options.switch(config, "whole-cluster"),
+        kind=_kind_settings(config),
+    )
+
+
+def _crds(paths: list[Path]) -> list[Json]:
+    if not paths:
+        return []
+    from kvtest.api.frozen import freeze
+    from kvtest.cli.options import read_crds
+
+    return [freeze(manifest.object) for manifest in read_crds(paths)]
+
+
+def _kind_settings(config: pytest.Config) -> KindSettings:
+    """pytest-kind's own options apply, where it is installed."""
+    from kvtest.backends.provider import KindSettings
+
+    name = config.getoption("cluster_name", None) or ""
+    return KindSettings(
+        program=config.getoption("kind_bin", None) or "kind",
+        name="" if name == "pytest-kind" else name,  # its default, which its own fixture would delete
+        image=config.getoption("kind_image", None) or "",
+        keep=bool(config.getoption("keep_cluster", None)),
+        kubevirt=options.value(config, "kubevirt"),
+        manifest=options.value(config, "kubevirt-manifest"),
+        logs=options.path(config, "logs"),
     )

@@ -11,13 +11,21 @@ import pytest
 
 class Option(NamedTuple):
     metavar: str
+    """Empty for a switch."""
     default: str
     help: str
 
 
 OPTIONS = {
     "backend": Option("NAME", "fake", "where cluster tests run: fake, apiserver, kind or kubeconfig"),
-    "assets": Option("DIR,DIR", "", "folders that hold kube-apiserver and etcd, tried before KUBEBUILDER_ASSETS"),
+    "crds": Option("PATH,PATH", "", "CRDs for every cluster, which replace bundled ones of the same name"),
+    "assets": Option("DIR,DIR", "", "apiserver: folders with kube-apiserver and etcd, tried before KUBEBUILDER_ASSETS"),
+    "kubeconfig": Option("FILE", "", "kubeconfig: the cluster to use, as this file's current context"),
+    "simulate-nodes": Option("", "", "kubeconfig: add simulated nodes to a cluster that has none"),
+    "whole-cluster": Option("", "", "kubeconfig: let tests edit what the whole cluster shares, one test at a time"),
+    "kubevirt": Option("v1.9.0", "", "kind: the KubeVirt release; by default the newest for that Kubernetes"),
+    "kubevirt-manifest": Option("FILE_OR_URL", "", "kind: where to read kubevirt-operator.yaml, if not from GitHub"),
+    "logs": Option("DIR", "kvtest-logs", "kind: where KubeVirt's logs are saved after a failure"),
     "k8s": Option("1.31,1.34", "1.34", "Kubernetes versions; each cluster test runs once for each"),
     "seed": Option("N", "0", "seeds generated names, UIDs, factories and the explorer"),
 }
@@ -34,7 +42,10 @@ def add_options(parser: pytest.Parser) -> None:
     group = parser.getgroup("kvtest", "Kubernetes clusters for tests")
     for name, option in OPTIONS.items():
         described = option.help + (f" (default: {option.default})" if option.default else "")
-        group.addoption(f"--kvtest-{name}", metavar=option.metavar, help=described)
+        if option.metavar:
+            group.addoption(f"--kvtest-{name}", metavar=option.metavar, help=described)
+        else:
+            group.addoption(f"--kvtest-{name}", action="store_const", const="true", help=described)
         parser.addini(_key(name), described, default=option.default)
 
 
@@ -48,6 +59,17 @@ def number(config: pytest.Config, name: str) -> int:
     if not text.isdecimal():
         raise pytest.UsageError(f"--kvtest-{name} takes a whole number, not {text!r}")
     return int(text)
+
+
+def switch(config: pytest.Config, name: str) -> bool:
+    text = value(config, name).lower()
+    if text not in ("true", "yes", "1", "false", "no", "0", ""):
+        raise pytest.UsageError(f"{_key(name)} takes true or false, not {text!r}")
+    return text in ("true", "yes", "1")
+
+
+def is_chosen(config: pytest.Config, name: str) -> bool:
+    return config.getoption(_key(name)) is not None or value(config, name) != OPTIONS[name].default
 
 
 def seed(config: pytest.Config) -> int:
@@ -65,15 +87,23 @@ def is_version(text: object) -> bool:
     return isinstance(text, str) and re.fullmatch(r"[0-9]{1,3}\.[0-9]{1,3}", text) is not None
 
 
+def path(config: pytest.Config, name: str) -> Path:
+    return _base(config, name) / Path(value(config, name)).expanduser()
+
+
 def paths(config: pytest.Config, name: str) -> list[Path]:
-    """Those in an ini file are relative to that file."""
+    listed = [text.strip() for text in value(config, name).split(",")]
+    return [_base(config, name) / Path(text).expanduser() for text in listed if text]
+
+
+def _base(config: pytest.Config, name: str) -> Path:
+    """Paths in an ini file are relative to that file."""
     from_ini = config.getoption(_key(name)) is None and config.inipath
-    base = from_ini.parent if from_ini else config.invocation_params.dir
-    return [base / Path(path.strip()).expanduser() for path in value(config, name).split(",") if path.strip()]
+    return from_ini.parent if from_ini else config.invocation_params.dir
 
 
 def all_default(config: pytest.Config) -> bool:
-    return all(value(config, name) == option.default for name, option in OPTIONS.items())
+    return not any(is_chosen(config, name) for name in OPTIONS)
 
 
 def _key(name: str) -> str:

@@ -49,6 +49,10 @@ class KubeVirtBundle(KubeVirtNodes):
     def crds(cls) -> Sequence[Json]:
         return kubevirt_crds()
 
+    @classmethod
+    def is_deployed(cls, client: Client) -> bool:
+        return super().is_deployed(client) and any(found.status.phase == "Deployed" for found in client.list(KubeVirt))
+
     def objects(self) -> Sequence[Object]:
         deployed = KubeVirtStatus(
             phase="Deployed", observed_deployment_id=_FIRST_DEPLOYMENT, target_deployment_id=_FIRST_DEPLOYMENT

@@ -15,6 +15,7 @@ from kvtest.api.core import Node, Pod
 from kvtest.api.errors import AlreadyExists, ApiError, NoSuchKind, UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.kubevirt import KubeVirt
+from kvtest.api.manifests import read_bytes, read_file
 from kvtest.api.objects import view_of
 from kvtest.api.wire import Request
 from kvtest.backends.kind import releases
@@ -23,7 +24,7 @@ from kvtest.runtime.client import Client
 
 NAMESPACE = "kubevirt"
 PATIENCE_SECONDS = 900.0
-_PAUSE_SECONDS = 1
+PAUSE_SECONDS = 1
 _WORKERS = 2
 _LOG_LINES = 2000
 
@@ -33,15 +34,14 @@ def read_manifest(source: str) -> list[Json]:
     try:
         if source.startswith("https://"):
             with urllib.request.urlopen(source, timeout=60) as reply:
-                text = reply.read()
+                manifests = read_bytes(reply, source)
         else:
-            text = Path(source).read_bytes()
-        objects = [document for document in yaml.safe_load_all(text) if document]
-    except (OSError, yaml.YAMLError) as error:
+            manifests = read_file(Path(source))
+    except OSError as error:
         raise UsageError(f"cannot read KubeVirt's operator manifest from {source}: {error}") from None
-    if not objects or not all(isinstance(obj, dict) and {"apiVersion", "kind"} <= obj.keys() for obj in objects):
-        raise UsageError(f"{source} is not a Kubernetes manifest")
-    return objects
+    if not manifests:
+        raise UsageError(f"{source} holds no objects")
+    return [manifest.object for manifest in manifests]
 
 
 def installation(client: Client) -> KubeVirt | None:
@@ -108,7 +108,7 @@ def _await(gap: Callable[[], str], say: Callable[[str], None]) -> None:
             raise UsageError(f"KubeVirt was not ready after {PATIENCE_SECONDS:g} seconds: {missing}")
         if missing != said:
             say(f"waiting: {(said := missing)}")
-        time.sleep(_PAUSE_SECONDS)
+        time.sleep(PAUSE_SECONDS)
 
 
 def _deployment_gap(client: Client) -> str:

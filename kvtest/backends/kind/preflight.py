@@ -11,7 +11,8 @@ from pathlib import Path
 from kvtest.api.errors import UsageError
 
 INOTIFY = Path("/proc/sys/fs/inotify")
-_INOTIFY_FLOORS = {"max_user_instances": 512, "max_user_watches": 524288}
+_INOTIFY_FLOORS = {"max_user_instances": 512, "max_user_watches": 65536}
+_INOTIFY_ADVICE = "sudo sysctl fs.inotify.max_user_instances=512 fs.inotify.max_user_watches=1048576"
 _DOCKER_SECONDS = 10
 
 
@@ -45,5 +46,5 @@ def _docker_problems() -> Iterator[str]:
 def _inotify_problems() -> Iterator[str]:
     """Off Linux the limits are those of Docker's own machine, which cannot be seen from here."""
     limits = {name: int((INOTIFY / name).read_text()) for name in _INOTIFY_FLOORS if (INOTIFY / name).exists()}
-    if low := [f"fs.inotify.{name}={_INOTIFY_FLOORS[name]}" for name in limits if limits[name] < _INOTIFY_FLOORS[name]]:
-        yield f"virt-handler would run out of inotify watches. Run: sudo sysctl {' '.join(low)}"
+    if low := [f"{name} is {limits[name]}" for name in limits if limits[name] < _INOTIFY_FLOORS[name]]:
+        yield f"virt-handler would run out of inotify: {', '.join(low)}. Run: {_INOTIFY_ADVICE}"

@@ -64,6 +64,7 @@ def open_guest(site: Site, name: str, settings: Settings, needs: Collection[str]
     try:
         backend.need(*needs)
         backend.move_in()
+        backend.install_crds(settings.crds)
     except BaseException:
         backend.close()
         raise
