@@ -148,9 +148,7 @@ class Reflector:
         }
         if self.informer.labels:
             params["labelSelector"] = self.informer.labels
-        return Request(
-            self.client.caller, "watch", self._kind.api_version, self._kind.resource, params=params
-        )
+        return Request(self.client.caller, "watch", self._kind.api_version, self._kind.resource, params=params)
 
     def __str__(self) -> str:
         return f"{self.client.caller.name}'s {self._kind.name} cache"

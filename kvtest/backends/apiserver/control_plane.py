@@ -12,8 +12,8 @@ import trustme
 
 from kvtest.backends.apiserver.binaries import Binaries
 from kvtest.backends.apiserver.etcd import Etcd
-from kvtest.backends.real.sandbox import Program, Sandbox, free_ports
 from kvtest.backends.real.polling import poll
+from kvtest.backends.real.sandbox import Program, Sandbox, free_ports
 from kvtest.cluster.faults import TEST
 from kvtest.runtime.http import HttpTransport
 

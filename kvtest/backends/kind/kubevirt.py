@@ -136,7 +136,9 @@ def _admission_gap(client: Client) -> str:
     spec = {"domain": {"memory": {"guest": "128Mi"}, "devices": {}}}
     vmi = {"apiVersion": "kubevirt.io/v1", "kind": "VirtualMachineInstance", "metadata": {"generateName": "probe-"}}
     resource, body = "virtualmachineinstances", vmi | {"spec": spec}
-    client.send(Request(client.caller, "create", "kubevirt.io/v1", resource, "default", body=body, params={"dryRun": "All"}))
+    client.send(
+        Request(client.caller, "create", "kubevirt.io/v1", resource, "default", body=body, params={"dryRun": "All"})
+    )
     return ""
 
 

@@ -108,7 +108,9 @@ class Footprint:
         return response
 
     def _note_finalizers(self, request: Request, before: Json | None, after: Json) -> None:
-        if added := {name for name in _finalizers(after) if name not in _finalizers(before) and name in str(request.body)}:
+        if added := {
+            name for name in _finalizers(after) if name not in _finalizers(before) and name in str(request.body)
+        }:
             target = _reader(request, after["metadata"]["name"])
             self._finalizers.setdefault(target.path, (target, set()))[1].update(added)
 

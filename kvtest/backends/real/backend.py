@@ -33,7 +33,15 @@ _RUN_ON_SECONDS = 1.0
 
 
 class RealBackend(Backend, Observer):
-    def __init__(self, http: HttpTransport, *, k8s: str, namespace: str, seed: int, includes: Callable[[Object], bool] = lambda _: True) -> None:
+    def __init__(
+        self,
+        http: HttpTransport,
+        *,
+        k8s: str,
+        namespace: str,
+        seed: int,
+        includes: Callable[[Object], bool] = lambda _: True,
+    ) -> None:
         transport = Intercepted(Intercepted(http, self._send), Recording(self._saw_write))
         super().__init__(transport, SystemClock(), Timeline(time.time()), k8s=k8s, namespace=namespace, seed=seed)
         self._progress = Progress()
