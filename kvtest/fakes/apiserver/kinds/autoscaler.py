@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Invalid, Required
+from kvtest.fakes.apiserver.fields import Forbidden, Invalid, Required
 from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, column, shown
 from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
 from kvtest.fakes.apiserver.kinds.kind import Kind
@@ -50,8 +50,39 @@ def _metric(metric: Json, path: str, scope: Scope) -> Problems:
     if not metric.get("type"):
         yield Required(f"{path}.type", "must specify a metric source type")
     yield from one_of(*_SOURCES)(metric.get("type", ""), f"{path}.type", scope)
-    if metric.get("type") in _SOURCES and _source_key(metric) not in metric:
-        yield Required(f"{path}.{_source_key(metric)}", "must populate information for the given metric source")
+    if metric.get("type") not in _SOURCES:
+        return
+    key = _source_key(metric)
+    if key not in metric:
+        yield Required(f"{path}.{key}", "must populate information for the given metric source")
+    else:
+        yield from (_RESOURCE if key.lower().endswith("resource") else _CUSTOM)(metric[key], f"{path}.{key}", scope)
+
+
+def _has_goal(target: Json, path: str, scope: Scope) -> Problems:
+    if not target.keys() & {"averageUtilization", "averageValue"}:
+        yield Required(f"{path}.averageUtilization", "must set either a target raw value or a target utilization")
+
+
+def _scales_to_zero(spec: Json, path: str, scope: Scope) -> Problems:
+    if spec["minReplicas"] == 0 and not any(each.get("type") in ("Object", "External") for each in spec["metrics"]):
+        why = "must specify at least one Object or External metric to support scaling to zero replicas"
+        yield Forbidden(f"{path}.metrics", why)
+
+
+_TARGET = Record(
+    required("type", why="must specify a metric target type"),
+    always(
+        "type",
+        holds(
+            lambda kind: kind in ("Utilization", "Value", "AverageValue"),
+            "must be either Utilization, Value, or AverageValue",
+        ),
+    ),
+    optional("averageUtilization", POSITIVE),
+)
+_RESOURCE = Record(required("name", why="must specify a resource name"), optional("target", _TARGET, _has_goal))
+_CUSTOM = Record(section("metric", required("name", why="must specify a metric name")), optional("target", _TARGET))
 
 
 def _range(spec: Json, path: str, scope: Scope) -> Problems:
@@ -100,6 +131,7 @@ class HorizontalPodAutoscaler(Kind):
         _range,
         section("scaleTargetRef", required("kind", _SEGMENT), required("name", _SEGMENT)),
         optional("metrics", each(_metric)),
+        _scales_to_zero,
         section("behavior", optional("scaleUp", _WINDOW), optional("scaleDown", _WINDOW)),
     )
     status_shape = counts("currentReplicas", "desiredReplicas")

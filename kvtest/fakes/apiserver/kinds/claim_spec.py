@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver.fields import Forbidden, Invalid, Required
-from kvtest.fakes.apiserver.kinds.defaults import NOT_YET, Defaults, Gates
+from kvtest.fakes.apiserver.kinds.defaults import Defaults, Gates
 from kvtest.fakes.apiserver.kinds.resources import positive_amount, round_up
 from kvtest.fakes.apiserver.kinds.shapes import (
     DNS_SUBDOMAIN,
@@ -25,7 +25,7 @@ _KNOWN_MODES = each(one_of(*_MODES), indexed=False)
 
 VOLUME_MODE = one_of("Block", "Filesystem")
 CLAIM_DEFAULTS = Defaults(volumeMode="Filesystem", resources=Defaults(limits=round_up, requests=round_up))
-CLAIM_GATES: Gates = {"volumeAttributesClassName": 34, "dataSourceRef": {"namespace": NOT_YET}}
+CLAIM_GATES: Gates = {"volumeAttributesClassName": 34}
 
 
 def access_modes(modes: list[str], path: str, scope: Scope) -> Problems:
@@ -51,7 +51,7 @@ def _sources_agree(spec: Json, path: str, scope: Scope) -> Problems:
         yield Invalid(path, {}, "must match dataSourceRef")
 
 
-_SOURCE = Record(required("name"), required("kind"), _source_kind)
+_SOURCE = Record(required("name"), required("kind"), _source_kind, optional("apiGroup", unless_empty(DNS_SUBDOMAIN)))
 CLAIM_SPEC = Record(
     required("accessModes", why="at least 1 access mode is required"),
     optional("selector", label_selector),

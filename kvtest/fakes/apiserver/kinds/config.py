@@ -113,11 +113,17 @@ class Secret(Kind):
         yield from self.validate_create(obj, context)
 
 
-def _names_only(references: list[Json]) -> None:
-    references[:] = [{"name": each["name"]} if "name" in each else {} for each in references]
+def _name_secrets_only(account: Json) -> None:
+    if "secrets" in account:
+        account["secrets"] = [{"name": each["name"]} if "name" in each else {} for each in account["secrets"]]
 
 
 class ServiceAccount(Kind):
     returns_deleted = True
-    defaults = Defaults(secrets=_names_only)
     columns = (NAME, column("Secrets", lambda account: len(account.get("secrets", ()))), AGE)
+
+    def prepare_create(self, obj: Json, context: Context) -> None:
+        _name_secrets_only(obj)
+
+    def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
+        _name_secrets_only(obj)

@@ -8,14 +8,25 @@ from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.fields import Invalid, NotSupported, Required
 from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, SELECTOR, column, containers, label_text, number
 from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
-from kvtest.fakes.apiserver.kinds.shapes import Problems, Record, Scope, counts, dig, label_selector, optional, section
+from kvtest.fakes.apiserver.kinds.shapes import (
+    Problems,
+    Record,
+    Scope,
+    counts,
+    dig,
+    label_selector,
+    optional,
+    section,
+    unchanged,
+)
 from kvtest.fakes.apiserver.kinds.syntax import AT_MOST_ALL, count_or_percent, magnitude
-from kvtest.fakes.apiserver.kinds.workload import TEMPLATE, Workload, long_running, rolling_by_default, selector_of
+from kvtest.fakes.apiserver.kinds.workload import TEMPLATE, Workload, long_running, rolling_by_default
 from kvtest.fakes.apiserver.rules import Context, editable
 
 _GENERATION = "deprecated.daemonset.template.generation"
 _ROLLING = Record(optional("maxUnavailable", count_or_percent), optional("maxSurge", count_or_percent))
 _AT_MOST_ALL = Record(optional("maxUnavailable", AT_MOST_ALL), optional("maxSurge", AT_MOST_ALL))
+_PODS = long_running("DaemonSet")
 _ALWAYS_COUNTED = ("currentNumberScheduled", "numberMisscheduled", "desiredNumberScheduled", "numberReady")
 
 
@@ -44,22 +55,38 @@ def _template_generation(daemon_set: Json) -> int:
     return int(written) if re.fullmatch("[0-9]{1,18}", written) else 0
 
 
+def _write_generation(daemon_set: Json, generation: int | None = None) -> None:
+    """The server keeps a count of templates, which it shows as an annotation."""
+    generation = _template_generation(daemon_set) if generation is None else generation
+    editable(daemon_set, "metadata", "annotations")[_GENERATION] = str(generation)
+
+
+def _selects_something(selector: Json, path: str, scope: Scope) -> Problems:
+    if not selector:
+        yield Invalid(path, selector, "empty selector is invalid for daemonset")
+
+
+def _pods(spec: Json, path: str, scope: Scope) -> Problems:
+    return (problem for problem in _PODS(spec, path, scope) if not problem.path.endswith(".selector"))
+
+
 class DaemonSet(Workload):
+    defaults_metadata = True
     names_its_pods = False
     defaults = Defaults(
+        _write_generation,
         spec=Defaults(
             TEMPLATE,
             rolling_by_default("updateStrategy", maxUnavailable=1, maxSurge=0),
             inside("updateStrategy", _fill_rolling),
             revisionHistoryLimit=10,
-        )
+        ),
     )
     initial_status = dict.fromkeys(_ALWAYS_COUNTED, 0)
     shape = section(
         "spec",
-        optional("selector", label_selector),
-        selector_of("daemonset")._replace(missing=None, rules=selector_of("daemonset").rules[1:]),
-        long_running("DaemonSet"),
+        optional("selector", label_selector, _selects_something),
+        _pods,
         counts("minReadySeconds"),
         optional("updateStrategy", _strategy),
         counts("revisionHistoryLimit"),
@@ -83,12 +110,17 @@ class DaemonSet(Workload):
 
     def prepare_create(self, obj: Json, context: Context) -> None:
         super().prepare_create(obj, context)
-        editable(obj, "metadata", "annotations")[_GENERATION] = str(max(_template_generation(obj), 1))
+        _write_generation(obj, max(_template_generation(obj), 1))
 
     def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
         super().prepare_update(obj, old, context)
         changed = obj["spec"]["template"] != old["spec"]["template"]
-        editable(obj, "metadata", "annotations")[_GENERATION] = str(_template_generation(old) + changed)
+        _write_generation(obj, _template_generation(old) + changed)
 
     def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
-        editable(obj, "metadata", "annotations")[_GENERATION] = str(_template_generation(old))
+        _write_generation(obj, _template_generation(old))
+
+    def validate_update(self, obj: Json, old: Json, context: Context) -> Problems:
+        if obj["spec"] is not old["spec"]:
+            yield from unchanged(obj, old, "spec.selector")
+            yield from self.shape(obj, "", Scope(context.minor))

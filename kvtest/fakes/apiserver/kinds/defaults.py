@@ -8,8 +8,11 @@ from typing import Any, TypeAlias
 from kvtest.api.frozen import Json, freeze, thaw
 
 Filler: TypeAlias = Callable[[Json], None]
-Gates: TypeAlias = Mapping[str, "int | Gates"]
-"""Fields that a version's schema has but its default feature gates drop, each with the first minor to keep it."""
+Gates: TypeAlias = Mapping[str, "int | Callable[[Any, int], bool] | Gates"]
+"""Fields that a version's schema has but its default feature gates drop.
+
+Each comes with the first minor to keep it, or with a test of whether a minor keeps a given value.
+"""
 
 NOT_YET = 99
 """In `Gates`: still switched off in the newest version that we model."""
@@ -69,9 +72,9 @@ def ungated(value: Any, gates: Gates, minor: int) -> Any:
     for key, gate in gates.items():
         if (inner := value.get(key)) is None:
             continue
-        if not isinstance(gate, int):
-            if (remainder := ungated(inner, gate, minor)) is not inner:
-                kept = {**kept, key: remainder}
-        elif minor < gate:
-            kept = {name: each for name, each in kept.items() if name != key}
+        if isinstance(gate, int) or callable(gate):
+            if not (minor >= gate if isinstance(gate, int) else gate(inner, minor)):
+                kept = {name: each for name, each in kept.items() if name != key}
+        elif (remainder := ungated(inner, gate, minor)) is not inner:
+            kept = {**kept, key: remainder}
     return kept

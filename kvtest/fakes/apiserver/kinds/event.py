@@ -74,7 +74,7 @@ class Event(Kind):
         return names.path_segment(name)
 
     def validate_create(self, obj: Json, context: Context) -> Problems:
-        yield from _in_either_group(obj)
+        yield from _in_either_group(obj, context)
         if context.api_version == "v1":
             return
         yield from names.check(names.dns_subdomain, obj["metadata"].get("name", ""), "metadata.name")
@@ -88,7 +88,7 @@ class Event(Kind):
                 yield Invalid(key, "", "needs to be unset")
 
     def validate_update(self, obj: Json, old: Json, context: Context) -> Problems:
-        yield from _in_either_group(obj)
+        yield from _in_either_group(obj, context)
         if context.api_version == "v1":
             return
         if obj.get("series") != old.get("series"):
@@ -98,16 +98,17 @@ class Event(Kind):
                 yield Immutable("reportingController" if key == "reportingComponent" else key, value)
 
 
-def _in_either_group(event: Json) -> Problems:
+def _in_either_group(event: Json, context: Context) -> Problems:
     namespace, subject = event["metadata"].get("namespace", ""), dig(event, "involvedObject.namespace", "")
     homes = ("default", "kube-system") if event.get("eventTime") else ("default",)
     if (not subject and namespace not in homes) or (subject and subject != namespace and not event.get("eventTime")):
         yield Invalid("involvedObject.namespace", subject, "does not match event.namespace")
     if not event.get("eventTime"):
         return
+    path = "reportingComponent" if context.api_version == "v1" else "reportingController"
     if not (reporter := event.get("reportingComponent", "")):
-        yield Required("reportingComponent")
-    yield from names.check(names.qualified_name, reporter, "reportingComponent")
+        yield Required(path)
+    yield from names.check(names.qualified_name, reporter, path)
     for key, limit in _LIMITS.items():
         if not event.get(key) and key != "message":
             yield Required(key)

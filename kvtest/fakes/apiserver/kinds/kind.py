@@ -53,10 +53,9 @@ class Kind(Rules):
         return self.status_shape(obj.get("status") or {}, "status", Scope(context.minor))
 
     def _drop_gated(self, obj: Json, old: Json, context: Context) -> None:
-        for section, gates in self.gates.items():
-            value = obj.get(section)
-            if value is not None and value is not old.get(section) and not isinstance(gates, int):
-                obj[section] = ungated(value, gates, context.minor)
+        changed = {key: obj[key] for key in self.gates if key in obj and obj[key] is not old.get(key)}
+        if changed:
+            obj.update(ungated(changed, self.gates, context.minor))
 
 
 def restore_metadata(obj: Json, old: Json, key: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Invalid
+from kvtest.fakes.apiserver.fields import Forbidden, Invalid, Required
 from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, NONE, column, containers, joined, label_text, shown
 from kvtest.fakes.apiserver.kinds.defaults import Defaults
 from kvtest.fakes.apiserver.kinds.kind import Kind
@@ -20,6 +20,9 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     always,
     counts,
     dig,
+    each,
+    holds,
+    one_of,
     optional,
     required,
     section,
@@ -138,11 +141,18 @@ class CSINode(Kind):
     columns = (NAME, column("Drivers", lambda obj: len(dig(obj, "spec.drivers", ())), "integer"), AGE)
 
 
+def _one_source(source: Json, path: str, scope: Scope) -> Problems:
+    if len(source) != 1:
+        yield (Forbidden if source else Required)(
+            path, "must specify exactly one of inlineVolumeSpec and persistentVolumeName"
+        )
+
+
 class VolumeAttachment(Kind):
     unconditional_update = False
     returns_deleted = True
     initial_status = {"attached": False}
-    shape = section("spec", required("attacher"), always("nodeName", DNS_SUBDOMAIN))
+    shape = section("spec", required("attacher"), optional("source", _one_source), always("nodeName", DNS_SUBDOMAIN))
     immutable = ("spec",)
     columns = (
         NAME,
@@ -165,10 +175,29 @@ _WEBHOOK = Defaults(
 )
 
 
+def _one_destination(config: Json, path: str, scope: Scope) -> Problems:
+    if ("url" in config) == ("service" in config):
+        yield Required(path, "exactly one of url or service is required")
+
+
+_THREE_SEGMENTS = holds(
+    lambda name: name.count(".") > 1, "should be a domain with at least three segments separated by dots"
+)
+_WEBHOOK_SHAPE = Record(
+    required("name", DNS_SUBDOMAIN, _THREE_SEGMENTS),
+    optional("rules", each(Record(*map(required, ("operations", "apiGroups", "apiVersions", "resources"))))),
+    optional("failurePolicy", one_of("Fail", "Ignore")),
+    required("sideEffects", one_of("None", "NoneOnDryRun"), why="must specify one of None, NoneOnDryRun"),
+    optional("clientConfig", _one_destination, section("service", required("name"), required("namespace"))),
+    required("admissionReviewVersions", why="must specify one of v1, v1beta1"),
+)
+
+
 class ValidatingWebhookConfiguration(Kind):
     unconditional_update = False
     generation_fields = ("webhooks",)
     defaults = Defaults(webhooks=_WEBHOOK)
+    shape = Record(optional("webhooks", each(_WEBHOOK_SHAPE, unique="name")))
     columns = (NAME, column("Webhooks", lambda obj: len(obj.get("webhooks", ())), "integer"), AGE)
 
 

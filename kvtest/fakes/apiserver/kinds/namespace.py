@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from kvtest.api.frozen import Json
+from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Invalid
+from kvtest.fakes.apiserver.fields import Invalid, refusal
 from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, reads, shown
 from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
 from kvtest.fakes.apiserver.kinds.kind import Kind
 from kvtest.fakes.apiserver.kinds.shapes import QUALIFIED_NAME, Problems, Record, dig, each, holds, optional
 from kvtest.fakes.apiserver.rules import Context, editable
 
+_LEVELS = ("privileged", "baseline", "restricted")
 _STANDARD = holds(
     lambda name: "/" in name or name in ("kubernetes", "orphan", "foregroundDeletion"),
     "name is neither a standard finalizer name nor is it fully qualified",
@@ -43,6 +44,15 @@ class Namespace(Kind):
     def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
         if context.subresource != "finalize":
             obj["spec"] = old["spec"]
+
+    def admit(self, obj: Json, old: Json | None, context: Context) -> None:
+        labels = obj["metadata"].get("labels", EMPTY)
+        modes = (f"pod-security.kubernetes.io/{mode}" for mode in ("enforce", "audit", "warn"))
+        unknown = [key for key in modes if labels.get(key, _LEVELS[0]) not in _LEVELS]
+        if problems := [
+            Invalid(f"metadata.labels[{key}]", labels[key], f"must be one of {', '.join(_LEVELS)}") for key in unknown
+        ]:
+            raise refusal("", "Namespace", obj["metadata"].get("name", ""), problems)
 
     def validate_status(self, obj: Json, old: Json, context: Context) -> Problems:
         phase = dig(obj, "status.phase", "")

@@ -38,9 +38,7 @@ def _backend(backend: Json, path: str, scope: Scope) -> Problems:
         yield Invalid(path, "", why)
     elif (service := backend.get("service")) is not None:
         port = service.get("port", EMPTY)
-        yield from Record(required("name"), always("name", text(names.dns_1035_label)))(
-            service, f"{path}.service", scope
-        )
+        yield from Record(required("name", text(names.dns_1035_label)))(service, f"{path}.service", scope)
         if len(port) > 1:
             yield Invalid(path, "", "cannot set both port name & port number")
         elif not port:

@@ -125,6 +125,8 @@ class Node(Kind):
         for key, words in (("podCIDRs", "podCIDR"), ("providerID", "providerID")):
             if (before := dig(old, f"spec.{key}")) and dig(obj, f"spec.{key}") != before:
                 yield Forbidden(f"spec.{key}", f'node updates may not change {words} except from "" to valid')
+        if dig(obj, "spec.externalID") != dig(old, "spec.externalID"):
+            yield Forbidden("spec.externalID", "may not be updated")
 
     def validate_status(self, obj: Json, old: Json, context: Context) -> Problems:
         yield from super().validate_status(obj, old, context)

@@ -172,6 +172,11 @@ def label_selector(value: Json, path: str, scope: Scope) -> Problems:
     return names.validate_label_selector(value, path)
 
 
+def not_empty(value: str, path: str, scope: Scope) -> Problems:
+    if not value:
+        yield Required(path)
+
+
 ANYTHING = Record()
 NON_NEGATIVE = holds(lambda number: number >= 0, "must be greater than or equal to 0")
 POSITIVE = holds(lambda number: number > 0, "must be greater than 0")

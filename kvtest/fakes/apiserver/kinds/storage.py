@@ -8,7 +8,7 @@ from typing import Any
 from kvtest.api.frozen import EMPTY, Json, thaw
 from kvtest.api.quantity import parse_quantity
 from kvtest.api.times import format_time
-from kvtest.fakes.apiserver.fields import Forbidden, Invalid, NotSupported, Required
+from kvtest.fakes.apiserver.fields import Forbidden, Immutable, Invalid, NotSupported, Required
 from kvtest.fakes.apiserver.kinds.admission import default_class, denial, is_marked
 from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, column, shown
 from kvtest.fakes.apiserver.kinds.claim_spec import CLAIM_DEFAULTS, CLAIM_GATES, CLAIM_SPEC, VOLUME_MODE, access_modes
@@ -73,6 +73,12 @@ def _amounts(resources: Json, path: str, scope: Scope) -> Problems:
             yield Invalid(f"{path}[{name}]", int(value), "must be a valid resource quantity")
 
 
+def _resize_states(states: Json, path: str, scope: Scope) -> Problems:
+    known = [f"{side}Resize{state}" for side in ("Controller", "Node") for state in ("InProgress", "Infeasible")]
+    known.append("NodeResizePending")
+    yield from (NotSupported(path, name, known) for name, state in states.items() if state not in known)
+
+
 _ATTRIBUTES_CLASS = shown("VolumeAttributesClass", "spec.volumeAttributesClassName", "<unset>")
 _VOLUME_MODE = shown("VolumeMode", "spec.volumeMode", "<unset>", wide=True)
 _PENDING = inside("status", Defaults(phase="Pending"))
@@ -93,7 +99,11 @@ class PersistentVolumeClaim(Kind):
     }
     initial_status = {"phase": "Pending"}
     shape = Record(optional("spec", CLAIM_SPEC))
-    status_shape = Record(optional("capacity", _amounts), optional("allocatedResources", _amounts))
+    status_shape = Record(
+        optional("capacity", _amounts),
+        optional("allocatedResources", _amounts),
+        optional("allocatedResourceStatuses", _resize_states),
+    )
     columns = (
         NAME,
         column("Status", _phase),
@@ -121,16 +131,22 @@ class PersistentVolumeClaim(Kind):
             editable(obj, "spec")["storageClassName"] = name
 
     def prepare_create(self, obj: Json, context: Context) -> None:
+        if dig(obj, "spec.dataSourceRef.namespace"):  # sources in other namespaces are switched off
+            del editable(obj, "spec")["dataSourceRef"]
         super().prepare_create(obj, context)
         _pair_sources(editable(obj, "spec"))
 
     def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
         super().prepare_update(obj, old, context)
         if obj["spec"] != old["spec"]:
-            _pair_sources(editable(obj, "spec"))
+            _pair_sources(editable(obj, "spec"), any_kind="dataSource" in old["spec"])
 
     def validate_update(self, obj: Json, old: Json, context: Context) -> Problems:
-        yield from (problems := list(super().validate_update(obj, old, context)))
+        problems = list(super().validate_update(obj, old, context))
+        named, before = (dig(claim, "metadata.annotations", EMPTY).get(_BETA_CLASS, "") for claim in (obj, old))
+        if named != before and _class_of(obj) != _class_of(old):
+            problems.append(Immutable(f"metadata.annotations.{_BETA_CLASS}", named))
+        yield from problems
         if not problems and _size(obj) > _size(old):
             storage_class = context.stored.get("storage.k8s.io", "storageclasses", "", _class_of(old)) or EMPTY
             if not storage_class.get("allowVolumeExpansion"):
@@ -146,9 +162,7 @@ class PersistentVolumeClaim(Kind):
         spec, before = thaw(obj["spec"]), thaw(old["spec"])
         if dig(obj, "status.phase") == "Bound":
             free.append("volumeAttributesClassName")
-            if "requests" in spec.get("resources", ()):
-                spec["resources"]["requests"]["storage"] = dig(old, _SIZE)
-        elif _size(obj) == _size(old) and dig(obj, _SIZE):
+        if dig(obj, _SIZE) and (dig(obj, "status.phase") == "Bound" or _size(obj) == _size(old)):
             spec["resources"]["requests"]["storage"] = dig(old, _SIZE)
         if without(spec, *free) != without(before, *free):
             exceptions = "resources.requests and volumeAttributesClassName"
@@ -167,13 +181,13 @@ class PersistentVolumeClaim(Kind):
         yield from fractional_bytes(dig(obj, _SIZE), "spec.resources.requests[storage]")
 
 
-def _pair_sources(spec: Json) -> None:
+def _pair_sources(spec: Json, *, any_kind: bool = False) -> None:
     """Each of the two source fields fills in the other. Alone, the older one may name only a claim or a snapshot."""
     if "dataSourceRef" in spec:
         spec.setdefault("dataSource", spec["dataSourceRef"])
     elif (source := spec.pop("dataSource", None)) is not None:
-        kind = (source.get("apiGroup", ""), source.get("kind"))
-        if kind in (("", "PersistentVolumeClaim"), ("snapshot.storage.k8s.io", "VolumeSnapshot")):
+        kind = (source.get("apiGroup") or "", source.get("kind"))
+        if any_kind or kind in (("", "PersistentVolumeClaim"), ("snapshot.storage.k8s.io", "VolumeSnapshot")):
             spec["dataSource"] = spec["dataSourceRef"] = source
 
 
@@ -198,7 +212,7 @@ _CSI_SECRETS = ("controllerPublish", "controllerExpand", "nodePublish", "nodeSta
 _VOLUME_SOURCES = STORAGE_SOURCES | {
     "local": Record(required("path", no_backsteps)),
     "csi": Record(
-        required("driver", csi_driver_name),
+        always("driver", csi_driver_name),
         required("volumeHandle"),
         *(optional(f"{step}SecretRef", _SECRET) for step in _CSI_SECRETS),
     ),

@@ -11,7 +11,17 @@ from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, SELECTOR, ago, column,
 from kvtest.fakes.apiserver.kinds.defaults import Defaults, if_empty
 from kvtest.fakes.apiserver.kinds.job.spec import JOB_GATES, JOB_SPEC
 from kvtest.fakes.apiserver.kinds.job.status import has_condition, job_status
-from kvtest.fakes.apiserver.kinds.shapes import Problems, Record, Scope, dig, label_selector, required, section, without
+from kvtest.fakes.apiserver.kinds.shapes import (
+    Problems,
+    Record,
+    Scope,
+    dig,
+    label_selector,
+    required,
+    section,
+    unchanged,
+    without,
+)
 from kvtest.fakes.apiserver.kinds.workload import TEMPLATE, Workload, selects_template
 from kvtest.fakes.apiserver.rules import Column, Context, editable
 
@@ -100,7 +110,7 @@ class Job(Workload):
             completionMode="NonIndexed",
             suspend=False,
             manualSelector=False,
-            podFailurePolicy=Defaults(rules=Defaults(onPodConditions=if_empty(status="True"))),
+            podFailurePolicy=Defaults(rules=Defaults(onPodConditions=Defaults(if_empty(status="True")))),
         ),
     )
     gates = {"spec": JOB_GATES}
@@ -110,7 +120,7 @@ class Job(Workload):
         section("spec", JOB_SPEC, required("selector", label_selector), _selects_template),
         _hostnames,
     )
-    immutable = ("spec.selector", *(f"spec.{key}" for key in _FIXED))
+    immutable = ()
     selectable = {"status.successful": reads("status.succeeded", "0")}
     columns = (
         NAME,
@@ -127,24 +137,31 @@ class Job(Workload):
         super().prepare_create(obj, context)
         if obj["spec"]["manualSelector"]:
             return
-        pod_labels = editable(obj, "spec", "template", "metadata", "labels")
-        pod_labels.update(_generated_labels(obj) | pod_labels)
+        template = editable(obj, "spec", "template", "metadata")
+        template["labels"] = pod_labels = dict(sorted((_generated_labels(obj) | template.get("labels", {})).items()))
         editable(obj, "spec", "selector", "matchLabels").setdefault(_UID, obj["metadata"]["uid"])
-        if shared or "labels" not in obj["metadata"]:
-            obj["metadata"]["labels"] = dict(pod_labels)
+        if shared and "labels" in obj["metadata"]:
+            obj["metadata"]["labels"] = pod_labels
+        elif not names.label_value(obj["metadata"].get("name", "")):
+            _borrow_labels(obj)
+
+    def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
+        _borrow_labels(obj)
 
     def validate_change(self, obj: Json, old: Json, context: Context) -> Problems:
         spec, before = obj["spec"], old["spec"]
         if (completions := spec.get("completions")) != before.get("completions"):
             if spec["completionMode"] != "Indexed":
                 yield Immutable("spec.completions", completions)
-            elif completions != spec["parallelism"]:
+            elif completions not in (None, spec["parallelism"]):
                 yield Invalid("spec.completions", completions, "can only be modified in tandem with spec.parallelism")
+        yield from unchanged(obj, old, "spec.selector")
         template, previous = spec["template"], before["template"]
         if before["suspend"] and "startTime" not in old["status"]:  # it has never run, so it may still be steered
             template, previous = _apart_from_placement(template), _apart_from_placement(previous)
         if template != previous:
             yield Immutable("spec.template", spec["template"])
+        yield from unchanged(obj, old, *(f"spec.{key}" for key in _FIXED))
 
     def validate_status(self, obj: Json, old: Json, context: Context) -> Problems:
         return job_status(obj, old, Scope(context.minor))

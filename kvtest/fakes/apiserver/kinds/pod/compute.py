@@ -60,7 +60,7 @@ def _total_requests(spec: Json) -> dict[str, str]:
 
 
 def qos_class(spec: Json) -> str:
-    holders = [spec] if spec.get("resources") else _running(spec)
+    holders = [spec] if "resources" in spec else _running(spec)
     asks, exact = False, True
     for holder in holders:
         resources = holder.get("resources")

@@ -109,8 +109,8 @@ _AFFINITY_GATES: Gates = {
     "preferredDuringSchedulingIgnoredDuringExecution": {"podAffinityTerm": _TERM_GATES},
 }
 SPEC_GATES: Gates = {
-    "containers": _CONTAINER_GATES,
-    "initContainers": _CONTAINER_GATES,
+    "containers": {**_CONTAINER_GATES, "restartPolicy": lambda policy, minor: minor < 34},
+    "initContainers": {**_CONTAINER_GATES, "restartPolicy": lambda policy, minor: minor < 34 or policy == "Always"},
     "ephemeralContainers": _CONTAINER_GATES,
     "volumes": {
         "image": NOT_YET,

@@ -17,7 +17,7 @@ from kvtest.fakes.apiserver.kinds.pod.defaults import SPEC_DEFAULTS, SPEC_GATES
 from kvtest.fakes.apiserver.kinds.pod.scheduling import PREFERRED, REQUIRED
 from kvtest.fakes.apiserver.kinds.pod.security import APP_ARMOR_ANNOTATION, CONTAINER_LISTS, pod_annotations
 from kvtest.fakes.apiserver.kinds.pod.spec import pod_spec
-from kvtest.fakes.apiserver.kinds.pod.warnings import name_warnings, pod_warnings
+from kvtest.fakes.apiserver.kinds.pod.warnings import APP_ARMOR_ADVICE, name_warnings, pod_warnings
 from kvtest.fakes.apiserver.kinds.shapes import Problems, Scope, dig, without
 from kvtest.fakes.apiserver.rules import Context, editable
 
@@ -86,7 +86,7 @@ class Pod(Kind):
         if "affinity" in spec or "topologySpreadConstraints" in spec:
             obj["spec"] = _with_label_keys_resolved(thaw(spec), obj["metadata"].get("labels", EMPTY), context.minor)
         if "annotations" in obj["metadata"] and context.minor >= 30:
-            _adopt_app_armor_annotations(obj)
+            _adopt_app_armor_annotations(obj, context)
 
     def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
         if context.subresource in ("ephemeralcontainers", "resize"):
@@ -107,9 +107,7 @@ class Pod(Kind):
         spec = obj["spec"]
         yield from _whole_pod(obj, Scope(context.minor))
         if "ephemeralContainers" in spec:
-            yield Forbidden(
-                "spec.ephemeralContainers", "cannot be set on create; use the ephemeralcontainers updates instead"
-            )
+            yield Forbidden("spec.ephemeralContainers", "cannot be set on create")
         if "nodeName" in spec and "schedulingGates" in spec:
             yield Forbidden("spec.nodeName", "cannot be set until all schedulingGates have been cleared")
 
@@ -188,7 +186,7 @@ def _with_label_keys_resolved(spec: Json, labels: Json, minor: int) -> Json:
     return spec
 
 
-def _adopt_app_armor_annotations(pod: Json) -> None:
+def _adopt_app_armor_annotations(pod: Json, context: Context) -> None:
     for key, value in pod["metadata"]["annotations"].items():
         if not key.startswith(APP_ARMOR_ANNOTATION):
             continue
@@ -201,6 +199,7 @@ def _adopt_app_armor_annotations(pod: Json) -> None:
         spec = pod["spec"] = thaw(pod["spec"])
         for container in (each for group in CONTAINER_LISTS for each in spec.get(group) or ()):
             if key == APP_ARMOR_ANNOTATION + container.get("name", ""):
+                context.warnings.append(f"metadata.annotations[{key}]: {APP_ARMOR_ADVICE}")
                 container.setdefault("securityContext", {}).setdefault("appArmorProfile", profile)
 
 
@@ -235,18 +234,23 @@ def _whole_pod(pod: Json, scope: Scope) -> Problems:
     if annotations := pod["metadata"].get("annotations"):
         yield from pod_annotations(annotations, spec, "metadata.annotations")
     yield from pod_spec(spec, "spec", scope)
-    for index, volume in enumerate(spec.get("volumes", ())):
-        if "ephemeral" in volume:
-            claim = f"{pod['metadata'].get('name', '')}-{volume.get('name', '')}"
-            for complaint in names.dns_subdomain(claim):
-                yield Invalid(
-                    f"spec.volumes[{index}].name", volume.get("name", ""), f"PVC name {quote(claim)}: {complaint}"
-                )
-        for position, source in enumerate(dig(volume, "projected.sources", ())):
-            if "serviceAccountToken" in source and "serviceAccountName" not in spec:
-                path = f"spec.volumes[{index}].projected.sources[{position}].serviceAccountToken"
-                yield Forbidden(path, "must not be specified when serviceAccountName is not set")
+    if "volumes" in spec:
+        yield from _own_volumes(pod)
     for key in ("containers", "initContainers"):
         for index, container in enumerate(spec.get(key) or ()):
             if (image := container.get("image", "")) != image.strip():
                 yield Invalid(f"spec.{key}[{index}].image", image, "must not have leading or trailing whitespace")
+
+
+def _own_volumes(pod: Json) -> Problems:
+    volumes = list(enumerate(pod["spec"]["volumes"]))
+    for index, volume in volumes:
+        if "ephemeral" in volume and volume["name"]:
+            claim = f"{pod['metadata'].get('name', '')}-{volume['name']}"
+            for complaint in names.dns_subdomain(claim):
+                yield Invalid(f"spec.volumes[{index}].name", volume["name"], f"PVC name {quote(claim)}: {complaint}")
+    for index, volume in volumes:
+        for position, source in enumerate(dig(volume, "projected.sources", ())):
+            if "serviceAccountToken" in source and "serviceAccountName" not in pod["spec"]:
+                path = f"spec.volumes[{index}].projected.sources[{position}].serviceAccountToken"
+                yield Forbidden(path, "must not be specified when serviceAccountName is not set")

@@ -125,7 +125,7 @@ def toleration(entry: Json, path: str, scope: Scope) -> Problems:
         yield Invalid(f"{path}.effect", effect, "effect must be 'NoExecute' when `tolerationSeconds` is set")
     if operator == "Exists":
         if "value" in entry:
-            yield Invalid(f"{path}.operator", entry, "value must be empty when `operator` is 'Exists'")
+            yield Invalid(f"{path}.operator", entry["value"], "value must be empty when `operator` is 'Exists'")
     elif operator not in ("", "Equal"):
         yield NotSupported(f"{path}.operator", operator, ("Equal", "Exists"))
     elif complaints := names.label_value(entry.get("value", "")):

@@ -45,7 +45,7 @@ def _profile(key: str, name: str) -> Rule:
             yield Required(path, f"must be set when {name} type is Localhost")
         elif kind == "Localhost" and name == "seccomp":
             yield from descending_path(str(file), path, scope)
-        elif kind != "Localhost" and file is not None:
+        elif file is not None and (name == "seccomp" or kind in ("RuntimeDefault", "Unconfined")):
             shown = {"Type": kind, "LocalhostProfile": file} if name == "seccomp" else file
             yield Invalid(path, shown, f"can only be set when {name} type is Localhost")
 
@@ -126,6 +126,9 @@ def suits_os(os: Json, path: str, scope: Scope) -> Problems:
     if name not in ("linux", "windows"):
         yield from one_of("linux", "windows")(name, path, scope) if name else [Required(f"{path}.name")]
         return
+    for key in ("hostUsers", "hostPID", "hostIPC", "shareProcessNamespace") if name == "windows" else ():
+        if key in scope.pod:
+            yield Forbidden(f"{spec}.{key}", "cannot be set for a windows pod")
     holders = {spec: scope.pod}
     for key in CONTAINER_LISTS:
         holders |= {f"{spec}.{key}[{index}]": each for index, each in enumerate(scope.pod.get(key) or ())}

@@ -25,9 +25,11 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     each,
     holds,
     labels,
+    not_empty,
     one_of,
     optional,
     required,
+    unless_empty,
 )
 from kvtest.fakes.apiserver.kinds.syntax import ip, pattern
 
@@ -131,7 +133,7 @@ _SPEC = Record(
     optional("hostAliases", each(Record(always("ip", ip), optional("hostnames", each(DNS_SUBDOMAIN))))),
     optional("priorityClassName", DNS_SUBDOMAIN),
     optional("runtimeClassName", DNS_SUBDOMAIN),
-    optional("preemptionPolicy", PREEMPTION_POLICY),
+    optional("preemptionPolicy", not_empty, unless_empty(PREEMPTION_POLICY)),
     optional("overhead", _overhead),
     optional("os", suits_os),
 )

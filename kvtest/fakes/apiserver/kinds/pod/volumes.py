@@ -58,6 +58,8 @@ def _downward_source(file: Json, path: str, scope: Scope) -> Problems:
 
 
 def csi_driver_name(name: str, path: str, scope: Scope) -> Problems:
+    if not name:
+        yield Required(path)
     if len(name) > 63:
         yield TooLong(path, 63, scope.minor)
     yield from (Invalid(path, name, complaint) for complaint in names.dns_subdomain(name.lower()))
@@ -101,8 +103,7 @@ def _projections(volume: Json, path: str, scope: Scope) -> Problems:
                 files.add(file)
         if (token := source.get("serviceAccountToken")) is not None:
             yield from _LIFETIME(token, f"{here}.serviceAccountToken", scope)
-            if not token.get("path"):
-                yield Required(f"{path}.path")
+            yield from Record(*_FILE)(token, path, scope)
         if len(source) > 1:
             yield Forbidden(here, "may not specify more than 1 volume type per source")
 
@@ -148,7 +149,7 @@ _SOURCE = single_choice(
         "downwardAPI": Record(_DEFAULT_MODE, _downward_api),
         "configMap": Record(required("name"), _DEFAULT_MODE, _KEYS),
         "projected": Record(_DEFAULT_MODE, _projections),
-        "csi": Record(required("driver", csi_driver_name), optional("nodePublishSecretRef", _needs("name"))),
+        "csi": Record(always("driver", csi_driver_name), optional("nodePublishSecretRef", _needs("name"))),
         "ephemeral": Record(required("volumeClaimTemplate", _CLAIM_TEMPLATE)),
     },
     "volume type",

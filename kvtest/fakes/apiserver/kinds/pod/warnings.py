@@ -10,6 +10,7 @@ from kvtest.fakes.apiserver.fields import quote
 from kvtest.fakes.apiserver.kinds.pod.security import APP_ARMOR_ANNOTATION, SECCOMP_ANNOTATIONS
 from kvtest.fakes.apiserver.kinds.resources import fractional_bytes
 
+APP_ARMOR_ADVICE = 'deprecated since v1.30; use the "appArmorProfile" field instead'
 _OLD_NODE_LABELS = {
     "beta.kubernetes.io/arch": 'deprecated since v1.14; use "kubernetes.io/arch" instead',
     "beta.kubernetes.io/os": 'deprecated since v1.14; use "kubernetes.io/os" instead',
@@ -69,12 +70,13 @@ def pod_warnings(pod: Json, prefix: str, minor: int) -> Iterator[str]:
         path = f"{prefix}metadata.annotations[{key}]"
         if key.startswith(SECCOMP_ANNOTATIONS):
             yield f'{path}: non-functional in v1.27+; use the "seccompProfile" field instead'
-        elif key.startswith(APP_ARMOR_ANNOTATION) and minor >= 30:
-            yield f'{path}: deprecated since v1.30; use the "appArmorProfile" field instead'
+        elif key.startswith(APP_ARMOR_ANNOTATION) and minor >= 30 and prefix:
+            yield f"{path}: {APP_ARMOR_ADVICE}"
     for key in ("initContainers", "containers"):
         for index, container in enumerate(spec.get(key) or ()):
             if container.get("resources") or "env" in container:
                 yield from _container_warnings(container, f"{prefix}spec.{key}[{index}]", minor)
+    yield from _repeated_ports(spec, prefix)
     if spec["terminationGracePeriodSeconds"] < 0:
         advice = "must be >= 0; negative values are invalid and will be treated as 1"
         yield f"{prefix}spec.terminationGracePeriodSeconds: {advice}"
@@ -88,3 +90,13 @@ def _container_warnings(container: Json, path: str, minor: int) -> Iterator[str]
     consequence = ", which may be dropped when using apply" if minor >= 31 else ""
     for index, name in _repeats(container.get("env", ()), "name"):
         yield f"{path}.env[{index}]: hides previous definition of {name}{consequence}"
+
+
+def _repeated_ports(spec: Json, prefix: str) -> Iterator[str]:
+    first: dict[tuple[object, ...], str] = {}
+    for index, container in enumerate(spec.get("containers") or ()):
+        for position, port in enumerate(container.get("ports", ())):
+            path = f"{prefix}spec.containers[{index}].ports[{position}]"
+            identity = tuple(map(port.get, ("containerPort", "protocol", "hostIP", "hostPort")))
+            if first.setdefault(identity, path) != path:
+                yield f"{path}: duplicate port definition with {first[identity]}"

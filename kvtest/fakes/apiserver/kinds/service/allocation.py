@@ -127,7 +127,7 @@ class _Ports:
 
     def take(self, port: int) -> str:
         """Why `port` cannot be had; empty if it now is."""
-        if port not in _NODE_PORTS:
+        if port not in _NODE_PORTS and not self._context.dry_run:
             return "provided port is not in the valid range. The range of valid ports is 30000-32767"
         if not self._is_free(port):
             return "provided port is already allocated"
