@@ -8,17 +8,27 @@ from typing import TYPE_CHECKING, ClassVar
 from kvcontrollers.actors import LAUNCHER_IMAGE, Settings, kubevirt_actors
 from kvcontrollers.testing import kubevirt_factories
 from kvcontrollers.testing.kubevirt_admission import NAMESPACE, Admission
+from kvcontrollers.testing.kubevirt_at_rest import RestRules
 from kvcontrollers.testing.kubevirt_crds import kubevirt_crds
+from kvcontrollers.testing.kubevirt_invariants import WriteRules
 from kvcontrollers.testing.kubevirt_nodes import KubeVirtNodes
+from kvcontrollers.testing.kubevirt_world import vmi_name
 from kvtest.api.core import Namespace
 from kvtest.api.kubevirt import KubeVirt, KubeVirtStatus
+from kvtest.fakes.actors.kubelet.effects import NoContainerStatuses, Pending, StaleRunning, Terminating
+from kvtest.fakes.actors.virt_handler.effects import Hold, Lingering
 
 if TYPE_CHECKING:
-    from kvtest import Cluster, Webhook
+    from kvtest import Cluster, Invariant, Webhook
     from kvtest.api.frozen import Json
     from kvtest.runtime import Actor, Client, Object
 
 _FIRST_DEPLOYMENT = "initial"
+_HOLDS: Mapping[str, tuple[type, ...]] = {
+    "VirtualMachineInstance": (Hold, Lingering),
+    "Pod": (NoContainerStatuses, Pending, StaleRunning, Terminating),
+}
+"""The fates that keep an object of each kind from coming to rest."""
 
 
 class KubeVirtBundle(KubeVirtNodes):
@@ -66,6 +76,21 @@ class KubeVirtBundle(KubeVirtNodes):
 
     def actors(self) -> Sequence[Actor]:
         return [*super().actors(), *kubevirt_actors(self.settings)]
+
+    def invariants(self) -> Sequence[Invariant]:
+        """They rely on admission, and on seeing the cluster just as a write left it, which only the fake allows."""
+        if not (self._defaults and self._refusals and self.cluster.offers("fake-server")):
+            return ()
+        rules = WriteRules({actor.name for actor in self.actors()})
+
+        def is_excused(obj: Object) -> bool:
+            return (obj.namespace, vmi_name(obj)) in rules.forged or self._is_held_up(obj)
+
+        return [*rules.invariants(), *RestRules(lambda: self.settings.launcher_image, is_excused).invariants()]
+
+    def _is_held_up(self, obj: Object) -> bool:
+        holds = _HOLDS.get(obj.kind, ())
+        return any(self._kubernetes.machines.fates.find(effect, obj) for effect in holds)
 
     def _now(self) -> float:
         return self.cluster.clock.now().timestamp()
