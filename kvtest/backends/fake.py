@@ -10,8 +10,9 @@ from typing import Any
 
 from kvtest.api.admission import Webhook
 from kvtest.api.core import CustomResourceDefinition
-from kvtest.api.errors import AlreadyExists, NotSupported
+from kvtest.api.errors import AlreadyExists
 from kvtest.api.frozen import Json
+from kvtest.backends.outsiders import REAL_PATIENCE, VIRTUAL_PATIENCE, Outsiders
 from kvtest.backends.provider import Provider
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.cluster import Cluster
@@ -49,7 +50,6 @@ class FakeProvider(Provider):
 class FakeBackend(Backend):
     name = "fake"
     offers = frozenset(NEEDS)
-    patience = 3600.0
 
     def __init__(self, k8s: str = DEFAULT_K8S, *, seed: int = 0, start: float = START) -> None:
         clock = VirtualClock(start)
@@ -57,6 +57,18 @@ class FakeBackend(Backend):
         super().__init__(InProcess(self.server), clock, Timeline(start), k8s=k8s, namespace="default", seed=seed)
         self._loop = Loop(self.server, clock, seed=seed, faults=self.faults.intercept, on_error=self._saw_error)
         self.server.observers.append(self._saw_commit)
+        self.outsiders = Outsiders(self._loop, self.faults.intercept, self.namespace)
+        """Also makes an official client or a kubeconfig for any other caller."""
+        self.socketless_address = self.outsiders.address
+        self._api_client: Any = None
+
+    @property
+    def in_real_time(self) -> bool:
+        return self.outsiders.pacer is not None
+
+    @property
+    def patience(self) -> float:  # type: ignore[override]
+        return REAL_PATIENCE if self.in_real_time else VIRTUAL_PATIENCE
 
     @property
     def loop(self) -> Loop:
@@ -84,11 +96,12 @@ class FakeBackend(Backend):
     def settle(self) -> None:
         __tracebackhide__ = True
         self._loop.settle()
+        self.outsiders.raise_failure()
 
     def wait_until(self, holds: Callable[[], bool], timeout: float) -> bool:
         """Once it holds, what is runnable at that instant still runs, for as long as it goes on holding."""
         __tracebackhide__ = True
-        if not holds() and not self._run_until(holds, self.clock.now() + timeout):
+        if not holds() and not any(holds() for _ in self.outsiders.moments(timeout)):
             return False
         seen = self.timeline.total
         for _ in self._loop.steps():
@@ -97,21 +110,32 @@ class FakeBackend(Backend):
         return True
 
     def busy(self) -> Iterable[str]:
-        return self._loop.busy()
+        with self.server.lock:
+            return list(self._loop.busy())
 
     def api_client(self) -> Any:
-        raise NotSupported("the official client")
+        if self._api_client is None:
+            self._api_client = self.outsiders.api_client()
+        return self._api_client
+
+    def pool_for(self, url: str) -> Any:
+        https = self.outsiders.https
+        # A sync that called back over HTTPS would wait for the lock that it holds itself.
+        would_deadlock = https and url.startswith(f"{https.url}/") and self.outsiders.is_called_back()
+        return self.outsiders.pool() if would_deadlock or url.startswith(f"{self.socketless_address}/") else None
 
     def kubeconfig(self) -> Path:
-        raise NotSupported("HTTPS")
+        return self.outsiders.kubeconfig()
+
+    def verify(self) -> None:
+        __tracebackhide__ = True
+        self.outsiders.raise_failure()
+        super().verify()
 
     def close(self) -> None:
+        self.outsiders.close()
         for name in list(self._loop.processes):
             self._loop.stop(name)
-
-    def _run_until(self, holds: Callable[[], bool], deadline: float) -> bool:
-        __tracebackhide__ = True
-        return any(holds() for _ in self._loop.advance_to(deadline))
 
     def _saw_commit(self, commit: Commit) -> None:
         write = Write(

@@ -23,11 +23,9 @@ from kvtest.cluster.bundle import bundle_names
 from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.refusals import subject
 from kvtest.cluster.timeline import Timeline
-from kvtest.fakes.apiserver import Commit
+from kvtest.fakes.loop import RESTLESS_SECONDS, RESTLESS_SYNCS
 
-QUIET_MINUTES = 20
-CAP_HOURS = 6
-CAP_SYNCS = 200_000
+_CAP = f"{RESTLESS_SECONDS // 3600} virtual hours or {RESTLESS_SYNCS:,} syncs"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,8 +47,8 @@ def main(arguments: argparse.Namespace) -> int:
             for name, manifests in files:
                 _create_namespaces(cluster, manifests)
                 cluster.apply([manifest for manifest in manifests if manifest.object["kind"] != CRD])
-                if cap := _run_until_quiet(backend):
-                    print(f"kvtest run: {name}: still changing at the cap of {cap}; going on", file=sys.stderr)
+                if not backend.loop.run_to_rest():
+                    print(f"kvtest run: {name}: still changing at the cap of {_CAP}; going on", file=sys.stderr)
         except AssertionError as failure:  # a hot loop, or a broken invariant
             print(f"{backend.timeline}\n\nkvtest run: {failure}", file=sys.stderr)
             return 1
@@ -85,28 +83,3 @@ def _create_namespaces(cluster: Cluster, manifests: list[Manifest]) -> None:
                 cluster.create(Namespace(metadata={"name": name}))
             except ApiError as error:
                 raise ManifestError(f"{subject(manifest, ['metadata', 'namespace'])}: {error}") from None
-
-
-def _run_until_quiet(backend: FakeBackend) -> str | None:
-    """Returns the cap that ended the run instead, if one did."""
-    loop, clock = backend.loop, backend.clock
-    started = last_change = clock.now()
-
-    def saw(commit: Commit) -> None:
-        nonlocal last_change
-        if (commit.new or commit.old or {})["kind"] != "Event":
-            last_change = commit.time
-
-    backend.server.observers.append(saw)
-    try:
-        syncs = 0
-        while True:
-            for _ in loop.advance_to(min(last_change + 60 * QUIET_MINUTES, started + 3600 * CAP_HOURS)):
-                if (syncs := syncs + 1) >= CAP_SYNCS:
-                    return f"{CAP_SYNCS:,} syncs"
-            if clock.now() >= last_change + 60 * QUIET_MINUTES:
-                return None
-            if clock.now() >= started + 3600 * CAP_HOURS:
-                return f"{CAP_HOURS} virtual hours"
-    finally:
-        backend.server.observers.remove(saw)

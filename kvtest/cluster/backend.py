@@ -30,6 +30,8 @@ class Backend(ABC):
     """Which of `needs.NEEDS` it meets."""
     patience: float
     """How many seconds, on its own clock, a wait lasts by default."""
+    socketless_address = ""
+    """What the official client takes for the server's URL, if it can reach it with no socket."""
 
     def __init__(self, transport: Transport, clock: Clock, timeline: Timeline, *, k8s: str, namespace: str, seed: int):
         self.transport = transport
@@ -52,6 +54,15 @@ class Backend(ABC):
         self.add_webhooks(bundle.webhooks(Client(self.transport, Caller(f"{bundle.name}-admission"))))
         Seeder(self.transport, self.namespace).seed_missing(bundle.objects())
         self.run(actors)
+
+    @property
+    def in_real_time(self) -> bool:
+        """Whether waiting takes real time, because things happen that kvtest does not schedule."""
+        return "virtual-clock" not in self.offers
+
+    def pool_for(self, url: str) -> Any:
+        """A connection pool with no socket, if that is how the official client should reach this URL."""
+        return None
 
     def resync(self, actor: str) -> None:
         for feed in self.loop.process(actor).feeds:

@@ -17,12 +17,14 @@ from kvtest.cluster import waiting
 from kvtest.cluster.applying import Applier
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.bundle import bundle_names
+from kvtest.cluster.client_patches import trust
 from kvtest.cluster.clock import ClusterClock
 from kvtest.cluster.conversion import as_object
 from kvtest.cluster.events import ClusterEvents
 from kvtest.cluster.faults import TEST, KindName
 from kvtest.cluster.freezing import following
 from kvtest.cluster.invariants import Invariant, World
+from kvtest.cluster.redirection import Redirection
 from kvtest.cluster.seeding import Seeder
 from kvtest.cluster.starting import Started
 from kvtest.runtime.client import Client
@@ -52,6 +54,8 @@ class Cluster:
         self._seeder = Seeder(backend.transport, backend.namespace)
         self._applier = Applier(backend, self.client)
         self._cleanup = ExitStack()
+        self._redirection = Redirection(backend)
+        self._cleanup.callback(self._redirection.release)
         self._cleanup.callback(backend.close)
 
     def create(self, obj: object) -> Any:
@@ -189,17 +193,24 @@ class Cluster:
     @property
     def api_client(self) -> Any:
         """An `ApiClient` of the official `kubernetes` package, connected to this cluster."""
-        return self._backend.api_client()
+        return trust(self._backend.api_client())
 
     @property
     def kubeconfig(self) -> Path:
-        """A kubeconfig file for this cluster, for kubectl and other programs."""
-        return self._backend.kubeconfig()
+        """A kubeconfig file for this cluster, for kubectl and other programs. `KUBECONFIG` then leads to it too.
+
+        On the fake this starts HTTPS on loopback, and from then on the cluster runs by itself, in real time.
+        """
+        return self._redirection.share()
 
     def close(self) -> None:
+        """Safe to repeat."""
         self._cleanup.close()
+        self._redirection.release()
 
     def __enter__(self) -> Self:
+        """Until it is closed, code that loads the default configuration reaches this cluster."""
+        self._redirection.hold()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
@@ -227,7 +238,7 @@ class Cluster:
         __tracebackhide__ = True
         seconds = self._backend.patience if timeout is None else timeout
         if not self._backend.wait_until(holds, seconds):
-            raise waiting.timed_out(what, seconds, self.offers("virtual-clock"), last_seen(), self._backend.busy())
+            raise waiting.timed_out(what, seconds, not self._backend.in_real_time, last_seen(), self._backend.busy())
 
     def _resolve(self, kind: KindName) -> type[Object]:
         return self.client.resolve(kind) if isinstance(kind, str) else kind

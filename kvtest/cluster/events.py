@@ -25,7 +25,7 @@ class ClusterEvents(EventLog):
 
     def expect(self, what: str, *, on: Object | None = None, message: str = "") -> None:
         __tracebackhide__ = True
-        if "virtual-clock" in self._backend.offers:
+        if not self._backend.in_real_time:
             self._backend.settle()
         else:
             self._backend.wait_until(lambda: bool(self.find(what, on=on, message=message)), _DELIVERY_SECONDS)

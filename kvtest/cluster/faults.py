@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeAlias, get_args
 
 from kvtest.api.errors import ApiError, UsageError, did_you_mean
 from kvtest.api.objects import Kind, Object
-from kvtest.api.wire import Request, Response, Verb
+from kvtest.api.wire import Caller, Request, Response, Verb
 from kvtest.cluster.timeline import Note
 from kvtest.runtime.intercept import Interceptor, Send
 
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 TEST = "test"
 """The name under which a test makes its own calls."""
+API_CLIENT = Caller("api-client", groups=("system:masters", "system:authenticated"))
+"""The official client stands for the code under test, so faults strike it as they do any actor."""
 
 KindName: TypeAlias = type[Object] | str
 

@@ -1,25 +1,42 @@
-"""Time that stands still until it is told to move."""
+"""Time that stands still until it is told to move, or to keep pace with real time."""
 
 from __future__ import annotations
 
+import sys
+import time
 from collections.abc import Callable
 
 START = 1735689600.0
 """2025-01-01T00:00:00Z."""
 
 
+def real_seconds() -> float:
+    """`time.monotonic()`, even while freezegun has replaced it."""
+    monotonic: Callable[[], float] = getattr(sys.modules.get("freezegun.api"), "real_monotonic", time.monotonic)
+    return monotonic()
+
+
 class VirtualClock:
     def __init__(self, start: float = START) -> None:
         self._now = start
+        self._elapsed: Callable[[], float] | None = None
         self.followers: list[Callable[[float], None]] = []
         """Told the new time after every move."""
 
     def now(self) -> float:
-        return self._now
+        return self._now + self._elapsed() if self._elapsed else self._now
 
     def move_to(self, when: float) -> None:
         """Never moves back."""
-        if when > self._now:
+        if self._elapsed:
+            self._now = max(self._now, when - self._elapsed())
+        elif when > self._now:
             self._now = when
-            for follower in self.followers:
-                follower(when)
+        else:
+            return
+        for follower in self.followers:
+            follower(self.now())
+
+    def keep_pace(self, elapsed: Callable[[], float]) -> None:
+        """From now on it also runs by itself, as `elapsed` counts up from zero."""
+        self._elapsed = elapsed

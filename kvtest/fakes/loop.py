@@ -32,6 +32,7 @@ from kvtest.runtime.recorder import ApiRecorder
 QUIET_SECONDS = 20 * 60
 """Longer than any controller's longest wait, so a cluster that has not changed for this long never will."""
 RESTLESS_SECONDS = 6 * 3600
+RESTLESS_SYNCS = 200_000
 
 _MAY_MEND_A_FEED = frozenset({"CustomResourceDefinition", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"})
 
@@ -133,13 +134,13 @@ class Loop:
         __tracebackhide__ = True
         self._last_change = self.clock.now()
         give_up = self.clock.now() + RESTLESS_SECONDS
+        syncs = 0
         self.settle()
         while (due := self.next_due()) is not None and due <= self._last_change + quiet:
-            if due > give_up:
+            if due > give_up or syncs > RESTLESS_SYNCS:
                 return False
             self.fire_timers(due)
-            for _ in self._steps():
-                pass
+            syncs += sum(1 for _ in self._steps())
         return True
 
     def give_next_turn(self, worker: Worker) -> None:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kvtest.cluster.make import Make
 
 CLUSTER: pytest.StashKey[Cluster] = pytest.StashKey()
+_FINISHED: pytest.StashKey[Cluster] = pytest.StashKey()
 
 pytest_addoption = options.add_options
 
@@ -48,11 +49,13 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
     cluster = Cluster(backends.provider(request.config).open(kvtest_k8s, needs))
     node.stash[CLUSTER] = cluster
     try:
+        cluster.__enter__()
         matrix.require_version(node, cluster.k8s)
         if node.get_closest_marker("kvtest_freeze_time"):
             cluster.freeze_time()
         yield cluster
     finally:
+        node.stash[_FINISHED] = cluster
         del node.stash[CLUSTER]
         cluster.close()
 
@@ -77,6 +80,16 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
         from kvtest.cluster.cluster import backend_of
 
         backend_of(item.stash[CLUSTER]).verify()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item: pytest.Item) -> Generator[None, None, None]:
+    try:
+        yield
+    finally:
+        if finished := item.stash.get(_FINISHED, None):
+            del item.stash[_FINISHED]
+            finished.close()  # again, since a fixture that outlived it may have put its KUBECONFIG back
 
 
 @pytest.hookimpl(wrapper=True)

@@ -18,9 +18,10 @@ from kvtest.api.wire import Request, Response
 from kvtest.backends.real.progress import Progress
 from kvtest.backends.real.recording import Recording
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.faults import TEST
+from kvtest.cluster.faults import API_CLIENT
 from kvtest.cluster.timeline import Note, Timeline, Write
 from kvtest.cluster.waiting import timed_out
+from kvtest.fakes.transports.official import intercept_calls
 from kvtest.runtime.clock import SystemClock
 from kvtest.runtime.controller import Actor
 from kvtest.runtime.http import HttpTransport, load_configuration
@@ -102,7 +103,8 @@ class RealBackend(Backend, Observer):
             from kubernetes.client import ApiClient
 
             self._api_client = self._cleanup.enter_context(ApiClient(load_configuration(self.kubeconfig())))
-            self._api_client.user_agent = TEST
+            self._api_client.user_agent = API_CLIENT.name
+            intercept_calls(self._api_client.rest_client.pool_manager, API_CLIENT, self.faults.intercept)
             self._cleanup.callback(self._api_client.rest_client.pool_manager.clear)
         return self._api_client
 

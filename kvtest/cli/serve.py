@@ -1,0 +1,115 @@
+"""Serves a fake cluster over HTTPS on loopback, in real time, until SIGTERM or Ctrl-C.
+
+FILE appears once the cluster is ready, and is removed when it stops. Without --with, it
+is a bare API server. Nothing is kept afterwards.
+"""
+
+from __future__ import annotations
+
+import argparse
+import signal
+import sys
+import time
+import traceback
+from contextlib import closing, suppress
+from pathlib import Path
+
+from kvtest.api.errors import UsageError
+from kvtest.api.kubeconfigs import NAME, write_private
+from kvtest.api.manifests import parse_yaml
+from kvtest.backends.fake import FakeBackend
+from kvtest.cli.options import add_cluster_options, plain_warnings, read_crds
+from kvtest.cluster.cluster import Cluster
+from kvtest.fakes.transports.https import ADMIN
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--kubeconfig", required=True, type=Path, metavar="FILE", help="where to write the kubeconfig")
+    parser.add_argument("--port", type=_port, default=0, metavar="N", help="on 127.0.0.1 (default: any free one)")
+    parser.add_argument(
+        "--with",
+        dest="bundles",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a bundle to run, such as kubernetes, kubevirt or vm-import; may be repeated",
+    )
+    add_cluster_options(parser)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    for stop in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if stop.name != "SIGHUP" or signal.getsignal(stop) != signal.SIG_IGN:  # nohup
+            signal.signal(stop, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), plain_warnings():
+        _serve(arguments)
+    return 0
+
+
+def _serve(arguments: argparse.Namespace) -> None:
+    path = arguments.kubeconfig.expanduser().resolve()
+    _check_replaceable(path)
+    started = time.time()
+    backend = FakeBackend(arguments.k8s, seed=arguments.seed, start=started)
+    with closing(Cluster(backend)) as cluster:
+        cluster.apply(read_crds(arguments.crds))
+        for name in arguments.bundles:
+            cluster.start(name)
+        cluster.settle()
+        backend.outsiders.on_failure = _report
+        backend.outsiders.go_live(lambda: time.time() - started)
+        https = backend.outsiders.listen(arguments.port)
+        text = https.kubeconfig(ADMIN, cluster.namespace)
+        _check_replaceable(path)
+        try:
+            _write(path, text)
+            print(f"Kubernetes {cluster.k8s} is served at {https.url}\nexport KUBECONFIG={path}", flush=True)
+            while True:
+                time.sleep(1)  # a signal that lands on another thread is only noticed between sleeps
+        finally:
+            _remove_if_ours(path, https.url)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
+def _check_replaceable(path: Path) -> None:
+    if path.exists() and not (path.is_file() and _holds_nothing_else(path)):
+        raise UsageError(f"{path} exists and is not a kubeconfig of kvtest's, so it is left alone; name another file")
+
+
+def _holds_nothing_else(path: Path) -> bool:
+    """Whether it is empty, or what an earlier `kvtest serve` wrote, perhaps since rewritten by kubectl."""
+    try:
+        if not (text := path.read_text(encoding="utf-8")).strip():
+            return True
+        config = parse_yaml(text)
+        names = [entry["name"] for section in ("clusters", "users", "contexts") for entry in config[section]]
+        return names == [NAME] * 3 and str(config["users"][0]["user"]["token"]).startswith(f"{NAME}-")
+    except (ValueError, LookupError, TypeError):
+        return False
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_private(path, text)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _remove_if_ours(path: Path, url: str) -> None:
+    with suppress(OSError):
+        if _holds_nothing_else(path) and f"{url}\n" in path.read_text(encoding="utf-8"):
+            path.unlink()
+
+
+def _report(failure: BaseException) -> None:
+    """A broken invariant or a bug in an actor. Clients are connected, so the cluster goes on."""
+    if isinstance(failure, AssertionError):
+        print(f"kvtest serve: {failure}", file=sys.stderr)
+    else:
+        traceback.print_exception(failure)

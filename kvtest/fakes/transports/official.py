@@ -1,0 +1,186 @@
+"""The official `kubernetes` client with no socket.
+
+Only its connection pool is replaced, so all above the wire stays real: models, content types, exceptions, `Watch`.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import tempfile
+from collections.abc import Callable, Iterator
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any, Protocol
+from urllib.parse import parse_qsl, urlsplit
+
+import urllib3
+from urllib3.exceptions import ReadTimeoutError
+
+from kvtest.api.errors import ApiError, UsageError
+from kvtest.api.wire import Caller, Request, Response
+from kvtest.fakes.apiserver import ApiServer
+from kvtest.fakes.apiserver.http import Reply, Stream, refuse, respond
+from kvtest.fakes.apiserver.routes import resource_request
+from kvtest.runtime.intercept import Interceptor, Send
+
+
+class Home(Protocol):
+    """The cluster behind a pool."""
+
+    server: ApiServer
+    address: str
+    closed: bool
+
+    def before_read(self, target: str) -> None: ...
+
+    def wait_for_watch(self, ready: Callable[[], bool], seconds: float | None) -> bool:
+        """False if the time ran out. With no limit, it raises rather than wait for what can never come."""
+
+
+def api_client(pool: Pool) -> Any:
+    from kubernetes.client import ApiClient, Configuration
+
+    configuration = Configuration()
+    configuration.host = pool.home.address
+    client = ApiClient(configuration)
+    client.rest_client.pool_manager = pool
+    return client
+
+
+def intercept_calls(pool: Any, caller: Caller, interceptor: Interceptor) -> None:
+    """Puts faults in the way of a pool that leads to a real server."""
+    urlopen = pool.urlopen
+
+    def intercepted(method: str, url: str, **options: Any) -> Any:
+        parts, replies = urlsplit(url), []
+        try:
+            request = resource_request(caller, method, parts.path.strip("/").split("/"), dict(parse_qsl(parts.query)))
+        except ApiError:
+            request = None
+        if request is None or request.verb == "watch":
+            return urlopen(method, url, **options)
+
+        def send(_: Request) -> Response:
+            replies.append(urlopen(method, url, **options))
+            return Response(replies[0].status, {})
+
+        try:
+            interceptor(request, send)
+        except ApiError as fault:
+            for lost in replies:
+                lost.drain_conn()
+            return _response(refuse(fault), options.get("preload_content", True))
+        return replies[0]
+
+    pool.urlopen = intercepted
+
+
+def forget_discovery(host: str) -> None:
+    """The dynamic client leaves what it discovered in a file named after the host, for the next cluster to trip on."""
+    digest = hashlib.md5(host.encode(), usedforsecurity=False).hexdigest()
+    Path(tempfile.gettempdir(), f"osrcp-{digest}.json").unlink(missing_ok=True)
+
+
+class Pool(urllib3.PoolManager):
+    def __init__(self, home: Home, caller: Caller, send: Send) -> None:
+        super().__init__()
+        self.home = home
+        self._caller = caller
+        self._send = send
+
+    def urlopen(self, method: str, url: str, redirect: bool = True, **options: Any) -> urllib3.HTTPResponse:
+        __tracebackhide__ = True
+        if self.home.closed:
+            raise UsageError("this client belongs to a cluster that has been closed; was a thread left running?")
+        target, body = _target(url), options.get("body") or b""
+        if method == "GET":
+            self.home.before_read(target)
+        data = body.encode() if isinstance(body, str) else body
+        reply = respond(self.home.server, self._caller, method, target, options.get("headers") or {}, data, self._send)
+        if isinstance(reply, Stream):
+            return _WatchResponse(reply, self, url, options.get("timeout"))
+        return _response(reply, options.get("preload_content", True))
+
+
+def _target(url: str) -> str:
+    """The path and query, less the prefix that says which socketless cluster is meant."""
+    path = url.split("/", 3)[3]
+    return "/" + (path.partition("/")[2] if path.startswith("kvtest-") else path)
+
+
+def _response(reply: Reply, preload: bool) -> urllib3.HTTPResponse:
+    headers: Any = reply.headers
+    reason = HTTPStatus(reply.code).phrase
+    return urllib3.HTTPResponse(io.BytesIO(reply.body), headers, reply.code, reason=reason, preload_content=preload)
+
+
+class _WatchResponse(urllib3.HTTPResponse):
+    """It also stands in for its own connection and socket, which `Watch.stop()` shuts down to wake a blocked reader."""
+
+    def __init__(self, stream: Stream, pool: Pool, url: str, timeout: urllib3.Timeout | None) -> None:
+        self._events = stream
+        self._pool_manager = pool
+        self._url = url
+        self._unread = b""
+        self._deadline = stream.timeout and pool.home.server.now + stream.timeout
+        read_timeout = timeout.clone().read_timeout if timeout else None
+        self._read_timeout = read_timeout if isinstance(read_timeout, int | float) else None
+        self.sock = self
+        super().__init__(b"", dict(stream.headers), stream.code, reason="OK", preload_content=False)
+
+    @property
+    def connection(self) -> Any:
+        return self
+
+    def shutdown(self, _how: int = 0) -> None:
+        self._events.close()
+
+    def close(self) -> None:
+        self._events.close()
+
+    @property
+    def closed(self) -> bool:
+        return self._events.ended and not self._unread
+
+    @property
+    def data(self) -> bytes:
+        return self.read()
+
+    def read(self, amt: int | None = None, *_: Any, **__: Any) -> bytes:
+        if amt is None:
+            return b"".join(self.stream())
+        chunk = self._next_chunk()
+        self._unread = chunk[amt:]
+        return chunk[:amt]
+
+    def stream(self, *_: Any, **__: Any) -> Any:
+        __tracebackhide__ = True
+        return self._chunks()
+
+    read_chunked = stream
+
+    def _chunks(self) -> Iterator[bytes]:
+        __tracebackhide__ = True
+        while chunk := self._next_chunk():
+            yield chunk
+
+    def _next_chunk(self) -> bytes:
+        __tracebackhide__ = True
+        home = self._pool_manager.home
+
+        def ready() -> bool:
+            self._unread = self._unread or self._events.read()
+            return bool(self._unread) or self._events.ended or home.closed
+
+        left = self._deadline - home.server.now if self._deadline else None
+        seconds = min((limit for limit in (left, self._read_timeout) if limit is not None), default=None)
+        if left is not None and left <= 0:
+            self._events.expire()
+        if not ready() and not home.wait_for_watch(ready, seconds):
+            if seconds != left:
+                raise ReadTimeoutError(None, self._url, "Read timed out.")  # type: ignore[arg-type]
+            self._events.expire()
+            ready()
+        chunk, self._unread = self._unread, b""
+        return chunk
