@@ -12,7 +12,6 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +22,8 @@ from kvtest.cluster.faults import API_CLIENT
 from kvtest.cluster.waiting import timed_out
 from kvtest.fakes.loop import Loop
 from kvtest.fakes.real_time import Pacer, Stopwatch
-from kvtest.runtime.intercept import Interceptor, Send
+from kvtest.fakes.transports.in_process import InProcess
+from kvtest.runtime.intercept import Intercepted, Interceptor, Send
 
 if TYPE_CHECKING:
     from kvtest.fakes.transports.https import HttpsServer
@@ -46,7 +46,7 @@ class Outsiders:
         self.on_failure: Callable[[BaseException], None] = self._keep_failure
         """Gets what goes wrong on kvtest's own threads."""
         self._loop = loop
-        self._send = partial(faults, send=loop.server.handle)
+        self._send = Intercepted(InProcess(loop.server), faults).send
         self._namespace = namespace
         self._test_thread = threading.current_thread()
         self._bystanders = threading.enumerate()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -14,6 +15,12 @@ _WIDTH = 110
 _LONGEST_VALUE = 48
 _BOOKKEEPING = frozenset({"resourceVersion", "generation", "managedFields", "deletionGracePeriodSeconds"})
 _HEADLINES = ("phase", "printableStatus", "deletionTimestamp", "nodeName")
+_UID = re.compile(r"\b([0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")
+_POD_DETAIL = frozenset(
+    {"PodReadyToStartContainers", "Initialized", "ContainersReady", "observedGeneration"}
+    | {"containerStatuses", "initContainerStatuses", "hostIP", "hostIPs", "podIPs"}
+)
+"""What every pod's start and end brings, and its phase and readiness sum up."""
 
 
 def describe(old: Json | None, new: Json | None, redact: Callable[[str], str]) -> str:
@@ -24,9 +31,9 @@ def describe(old: Json | None, new: Json | None, redact: Callable[[str], str]) -
         return f"created, phase {phase}" if isinstance(phase, str) else "created"
     before, after = _changed_sections(old, new)
     changes = sorted(differences(before, after), key=_rank)
-    telling = [change for change in changes if not _is_timestamp(change)] or changes
+    telling = [change for change in changes if not _is_detail(change, new)] or changes
     phrases = list(dict.fromkeys(phrase for change in telling for phrase in _phrases(change, new, redact)))
-    return _fitted(phrases) if phrases else "no visible change"
+    return _fitted([_UID.sub(r"\1", phrase) for phrase in phrases]) if phrases else "no visible change"
 
 
 def _changed_sections(old: Json, new: Json) -> Iterator[Json]:
@@ -44,7 +51,9 @@ def _rank(change: Difference) -> int:
     return len(_HEADLINES) + 1 + (change.path[0] == "metadata")
 
 
-def _is_timestamp(change: Difference) -> bool:
+def _is_detail(change: Difference, obj: Json) -> bool:
+    if obj["kind"] == "Pod" and not _POD_DETAIL.isdisjoint(change.path):
+        return not (change.new and change.path[-1] in ("restartCount", "exitCode"))
     names = [step for step in change.path if isinstance(step, str) and step != "deletionTimestamp"]
     return any(name.endswith(("Time", "Timestamp", "Timestamps", "edAt")) for name in names)
 
