@@ -110,6 +110,8 @@ class Actor:
     """A `controller` is under test. The others simulate kube-controller-manager, nodes, or someone else's operator."""
     user: str = ""
     """Whom it authenticates as, such as a ServiceAccount. By default an administrator called `name`."""
+    component: str = ""
+    """What its events give as their source, if not `name`."""
 
     @property
     def process_name(self) -> str:

@@ -149,7 +149,9 @@ class Manager:
         self._lives[actor.name] += 1
         dice = random.Random(None if self._seed is None else f"{self._seed}/{actor.name}/{self._lives[actor.name]}")
         client = Client(self._for_controllers, actor.caller())
-        recorder = ApiRecorder(Client(self._transport, actor.caller()), actor.name, self._clock, dice)
+        recorder = ApiRecorder(
+            Client(self._transport, actor.caller()), actor.component or actor.name, self._clock, dice
+        )
         controller = actor.build(Context(client, process.caches, recorder, self._clock, dice))
         worker = Worker(actor, controller, self._observer, partial(self._feed_caches, process, actor))
         process.workers.append(worker)

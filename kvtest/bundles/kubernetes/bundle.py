@@ -20,6 +20,8 @@ from kvtest.fakes.actors.kubelet.kubelet import Kubelet
 from kvtest.fakes.actors.namespaces import NamespaceController, ServiceAccountController
 from kvtest.fakes.actors.node_lifecycle import NodeLifecycle
 from kvtest.fakes.actors.scheduler import Scheduler
+from kvtest.fakes.actors.volume_binder import VolumeBinder
+from kvtest.fakes.actors.volume_provisioner import VolumeProvisioner
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.runtime.controller import Actor
 
@@ -45,11 +47,14 @@ class Kubernetes(NodeVerbs):
         virtual_time, machines = self.cluster.offers("virtual-clock"), self.machines
         logs = self._fake_server.logs if self._fake_server else None
         kubelet = partial(Kubelet, machines=machines, job_seconds=10 if virtual_time else 1, logs=logs)
+        provisioner = partial(VolumeProvisioner, every_class=self.cluster.offers("own-controllers"))
         return [
             _on_nodes("node-lifecycle", NodeLifecycle),
             *([] if virtual_time else [_on_nodes("node-heartbeat", partial(Heartbeat, machines=machines))]),
             _on_nodes("scheduler", partial(Scheduler, fates=machines.fates)),
             _on_nodes("kubelet", kubelet),
+            _on_nodes("volume-provisioner", provisioner),
+            _in_control_plane("volume-binder", VolumeBinder),
             _in_control_plane("garbage-collector", lambda context: GarbageCollector(context, self._census)),
             _in_control_plane("namespace-controller", NamespaceController),
             _in_control_plane("service-account-controller", ServiceAccountController),

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from ipaddress import IPv4Address
 
-from kvtest.api.core import ConfigMap, Namespace, Node, Pod, PodDisruptionBudget, Secret
+from kvtest.api.core import ConfigMap, Namespace, Node, Pod, PodDisruptionBudget, Secret, StorageClass
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
 from kvtest.cluster.make import Make
+from kvtest.fakes.actors.volume_provisioner import DRIVER
 
 IMAGE = "registry.k8s.io/pause:3.10"
 CPU, MEMORY = "64", "256Gi"
@@ -70,6 +71,16 @@ def disruption_budget(
     return budget
 
 
+def storage_class(
+    make: Make, *, default: bool = False, binding_mode: str = "Immediate", reclaim_policy: str = "Delete"
+) -> StorageClass:
+    made = StorageClass(provisioner=DRIVER, volume_binding_mode=binding_mode, reclaim_policy=reclaim_policy)
+    if default:
+        made.annotations["storageclass.kubernetes.io/is-default-class"] = "true"
+    return made
+
+
 FACTORIES: dict[str, Callable[..., Object]] = {
-    factory.__name__: factory for factory in (config_map, disruption_budget, namespace, node, pod, secret)
+    factory.__name__: factory
+    for factory in (config_map, disruption_budget, namespace, node, pod, secret, storage_class)
 }

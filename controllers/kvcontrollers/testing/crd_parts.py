@@ -1,0 +1,37 @@
+"""The parts from which our short CRDs are put together."""
+
+from __future__ import annotations
+
+from kvtest.api.frozen import Json, freeze
+
+STRING = {"type": "string"}
+INTEGER = {"type": "integer"}
+BOOLEAN = {"type": "boolean"}
+AGE = {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}
+
+
+def object_of(*required: str, **properties: Json) -> Json:
+    schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    return (
+        schema | ({"required": list(required)} if required else {}) | ({"properties": properties} if properties else {})
+    )
+
+
+def list_of(items: Json) -> Json:
+    return {"type": "array", "items": items}
+
+
+def column(name: str, path: str) -> Json:
+    return {"name": name, "type": "string", "jsonPath": path}
+
+
+def definition(group: str, names: Json, scope: str, schema: Json, **overrides: object) -> Json:
+    version = {"served": True, "storage": True, "schema": {"openAPIV3Schema": schema}, "subresources": {"status": {}}}
+    return freeze(
+        {
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": f"{names['plural']}.{group}"},
+            "spec": {"group": group, "names": names, "scope": scope, "versions": [version | overrides]},
+        }
+    )

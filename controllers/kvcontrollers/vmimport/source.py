@@ -1,0 +1,109 @@
+"""Turns a VMImportSource into a Secret and two Forklift Providers, and reports whether Forklift could connect."""
+
+from __future__ import annotations
+
+import base64
+
+from kvcontrollers.vmimport import names
+from kvcontrollers.vmimport.kinds import Credentials, VMImportSource
+from kvcontrollers.vmimport.setbacks import Blocked, describe
+from kvcontrollers.vmimport.settings import Settings
+from kvtest.api.core import Secret
+from kvtest.api.forklift import Provider, ProviderSpec
+from kvtest.api.frozen import Json
+from kvtest.api.objects import Metadata
+from kvtest.runtime import AlreadyExists, Context, Controller, NoSuchKind
+
+
+class SourceController(Controller):
+    def __init__(self, context: Context, settings: Settings) -> None:
+        super().__init__(context)
+        self._settings = settings
+        self._sources = self.watch(VMImportSource)
+        self._sources.on_change(self.enqueue)
+
+    def sync(self, key: str) -> None:
+        source = self._sources.get(key)
+        if source is None or source.deleting:
+            return
+        try:
+            self._connect(source)
+        except Blocked as blocked:
+            self._report(source, False, blocked.reason, blocked.message)
+            self.queue.add_after(key, self._settings.pending_poll)
+        else:
+            self._report(source, True, "Connected", "Forklift has loaded the source's inventory")
+            self.queue.add_after(key, self._settings.ready_poll)
+
+    def _connect(self, source: VMImportSource) -> None:
+        if not self._settings.vddk_image:
+            raise Blocked("VDDKNotConfigured", "no VDDK image is configured, so no disk could be read")
+        self._ensure_secret(source)
+        spec = {
+            "type": source.spec.type,
+            "url": source.spec.url,
+            "secret": {"name": names.credentials(source.name), "namespace": source.namespace},
+            "settings": {"vddkInitImage": self._settings.vddk_image},
+        }
+        this_cluster = {"type": "openshift", "url": "", "secret": {}}
+        try:
+            provider = self._ensure_provider(source, names.source_provider(source.name), spec)
+            self._ensure_provider(source, names.destination_provider(source.name), this_cluster)
+        except NoSuchKind:
+            raise Blocked("ForkliftNotInstalled", "Forklift is not installed") from None
+        if not provider.status.is_true("Ready"):
+            complaints = describe(provider.status.found("Critical", "Error"))
+            raise Blocked("ConnectionFailed", complaints or "waiting for Forklift to connect")
+
+    def _ensure_secret(self, source: VMImportSource) -> None:
+        metadata = _child_metadata(source, names.credentials(source.name))
+        wanted = Secret(metadata=metadata, type="Opaque", data=_secret_data(source.spec.credentials))
+        wanted.annotations["createdForProviderType"] = "vsphere"
+        secret = self.client.find(Secret, wanted.key)
+        if secret is None:
+            try:
+                self.client.create(wanted)
+            except AlreadyExists:
+                raise Blocked("CredentialsMissing", f"{wanted} was created by somebody else") from None
+        elif not names.MANAGED.items() <= secret.labels.items():
+            raise Blocked("CredentialsMissing", f"{wanted} exists, but does not belong to this source")
+        elif secret.data != wanted.data or secret.controller.uid != source.uid:
+            secret = secret.copy()
+            secret.data = wanted.data
+            # One that a deleted source of this name left behind would otherwise be collected from under us.
+            secret.metadata.owner_references = [source.as_owner()]
+            self.client.update(secret)
+
+    def _ensure_provider(self, source: VMImportSource, name: str, spec: Json) -> Provider:
+        wanted = Provider(metadata=_child_metadata(source, name), spec=spec)
+        provider = self.client.find(Provider, wanted.key)
+        if provider is None:
+            return self.client.create(wanted)
+        if provider.controller.uid != source.uid:
+            raise Blocked("ConnectionFailed", f"{provider} exists, but does not belong to this source")
+        if provider.spec == spec:
+            return provider
+        provider = provider.copy()
+        provider.spec = ProviderSpec(spec)
+        return self.client.update(provider)
+
+    def _report(self, source: VMImportSource, ready: bool, reason: str, message: str) -> None:
+        updated = source.copy()
+        updated.status.report("Ready", ready, reason, message, self.clock.now())
+        updated.status.observed_generation = source.metadata.generation
+        if updated.status != source.status:
+            self.client.update_status(updated)
+
+
+def _child_metadata(source: VMImportSource, name: str) -> Metadata:
+    return Metadata(name=name, namespace=source.namespace, labels=names.MANAGED, owner_references=[source.as_owner()])
+
+
+def _secret_data(credentials: Credentials) -> dict[str, str]:
+    values = {
+        "user": credentials.username,
+        "password": credentials.password,
+        "cacert": credentials.ca_cert,
+        "insecureSkipVerify": "true" if credentials.insecure_skip_verify else "",
+    }
+    return {key: base64.b64encode(value.encode()).decode() for key, value in values.items() if value}

@@ -1,0 +1,108 @@
+"""One VM's turn in a pass: from nothing, through a Plan and a Migration, to its outputs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from kvcontrollers.vmimport import forklift_reports, names
+from kvcontrollers.vmimport.handoff import HandOff
+from kvcontrollers.vmimport.inventory import Inventory
+from kvcontrollers.vmimport.kinds import Phase, VmRequest, VmStatus
+from kvcontrollers.vmimport.outputs import Outputs
+from kvcontrollers.vmimport.scaffolding import Scaffolding
+from kvcontrollers.vmimport.setbacks import Blocked, Refusal
+from kvtest.api.forklift import Migration, Plan
+from kvtest.runtime import Client, NoSuchKind
+
+
+class VmImport:
+    def __init__(self, client: Client, inventory: Inventory, scaffolding: Scaffolding, request: VmRequest) -> None:
+        self._client = client
+        self._inventory = inventory
+        self._scaffolding = scaffolding
+        self._request = request
+        self._previous = scaffolding.task.status.vm(request.id)
+        self._outputs = Outputs(client, scaffolding.task, request)
+
+    def advance(self, source_trouble: str) -> VmStatus:
+        """The VM's new entry. While there is trouble with the source, no transfer is begun."""
+        if self._previous.terminal:
+            return self._previous
+        try:
+            return self._advance(source_trouble)
+        except Refusal as refusal:
+            return self._failed(refusal)
+        except Blocked as blocked:
+            return self._entry(Phase.PENDING, message=blocked.message)
+
+    def stalled_by(self, error: Exception) -> VmStatus:
+        entry = self._previous.copy() if self._previous else self._entry(Phase.PENDING)
+        entry.reason, entry.message = "", str(error)
+        return entry
+
+    def _advance(self, source_trouble: str) -> VmStatus:
+        vm_id = self._request.id
+        self._check_name()
+        try:
+            # Both are looked at first: a foreign Migration would latch on to a new Plan of the same name.
+            plan, migration = self._scaffolding.plan(vm_id), self._scaffolding.migration(vm_id)
+        except NoSuchKind:
+            return self._entry(Phase.PENDING, message="Forklift is not installed")
+        if migration:
+            # From here on neither the source nor the Plan's health matters: a finished copy needs neither.
+            plan = plan or self._scaffolding.create_plan(vm_id)
+            self._scaffolding.record(plan)
+            return self._follow(plan, migration)
+        if source_trouble:
+            return self._entry(Phase.PENDING, reason="SourceNotReady", message=source_trouble)
+        if plan is None:
+            self._scaffolding.create_plan(vm_id)
+            return self._entry(Phase.VALIDATING)
+        return self._validate(plan)
+
+    def _check_name(self) -> None:
+        """Better now than after hours of copying."""
+        name = self._request.name
+        if not name:
+            return
+        if name[0].isdigit() or len(name) > names.LONGEST_INSTANCE_NAME:
+            limit = names.LONGEST_INSTANCE_NAME
+            raise Refusal(
+                "InvalidSpec", f'the name "{name}" must start with a letter and have at most {limit} characters'
+            )
+        first = next(vm for vm in self._scaffolding.task.spec.vms if vm.name == name)
+        if first.id != self._request.id:
+            raise Refusal("InvalidSpec", f'the name "{name}" is already given to {first.id}')
+        self._outputs.check_free(name, disks=1)
+
+    def _validate(self, plan: Plan) -> VmStatus:
+        vm_id = self._request.id
+        if obstacles := forklift_reports.plan_obstacles(plan, vm_id):
+            return self._entry(Phase.VALIDATING, message=obstacles)
+        usage = self._inventory.usage(self._scaffolding.source_provider().uid, vm_id)
+        if usage is None:
+            raise forklift_reports.not_found(vm_id)
+        if maps := self._scaffolding.unmapped(usage):
+            stored = self._scaffolding.store_maps(maps)
+            return self._entry(Phase.VALIDATING, message="" if stored else "waiting for the running transfers to end")
+        if not plan.status.is_true("Ready"):
+            return self._entry(Phase.VALIDATING)
+        return self._follow(plan, self._scaffolding.create_migration(plan))
+
+    def _follow(self, plan: Plan, migration: Migration) -> VmStatus:
+        transfer = forklift_reports.transfer_of(migration)
+        if not forklift_reports.is_complete(transfer):
+            return self._entry(Phase.TRANSFERRING, progress=forklift_reports.percent_done(transfer))
+        try:
+            result = HandOff(self._client, self._outputs).run(plan, migration, self._previous)
+        except Refusal as refusal:
+            return self._failed(refusal, progress=100)
+        if result is None:
+            return self._entry(Phase.CREATING, progress=100)
+        return self._entry(Phase.SUCCEEDED, progress=100, vm_instance=result.instance, disks=result.disks)
+
+    def _failed(self, refusal: Refusal, progress: int = 0) -> VmStatus:
+        return self._entry(Phase.FAILED, reason=refusal.reason, message=refusal.message, progress=progress)
+
+    def _entry(self, phase: str, **fields: Any) -> VmStatus:
+        return VmStatus(id=self._request.id, name=self._request.name, phase=phase, **fields)

@@ -1,0 +1,221 @@
+"""Imports from vSphere, from the source's first connection to the disks that are left."""
+
+import pytest
+
+
+@pytest.fixture
+def imports(cluster):
+    return cluster.start("vm-import")
+
+
+@pytest.fixture
+def fast(cluster, make):
+    return cluster.create(make.storage_class())
+
+
+def connect(cluster, make, *vms):
+    """A source that is ready, for a new vCenter with these VMs."""
+    vcenter = cluster.create(make.vcenter(*vms))
+    return cluster.wait_for(cluster.create(make.import_source(vcenter)), condition="Ready")
+
+
+def finished(cluster, task):
+    return cluster.wait_for(task, lambda task: task.status.terminal)
+
+
+def half_copied(cluster, task):
+    return cluster.wait_for(task, lambda task: task.status.vm("vm-1").progress == 50)
+
+
+def held_for(reason):
+    return lambda obj: any(each.reason == reason and each.status == "False" for each in obj.status.conditions)
+
+
+def wait_until_none(cluster, *kinds):
+    for kind in kinds:
+        cluster.wait_until(lambda kind=kind: not cluster.list(kind))
+
+
+def test_one_vm_is_imported_with_a_single_copy(cluster, make, imports, fast):
+    source = connect(cluster, make, {"name": "Web Server", "cpuCount": 4, "coresPerSocket": 2, "memoryMB": 8192})
+
+    task = finished(cluster, cluster.create(make.import_task(source, "vm-1", storage_class=fast)))
+
+    assert (task.status.phase, task.status.message) == ("Succeeded", "imported 1 VM(s)")
+    assert cluster.get("VMInstance", "web-server").spec == {
+        "disks": [{"name": "web-server-disk-0"}],
+        "runStrategy": "Halted",
+        "instanceType": "",
+        "resources": {"cpu": "2", "sockets": "2", "memory": "8Gi"},
+        "firmware": {"bootloader": "bios"},
+    }
+    assert [imports.source_disk("web-server-disk-0")] == imports.source_disks("vm-1")
+    assert imports.times_copied("vm-1") == [1]
+    wait_until_none(cluster, "VirtualMachine")
+    cluster.events.expect("Normal Imported", on=task)
+
+
+def test_one_failing_vm_does_not_stop_the_others(cluster, make, imports, fast):
+    source = connect(cluster, make, {"name": "web", "disks": 2, "nics": 2}, "db", {"name": "mail", "nics": 3})
+    imports.fail_copy("vm-2", at=25)
+
+    task = finished(cluster, cluster.create(make.import_task(source, "vm-1", "vm-2", "vm-3", storage_class=fast)))
+
+    outcomes = [(vm.phase, vm.reason) for vm in task.status.vms]
+    assert outcomes == [("Succeeded", ""), ("Failed", "TransferFailed"), ("Succeeded", "")]
+    assert task.status.message.startswith("1 of 3 VM(s) failed — vm-2: Unable to read")
+    assert [imports.source_disk(disk) for disk in task.status.vm("vm-1").disks] == imports.source_disks("vm-1")
+    assert [instance.name for instance in cluster.list("VMInstance")] == ["mail", "web"]
+    cluster.events.expect("Warning ImportFailed", on=task)
+
+
+def test_a_task_waits_until_its_source_is_ready(cluster, make, imports, fast):
+    vcenter = cluster.create(make.vcenter())
+    source = cluster.create(make.import_source(vcenter, password="last-year-2025"))
+    task = cluster.create(make.import_task(source, "vm-1", storage_class=fast))
+    waiting = cluster.wait_for(task, lambda task: "ConnectionAuthFailed" in task.status.message)
+    assert waiting.status.phase == "Pending"
+
+    cluster.patch(source, {"spec": {"credentials": {"password": vcenter.spec.password}}})
+
+    task = finished(cluster, task)
+    assert task.status.phase == "Succeeded"
+    assert task.status.is_true("Validated")
+
+
+def test_forklift_may_be_installed_after_the_task(cluster, make, imports, fast):
+    imports.remove_forklift()
+    source = cluster.create(make.import_source(cluster.create(make.vcenter())))
+    task = cluster.create(make.import_task(source, "vm-1", storage_class=fast))
+    cluster.wait_for(task, lambda task: "ForkliftNotInstalled" in task.status.message)
+
+    imports.install_forklift()
+
+    assert finished(cluster, task).status.phase == "Succeeded"
+
+
+def test_a_class_that_waits_for_a_consumer_is_refused_before_anything_is_made(cluster, make, imports):
+    late = cluster.create(make.storage_class(binding_mode="WaitForFirstConsumer"))
+    source = connect(cluster, make)
+
+    task = finished(cluster, cluster.create(make.import_task(source, "vm-1", storage_class=late)))
+
+    assert (task.status.phase, task.status.condition("Validated").reason) == ("Failed", "StorageClassNotImmediate")
+    assert cluster.list("StorageMap") == []
+    cluster.events.expect("Warning StorageClassNotImmediate", on=task, message=late.name)
+
+
+def test_an_output_name_that_is_taken_fails_before_any_copy(cluster, make, imports, fast):
+    theirs = cluster.create(
+        {"apiVersion": "apps.cozystack.io/v1alpha1", "kind": "VMInstance", "metadata": {"name": "web"}}
+    )
+    source = connect(cluster, make)
+
+    task = finished(
+        cluster, cluster.create(make.import_task(source, {"id": "vm-1", "name": "web"}, storage_class=fast))
+    )
+
+    assert task.status.vm("vm-1").reason == "OutputExists"
+    assert imports.times_copied("vm-1") == [0]
+    assert cluster.get(theirs) == theirs
+
+
+def test_a_mistyped_id_is_reported_as_not_found(cluster, make, imports, fast):
+    source = connect(cluster, make)
+
+    task = finished(cluster, cluster.create(make.import_task(source, "vm-11", storage_class=fast)))
+
+    assert task.status.vm("vm-11").reason == "VMNotFound"
+
+
+def test_a_cancelled_transfer_fails_its_vm(cluster, make, imports, fast):
+    source = connect(cluster, make)
+    imports.stall_copy("vm-1", at=50)
+    task = half_copied(cluster, cluster.create(make.import_task(source, "vm-1", storage_class=fast)))
+
+    imports.cancel_transfer("vm-1")
+
+    vm = finished(cluster, task).status.vm("vm-1")
+    assert (vm.reason, vm.message) == ("TransferFailed", "the transfer was canceled")
+    wait_until_none(cluster, "DataVolume", "PersistentVolumeClaim")
+
+
+def test_an_import_rides_out_an_outage_of_its_vcenter(cluster, make, imports, fast):
+    source = connect(cluster, make)
+    (vcenter,) = cluster.list("VCenter")
+    imports.disconnect(vcenter)
+    cluster.wait_for("Provider", f"vmimport-{source.name}", phase="ConnectionFailed")
+    task = cluster.create(make.import_task(source, "vm-1", storage_class=fast))
+    cluster.wait_for(task, held_for("SourceNotReady"))
+
+    imports.mend(vcenter)
+
+    assert finished(cluster, task).status.phase == "Succeeded"
+
+
+@pytest.mark.parametrize("propagation", ["Background", "Foreground"])
+def test_deleting_a_task_mid_copy_stops_the_copy(cluster, make, imports, fast, propagation):
+    source = connect(cluster, make)
+    imports.stall_copy("vm-1", at=50)
+    task = half_copied(cluster, cluster.create(make.import_task(source, "vm-1", storage_class=fast)))
+
+    cluster.delete(task, propagation=propagation)
+
+    cluster.wait_for(task, "gone")
+    wait_until_none(cluster, "DataVolume", "PersistentVolumeClaim", "Plan", "StorageMap", "NetworkMap")
+
+
+def test_a_task_recreated_under_its_name_starts_afresh(cluster, make, imports, fast):
+    source = connect(cluster, make, "web", "db")
+    imports.stall_copy("vm-1", at=50)
+    first = half_copied(cluster, cluster.create(make.import_task(source, "vm-1", name="move", storage_class=fast)))
+    cluster.delete(first)
+    cluster.wait_for(first, "gone")
+
+    second = cluster.create(make.import_task(source, "vm-1", "vm-2", name="move", storage_class=fast))
+    imports.mend("vm-1")
+
+    assert finished(cluster, second).status.phase == "Succeeded"
+    assert (imports.times_copied("vm-1"), imports.times_copied("vm-2")) == ([2], [1])
+
+
+def test_outputs_outlive_the_task_and_the_source(cluster, make, imports, fast):
+    source = connect(cluster, make, "web")
+    task = finished(cluster, cluster.create(make.import_task(source, "vm-1", storage_class=fast)))
+
+    cluster.delete(task)
+    cluster.delete(source)
+
+    wait_until_none(cluster, "Plan", "StorageMap", "Provider", "VMImportTask")
+    assert cluster.get("VMInstance", "web").spec.disks == [{"name": "web-disk-0"}]
+    assert [imports.source_disk("web-disk-0")] == imports.source_disks("vm-1")
+
+
+HAND_OFF = [
+    *[("update", "PersistentVolumeClaim", disk) for disk in range(2)],
+    *[("update", "PersistentVolume", write) for write in range(6)],  # each disk's Retain, claimRef and own policy
+    *[("create", kind, disk) for kind in ("PersistentVolumeClaim", "DataVolume", "VMDisk") for disk in range(2)],
+    *[("delete", kind, disk) for kind in ("DataVolume", "PersistentVolumeClaim") for disk in range(2)],
+    ("create", "VMInstance", 0),
+    ("delete", "VirtualMachine", 0),
+]
+
+
+@pytest.mark.kvtest_needs("deterministic-loop")
+@pytest.mark.parametrize(("verb", "kind", "skip"), HAND_OFF)
+def test_a_restart_after_any_write_of_the_hand_off_changes_nothing(cluster, make, imports, fast, verb, kind, skip):
+    source = connect(cluster, make, {"name": "web", "disks": 2})
+    if (verb, kind) == ("delete", "DataVolume"):
+        imports.vary_forklift("vm-1", "keeps-data-volumes")
+    cluster.faults.crash(verb, kind, by="import-task-controller", skip=skip)
+
+    task = finished(cluster, cluster.create(make.import_task(source, "vm-1", storage_class=fast)))
+
+    assert task.status.vm("vm-1").disks == ["web-disk-0", "web-disk-1"]
+    assert [imports.source_disk(disk) for disk in cluster.list("VMDisk")] == imports.source_disks("vm-1")
+    assert [claim.name for claim in cluster.list("PersistentVolumeClaim")] == [
+        "vm-disk-web-disk-0",
+        "vm-disk-web-disk-1",
+    ]
+    assert [volume.spec.reclaim_policy for volume in cluster.list("PersistentVolume")] == ["Delete", "Delete"]
+    assert imports.times_copied("vm-1") == [1, 1]
