@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, get_type_hints
 from prometheus_client import Counter, start_http_server
 
 from kvcontrollers import actors as kubevirt
+from kvcontrollers import vmimport
 from kvtest.api.errors import ApiError, UsageError
 from kvtest.runtime import Actor
 from kvtest.runtime.http import HttpTransport
@@ -36,7 +37,10 @@ class Group(NamedTuple):
     actors: Callable[[Any], Sequence[Actor]]
 
 
-GROUPS = {"kubevirt": Group(kubevirt.Settings, kubevirt.kubevirt_actors)}
+GROUPS = {
+    "kubevirt": Group(kubevirt.Settings, kubevirt.kubevirt_actors),
+    "vm-import": Group(vmimport.Settings, vmimport.actors),
+}
 
 
 class _Counting(Observer):
