@@ -37,6 +37,8 @@ def list_objects(call: Call) -> Response:
     options.check_list_options(params, call.context.minor, watch=False)
     options.integer(params, "timeoutSeconds")
     limit = max(options.integer(params, "limit") or 0, 0)
+    if params.get("resourceVersion") == "0" and not params.get("continue"):
+        limit = 0  # a real server answers from its watch cache, which does not page
     revision, after = _starting_point(call, limit)
     table = call.state.store.table(*resource.table)
     metadata: Json = {"continue": ""} if resource.definition else {}
@@ -112,7 +114,7 @@ def _refuse_the_future(call: Call, version: int) -> None:
     if version > current:
         cause = {"reason": "ResourceVersionTooLarge", "message": "Too large resource version"}
         message = f"Timeout: Too large resource version: {version}, current: {current}"
-        raise ApiError(message, code=504, reason="Timeout", details={"causes": [cause]})
+        raise ApiError(message, code=504, reason="Timeout", details={"causes": [cause], "retryAfterSeconds": 1})
 
 
 def _starting_point(call: Call, limit: int) -> tuple[int, str]:

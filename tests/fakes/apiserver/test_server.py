@@ -44,6 +44,11 @@ def test_same_seed_gives_the_same_objects(new_server):
     assert create(1) == create(1) != create(2)
 
 
+def test_list_from_any_version_is_not_paged(server):
+    """As on a real server with its watch cache on, which is the default."""
+    assert len(server.api.namespaces.names(limit=1, resourceVersion=0)) == 4
+
+
 def test_request_is_neither_changed_nor_kept(server):
     body = server.api.configmaps.new(data={"k": "v"})
 

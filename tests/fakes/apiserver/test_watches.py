@@ -1,5 +1,10 @@
-import pytest
+from contextlib import closing
+from itertools import islice
 
+import pytest
+from kubernetes import client, watch
+
+from kvtest.api.wire import WatchEvent
 from kvtest.fakes.apiserver.store import HISTORY
 
 STREAMED = {"sendInitialEvents": "true", "resourceVersionMatch": "NotOlderThan", "allowWatchBookmarks": "true"}
@@ -11,6 +16,55 @@ def story(events):
 
 def relabel(resource, value, name="a"):
     return resource.patch({"metadata": {"labels": {"l": value}}}, name)
+
+
+@pytest.fixture
+def replay(cluster):
+    """The first `count` events about leases after a version, through the official client."""
+
+    def events(since, count, **options):
+        leases = client.CoordinationV1Api(cluster.api_client).list_namespaced_lease
+        version = since["metadata"]["resourceVersion"]
+        stream = watch.Watch().stream(leases, cluster.namespace, resource_version=version, timeout_seconds=9, **options)
+        with closing(stream):
+            return [WatchEvent(event["type"], event["raw_object"]) for event in islice(stream, count)]
+
+    return events
+
+
+def test_watch_replays_what_changed_after_a_version(api, replay):
+    start = api.leases.create("b")
+    api.leases.create("a")
+    relabel(api.leases, "x")
+    relabel(api.leases, "x")
+    api.leases.delete()
+
+    events = replay(start, 3)
+
+    assert story(events) == [("ADDED", "a"), ("MODIFIED", "a"), ("DELETED", "a")]
+    assert len({event.object["metadata"]["resourceVersion"] for event in events}) == 3
+
+
+def test_leaving_a_selection_shows_the_last_state_within_it(api, replay):
+    start = api.leases.create()
+    relabel(api.leases, "in")
+    relabel(api.leases, "out")
+
+    events = replay(start, 2, label_selector="l=in")
+
+    assert story(events) == [("ADDED", "a"), ("DELETED", "a")]
+    assert events[1].object["metadata"]["labels"] == {"l": "in"}
+
+
+def test_removal_of_the_last_finalizer_is_not_seen(api, replay):
+    start = api.leases.create(metadata={"finalizers": ["kvtest.example/hold"]})
+    api.leases.delete()
+    api.leases.patch({"metadata": {"finalizers": None}})
+
+    events = replay(start, 2)
+
+    assert story(events) == [("MODIFIED", "a"), ("DELETED", "a")]
+    assert events[1].object["metadata"]["finalizers"] == ["kvtest.example/hold"]
 
 
 def test_watch_starts_with_what_exists_and_then_follows(server):
