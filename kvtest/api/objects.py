@@ -11,6 +11,8 @@ from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.views import Untyped, View
 
 _OUR_VIEWS = {
+    "apps": "kvtest.api.workloads",
+    "batch": "kvtest.api.workloads",
     "apps.cozystack.io": "kvtest.api.cozystack",
     "cdi.kubevirt.io": "kvtest.api.cdi",
     "forklift.konveyor.io": "kvtest.api.forklift",

@@ -22,6 +22,12 @@ from kvtest.fakes.actors.node_lifecycle import NodeLifecycle
 from kvtest.fakes.actors.scheduler import Scheduler
 from kvtest.fakes.actors.volume_binder import VolumeBinder
 from kvtest.fakes.actors.volume_provisioner import VolumeProvisioner
+from kvtest.fakes.actors.workloads.daemon_set import DaemonSetController
+from kvtest.fakes.actors.workloads.deployment import DeploymentController
+from kvtest.fakes.actors.workloads.job import JobController
+from kvtest.fakes.actors.workloads.job_cleaner import JobCleaner
+from kvtest.fakes.actors.workloads.replica_set import ReplicaSetController
+from kvtest.fakes.actors.workloads.stateful_set import StatefulSetController
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.runtime.controller import Actor
 
@@ -48,6 +54,7 @@ class Kubernetes(NodeVerbs):
         logs = self._fake_server.logs if self._fake_server else None
         kubelet = partial(Kubelet, machines=machines, job_seconds=10 if virtual_time else 1, logs=logs)
         provisioner = partial(VolumeProvisioner, every_class=self.cluster.offers("own-controllers"))
+        minor = int(self.cluster.k8s.split(".")[1])
         return [
             _on_nodes("node-lifecycle", NodeLifecycle),
             *([] if virtual_time else [_on_nodes("node-heartbeat", partial(Heartbeat, machines=machines))]),
@@ -59,6 +66,12 @@ class Kubernetes(NodeVerbs):
             _in_control_plane("namespace-controller", NamespaceController),
             _in_control_plane("service-account-controller", ServiceAccountController),
             _in_control_plane("disruption-controller", DisruptionController),
+            _in_control_plane("deployment-controller", DeploymentController),
+            _in_control_plane("replica-set-controller", ReplicaSetController),
+            _in_control_plane("stateful-set-controller", StatefulSetController),
+            _in_control_plane("daemon-set-controller", DaemonSetController),
+            _in_control_plane("job-controller", partial(JobController, shows_verdicts=minor >= 31)),
+            _in_control_plane("job-cleaner", JobCleaner),
         ]
 
     def mishaps(self) -> Sequence[Mishap]:

@@ -8,6 +8,7 @@ from ipaddress import IPv4Address
 from kvtest.api.core import ConfigMap, Namespace, Node, Pod, PodDisruptionBudget, Secret, StorageClass
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
+from kvtest.api.workloads import DaemonSet, Deployment, Job, ReplicaSet, StatefulSet
 from kvtest.cluster.make import Make
 from kvtest.fakes.actors.volume_provisioner import DRIVER
 
@@ -80,7 +81,55 @@ def storage_class(
     return made
 
 
+def _selecting_its_pods(name: str, image: str, **spec: object) -> Json:
+    """Its pods are labelled `app=NAME`."""
+    labels = {"app": name}
+    template = {"metadata": {"labels": labels}, "spec": pod_spec(image)}
+    return {"metadata": {"name": name}, "spec": {"selector": {"matchLabels": labels}, "template": template, **spec}}
+
+
+def deployment(make: Make, *, name: str = "", image: str = IMAGE, replicas: int = 1) -> Deployment:
+    return Deployment(**_selecting_its_pods(name or make.name(), image, replicas=replicas))
+
+
+def replica_set(make: Make, *, name: str = "", image: str = IMAGE, replicas: int = 1) -> ReplicaSet:
+    return ReplicaSet(**_selecting_its_pods(name or make.name(), image, replicas=replicas))
+
+
+def stateful_set(
+    make: Make, *, name: str = "", image: str = IMAGE, replicas: int = 1, storage: str = ""
+) -> StatefulSet:
+    """`storage`, such as `1Gi`, gives each pod a claim from a template called `data`."""
+    name = name or make.name()
+    made = StatefulSet(**_selecting_its_pods(name, image, replicas=replicas, serviceName=name))
+    if storage:
+        claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": storage}}}
+        made.spec.volume_claim_templates = [{"metadata": {"name": "data"}, "spec": claim}]
+    return made
+
+
+def daemon_set(make: Make, *, name: str = "", image: str = IMAGE) -> DaemonSet:
+    return DaemonSet(**_selecting_its_pods(name or make.name(), image))
+
+
+def job(make: Make, *, image: str = IMAGE) -> Job:
+    return Job(spec={"template": {"spec": pod_spec(image, restartPolicy="Never")}})
+
+
 FACTORIES: dict[str, Callable[..., Object]] = {
     factory.__name__: factory
-    for factory in (config_map, disruption_budget, namespace, node, pod, secret, storage_class)
+    for factory in (
+        config_map,
+        daemon_set,
+        deployment,
+        disruption_budget,
+        job,
+        namespace,
+        node,
+        pod,
+        replica_set,
+        secret,
+        stateful_set,
+        storage_class,
+    )
 }

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import math
-
 from kvtest.api.core import Pod, PodDisruptionBudget
 from kvtest.api.errors import NoSuchKind, NotFound
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, OwnerReference, join_key
 from kvtest.api.times import parse_time
 from kvtest.api.wire import Request
-from kvtest.fakes.actors.edits import condition, with_conditions, write_status
+from kvtest.fakes.actors.edits import condition, share_of, with_conditions, write_status
 from kvtest.fakes.actors.selecting import selected_by, selecting
-from kvtest.runtime import Context, Controller, last_state
+from kvtest.runtime import Context, Controller
 
 _EVICTION_SECONDS = 120
 """A pod whose eviction was granted counts as disrupted for this long, unless its deletion is seen."""
@@ -20,14 +18,6 @@ _EVICTION_SECONDS = 120
 
 class _NoScale(Exception):
     """A pod's controller does not say how many pods there should be."""
-
-
-def share_of(total: int, amount: int | str, *, round_up: bool) -> int:
-    """`amount` is a number, or a percentage such as `25%`."""
-    if isinstance(amount, int):
-        return amount
-    exact = total * int(amount.removesuffix("%")) / 100
-    return math.ceil(exact) if round_up else math.floor(exact)
 
 
 def _is_healthy(pod: Pod) -> bool:
@@ -40,11 +30,7 @@ class DisruptionController(Controller):
         self._budgets = self.watch(PodDisruptionBudget)
         self._pods = self.watch(Pod)
         self._budgets.on_change(self.enqueue)
-        self._pods.subscribe(
-            on_add=self._wake_budgets,
-            on_update=self._pod_changed,
-            on_delete=lambda deleted: self._wake_budgets(last_state(deleted)),
-        )
+        self._pods.on_change(self._wake_budgets)
 
     def sync(self, key: str) -> None:
         budget = self._budgets.get(key)
@@ -113,11 +99,7 @@ class DisruptionController(Controller):
             raise _NoScale(f'found no controllers for pod "{pod.name}"') from None
         return owner.uid, scale["spec"].get("replicas", 0)
 
-    def _pod_changed(self, old: Pod, new: Pod) -> None:
-        if old.labels != new.labels:
-            self._wake_budgets(old)
-        self._wake_budgets(new)
-
     def _wake_budgets(self, pod: Pod) -> None:
+        """As on a real cluster (seen on 1.34), a budget does not notice a pod that is relabelled out of it."""
         for budget in selecting(pod, self._budgets):
             self.enqueue(budget)

@@ -5,6 +5,7 @@ They share whatever they leave alone with the cached object, which lets the fake
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -22,6 +23,14 @@ def with_status(obj: AnyObject, status: Json) -> AnyObject:
 def without_empty(fields: Json) -> Json:
     """As Go writes a struct whose fields are all `omitempty`."""
     return {name: value for name, value in fields.items() if value}
+
+
+def share_of(total: int, amount: int | str, *, round_up: bool) -> int:
+    """`amount` is a number, or a percentage such as `25%`."""
+    if isinstance(amount, int):
+        return amount
+    exact = total * int(amount.removesuffix("%")) / 100
+    return math.ceil(exact) if round_up else math.floor(exact)
 
 
 def condition(type: str, holds: bool, reason: str = "", message: str = "") -> Json:

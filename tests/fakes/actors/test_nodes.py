@@ -74,7 +74,7 @@ def test_a_budget_counts_the_ready_pods_that_it_selects(cluster, kubernetes, run
     cluster.wait_for(budget, lambda budget: counts(budget) == (3, 2, 3, 1), condition="DisruptionAllowed")
     kubernetes.keep_unready(pods[0])
     cluster.wait_for(budget, lambda budget: counts(budget) == (3, 2, 2, 0), condition="DisruptionAllowed=False")
-    cluster.patch(pods[1], {"metadata": {"labels": None}})
+    cluster.delete(pods[1])
     cluster.wait_for(budget, lambda budget: counts(budget) == (2, 2, 1, 0))
 
 

@@ -1,0 +1,1 @@
+"""The simulated controllers of Deployments, ReplicaSets, StatefulSets, DaemonSets and Jobs."""
