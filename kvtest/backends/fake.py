@@ -101,13 +101,21 @@ class FakeBackend(Backend):
     def wait_until(self, holds: Callable[[], bool], timeout: float) -> bool:
         """Once it holds, what is runnable at that instant still runs, for as long as it goes on holding."""
         __tracebackhide__ = True
-        if not holds() and not any(holds() for _ in self.outsiders.moments(timeout)):
-            return False
+        self._loop.waiting = True
+        try:
+            if not holds() and not any(holds() for _ in self.outsiders.moments(timeout)):
+                return False
+        finally:
+            self._loop.waiting = False
         seen = self.timeline.total
         for _ in self._loop.steps():
             if seen != (seen := self.timeline.total) and not holds():
                 break
         return True
+
+    def come_to_rest(self) -> None:
+        __tracebackhide__ = True
+        self._loop.run_to_rest()
 
     def busy(self) -> Iterable[str]:
         with self.server.lock:

@@ -30,6 +30,8 @@ class Backend(ABC):
     """Which of `needs.NEEDS` it meets."""
     patience: float
     """How many seconds, on its own clock, a wait lasts by default."""
+    disturbed = False
+    """The explorer is injecting faults, so events may be lost, and a test's own faults may miss their calls."""
     socketless_address = ""
     """What the official client takes for the server's URL, if it can reach it with no socket."""
 
@@ -71,7 +73,14 @@ class Backend(ABC):
     def verify(self) -> None:
         """Raises whatever should fail a test whose body has passed."""
         __tracebackhide__ = True
+        if self.invariants.declared_at_rest:
+            self.come_to_rest()
+        for invariant in self.invariants.declared_at_rest:
+            self.invariants.verify(invariant)
         self.faults.verify_fired()
+
+    def come_to_rest(self) -> None:
+        self.settle()
 
     @property
     def loop(self) -> Loop:

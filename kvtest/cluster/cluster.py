@@ -16,7 +16,7 @@ from kvtest.api.wire import Caller
 from kvtest.cluster import waiting
 from kvtest.cluster.applying import Applier
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.bundle import bundle_names
+from kvtest.cluster.bundle import Bundle, bundle_names
 from kvtest.cluster.client_patches import trust
 from kvtest.cluster.clock import ClusterClock
 from kvtest.cluster.conversion import as_object
@@ -172,7 +172,7 @@ class Cluster:
         def declare(check: Callable[[World], bool | None]) -> Callable[[World], bool | None]:
             names = [after] if isinstance(after, str) else after
             kinds = tuple(self._resolve(name).KIND.name for name in names)
-            self._backend.invariants.add([Invariant(check.__name__.replace("_", " "), check, kinds, at_rest)])
+            self._backend.invariants.declare(Invariant(check.__name__.replace("_", " "), check, kinds, at_rest))
             return check
 
         return declare(check) if check else declare
@@ -266,3 +266,8 @@ class Cluster:
 def backend_of(cluster: Cluster) -> Backend:
     """For kvtest's own tables, plugin and explorer. Not part of the public surface."""
     return cluster._backend
+
+
+def bundles_of(cluster: Cluster) -> Collection[Bundle]:
+    """A live view of those that have been started."""
+    return cluster._started.bundles.values()

@@ -13,10 +13,10 @@ _DELIVERY_SECONDS = 10
 
 
 class ClusterEvents(EventLog):
+    """Events are best effort: a crash or a lost reply drops or repeats them. So explored runs check none."""
+
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self.reliable = True
-        """Events are best effort: a crash or a lost reply drops or repeats them. The explorer then checks none."""
 
     def __iter__(self) -> Iterator[Event]:
         namespace = "" if "fake-server" in self._backend.offers else self._backend.namespace
@@ -29,11 +29,11 @@ class ClusterEvents(EventLog):
             self._backend.settle()
         else:
             self._backend.wait_until(lambda: bool(self.find(what, on=on, message=message)), _DELIVERY_SECONDS)
-        if self.reliable:
+        if not self._backend.disturbed:
             super().expect(what, on=on, message=message)
 
     def expect_none(self, what: str, *, on: Object | None = None, message: str = "") -> None:
         __tracebackhide__ = True
         self._backend.settle()
-        if self.reliable:
+        if not self._backend.disturbed:
             super().expect_none(what, on=on, message=message)

@@ -7,18 +7,21 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias, get_args
 
 from kvtest.api.errors import ApiError, UsageError, did_you_mean
 from kvtest.api.objects import Kind, Object
 from kvtest.api.wire import Caller, Request, Response, Verb
+from kvtest.cluster.seeding import as_manifest
 from kvtest.cluster.timeline import Note
+from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Interceptor, Send
 
 if TYPE_CHECKING:
     from kvtest.cluster.backend import Backend
+    from kvtest.fakes.apiserver import Commit
     from kvtest.fakes.feed import Feed
 
 TEST = "test"
@@ -134,6 +137,7 @@ class Faults:
         """
         self.note(actor, "restarts" + (f" from an old list of {stale.kind}s" if stale else ""))
         if stale:
+            self._backend.invariants.expect_stale_lists()
             self._backend.loop.restart(actor, stale={stale.kind: stale.metadata.resource_version})
         else:
             self._backend.run(self._backend.stop(actor))
@@ -142,6 +146,34 @@ class Faults:
         """Every cached object is reported as updated to the actor's process."""
         self.note(actor, "resyncs")
         self._backend.resync(actor)
+
+    def stall(self, actor: str, seconds: float | None = None) -> None:
+        """The actor syncs nothing until all others have run out of work, or else for that many virtual seconds."""
+        loop = self._backend.loop
+        loop.worker(actor)
+        self.note(actor, "is slow, and the others run ahead" if seconds is None else f"stands still for {seconds:g} s")
+        loop.delays.stall(actor, until=None if seconds is None else loop.clock.now() + seconds)
+
+    def recreate(self, obj: Object) -> None:
+        """Deletes the object, and the instant that it has gone creates it again, as it was first created."""
+        observers, client = self._backend.loop.server.observers, Client(self._backend.transport, Caller(TEST))
+        births = (write.object for write in self._backend.timeline.writes if write.old is None)
+        successor = as_manifest(next((born for born in births if born.uid == obj.uid), obj))
+        predecessors = {obj.uid}
+
+        def replace(commit: Commit) -> None:
+            if commit.new is None and commit.old and commit.old["metadata"]["uid"] in predecessors:
+                predecessors.clear()
+                with suppress(ApiError):  # its creator, too, may be refused this time
+                    client.create(successor)
+
+        self.note(TEST, f"{obj} is deleted and created again")
+        observers.append(replace)
+        client.delete(obj)
+
+    def describe(self, request: Request) -> str:
+        kind = self._backend.admin.resolve(request.resource, request.api_version).KIND.name
+        return " ".join(filter(None, (request.verb, kind, request.name, request.subresource)))
 
     def note(self, actor: str, text: str) -> None:
         """Puts a fault on the timeline."""
@@ -154,12 +186,13 @@ class Faults:
             fault = next((fault for fault in self._armed if fault.strikes(request)), None)
         if fault is None:
             return send(request)
-        self.note(request.caller.name, f"{request.verb} {fault.kind.name} {request.name}".rstrip() + f" {fault.story}")
+        self.note(request.caller.name, f"{self.describe(request)} {fault.story}")
         return fault.effect(request, send)
 
     def verify_fired(self) -> None:
         __tracebackhide__ = True
-        if unfired := [str(fault) for fault in self._armed if not fault.fired and fault.times != 0]:
+        unfired = [str(fault) for fault in self._armed if not fault.fired and fault.times != 0]
+        if unfired and not self._backend.disturbed:
             raise AssertionError(f"A fault never fired, because no such call was made: {'; '.join(unfired)}")
 
     def _arm(

@@ -93,12 +93,19 @@ class Invariant:
 class Invariants:
     def __init__(self, client: Client) -> None:
         self._client = client
+        self.declared_at_rest: list[Invariant] = []
+        """The test's own, which are checked at its end even without the explorer."""
         self._all: list[Invariant] = []
         self._by_kind: dict[str, list[Invariant]] = {}
 
     def add(self, invariants: Iterable[Invariant]) -> None:
         self._all += invariants
         self._by_kind.clear()
+
+    def declare(self, invariant: Invariant) -> None:
+        self.add([invariant])
+        if invariant.at_rest:
+            self.declared_at_rest.append(invariant)
 
     def remove(self, invariants: list[Invariant]) -> None:
         self._all = [invariant for invariant in self._all if invariant not in invariants]

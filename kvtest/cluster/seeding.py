@@ -13,7 +13,7 @@ from typing import Any
 from kvtest.api.admission import Review, Webhook
 from kvtest.api.diffs import contains, merged
 from kvtest.api.errors import Conflict
-from kvtest.api.frozen import Json
+from kvtest.api.frozen import Json, thaw
 from kvtest.api.objects import Object, view_of
 from kvtest.api.wire import Caller
 from kvtest.runtime.client import Client, Transport
@@ -33,6 +33,11 @@ def sparing_the_seeder(webhook: Webhook) -> Webhook:
             webhook.review(request)
 
     return replace(webhook, review=review)
+
+
+def as_manifest(obj: Object) -> Object:
+    """Without what the server chose, so that it can be created."""
+    return view_of(thaw(merged(obj.raw, {"metadata": _SERVER_FIELDS | {"managedFields": None}})))
 
 
 class Seeder:
@@ -67,7 +72,7 @@ class Seeder:
         return self._client.resolve(obj.kind, obj.api_version)
 
     def _create(self, obj: Object) -> Object:
-        fresh = view_of(merged(self.translate(obj).raw, {"metadata": _SERVER_FIELDS}))
+        fresh = as_manifest(self.translate(obj))
         if obj.deleting and not obj.metadata.finalizers and not _lingers(obj):
             fresh.metadata.finalizers = [HOLD]
         stored = self._client.create(fresh)

@@ -3,6 +3,8 @@
 A delay is as long as it can be without time passing: it lasts until nothing else can run. Retries that are waiting out
 their back-off go first, so that they too meet the stale cache. Then actors resume, and caches catch up one event at a
 time. No deadline is crossed, and `settle` leaves the same calm behind as it would have without the delay.
+
+A controller may keep itself busy for as long as a delay lasts, so every delay also ends once one key has spun a while.
 """
 
 from __future__ import annotations
@@ -14,6 +16,7 @@ from kvtest.fakes.feed import Feed
 from kvtest.fakes.process import Worker
 
 _EARLY_RETRIES = 2
+_SPINS = 25
 
 
 class Delays:
@@ -26,6 +29,7 @@ class Delays:
         self._stalled: dict[str, None] = {}
         self._asleep: dict[str, float] = {}
         self._retried: Counter[tuple[str, str]] | None = None
+        self._spins: Counter[tuple[str, str]] = Counter()
 
     def lag(self, feed: Feed) -> None:
         self._lagging[feed] = None
@@ -65,6 +69,14 @@ class Delays:
     def release_due(self, now: float) -> None:
         self._asleep = {actor: until for actor, until in self._asleep.items() if until > now}
 
+    def saw_sync(self, actor: str, key: str) -> None:
+        if self._lagging or self._broken or self._stalled:
+            self._spins[actor, key] += 1
+            if self._spins[actor, key] >= _SPINS:
+                self._end_all()
+        elif self._spins:
+            self._spins.clear()
+
     def let_one_go(self) -> bool:
         """Called when nothing else can run. False if nothing is held."""
         if self._retry_early():
@@ -81,6 +93,12 @@ class Delays:
             return False
         self.hasten_retries()
         return True
+
+    def _end_all(self) -> None:
+        self._stalled.clear()
+        self._lagging.clear()
+        while self._broken:
+            self._broken.popitem()[0].connect()
 
     def _trickle(self, feed: Feed) -> None:
         if feed.pending:

@@ -58,6 +58,7 @@ class Loop:
         """The actors that are in the middle of a sync, outermost first."""
         self.waiting = False
         """The test is waiting for something, and so does not mind how much time passes."""
+        self.has_run_a_controller = False
         self._last_change = clock.now()
         self._seed = seed
         self._faults = faults
@@ -243,6 +244,7 @@ class Loop:
             self._on_error(name, key, error)
         else:
             worker.failing.pop(key, None)
+        self.delays.saw_sync(name, key)
         self._hot_loops.saw_sync(name, key, self.clock.now())
 
     def _hook(self, process: Process, request: Request, send: Send) -> Response:
@@ -262,6 +264,7 @@ class Loop:
 
     def _add_worker(self, actor: Actor, process: Process) -> None:
         self._lives[actor.name] += 1
+        self.has_run_a_controller |= actor.role == "controller"
         dice = random.Random(f"{self._seed}/{actor.name}/{self._lives[actor.name]}")
         client = Client(Intercepted(self._direct, partial(self._hook, process)), actor.caller())
         recorder = ApiRecorder(Client(self._direct, actor.caller()), actor.name, self.clock, dice)

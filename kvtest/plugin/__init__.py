@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from kvtest.plugin import backends, matrix, options, skips
+from kvtest.plugin import backends, exploring, matrix, options, skips
 
 if TYPE_CHECKING:
     from kvtest.cluster.cluster import Cluster
@@ -22,7 +22,7 @@ pytest_addoption = options.add_options
 def pytest_configure(config: pytest.Config) -> None:
     for marker in options.MARKERS:
         config.addinivalue_line("markers", marker)
-    for part in (backends, matrix, skips):
+    for part in (backends, exploring, matrix, skips):
         config.pluginmanager.register(part)
 
 
@@ -46,13 +46,14 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
 
     node = request.node
     needs = [need for marker in node.iter_markers("kvtest_needs") for need in marker.args]
-    cluster = Cluster(backends.provider(request.config).open(kvtest_k8s, needs))
+    cluster = Cluster(exploring.provider_for(node).open(kvtest_k8s, needs))
     node.stash[CLUSTER] = cluster
     try:
         cluster.__enter__()
         matrix.require_version(node, cluster.k8s)
         if node.get_closest_marker("kvtest_freeze_time"):
             cluster.freeze_time()
+        exploring.attach(node, cluster)
         yield cluster
     finally:
         node.stash[_FINISHED] = cluster
@@ -69,7 +70,7 @@ def make(request: pytest.FixtureRequest) -> Make:
     """
     from kvtest.cluster.make import Make
 
-    return Make(f"{options.seed(request.config)}/{request.node.nodeid}")
+    return Make(f"{exploring.seed_of(request.node)}/{request.node.nodeid}")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -28,6 +28,8 @@ OPTIONS = {
     "logs": Option("DIR", "kvtest-logs", "kind: where KubeVirt's logs are saved after a failure"),
     "k8s": Option("1.31,1.34", "1.34", "Kubernetes versions; each cluster test runs once for each"),
     "seed": Option("N", "0", "seeds generated names, UIDs, factories and the explorer"),
+    "explore": Option("RUNS", "0", "rerun each cluster test up to this often under crashes, stale caches and the like"),
+    "replay": Option("TOKEN", "", "repeat a run that the explorer reported"),
 }
 
 MARKERS = (
@@ -35,6 +37,8 @@ MARKERS = (
     "kvtest_min_k8s(version): skip on a Kubernetes older than this, such as '1.31'",
     "kvtest_cluster: put on every test that uses the cluster fixture, for selecting them with -m",
     "kvtest_freeze_time: datetime.now() and time.time() follow the cluster's clock",
+    "kvtest_explore(runs=100, also=()): explore this test, or never for 0; also= names faults that change its outcome",
+    "kvtest_replay(token): run this test under the faults of a run that the explorer reported",
 )
 
 

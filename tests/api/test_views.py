@@ -54,7 +54,7 @@ def test_lists_of_views_are_edited_in_place():
 
 
 def test_a_misspelt_field_names_the_nearest():
-    with pytest.raises(AttributeError, match="no field 'nodname'. Did you mean 'node_name'"):
+    with pytest.raises(AttributeError, match=r"no field 'nodname'\. Did you mean 'node_name'"):
         _ = Vmi().status.nodname
     with pytest.raises(AttributeError, match="Did you mean 'phase'"):
         Vmi().status.phaze = "Running"

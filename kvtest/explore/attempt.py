@@ -1,0 +1,122 @@
+"""One run of a test under one schedule."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import kvtest
+from kvtest.cluster.backend import Backend
+from kvtest.cluster.cluster import Cluster, backend_of, bundles_of
+from kvtest.cluster.invariants import InvariantBroken
+from kvtest.explore import oracles
+from kvtest.explore.disturbing import Disturber
+from kvtest.explore.effects import Effects
+from kvtest.explore.schedule import Point, Schedule
+from kvtest.fakes.chooser import Chooser
+from kvtest.fakes.hot_loop import HotLoop
+
+_OUR_CODE = Path(kvtest.__file__).parent
+
+
+@dataclass
+class Usual:
+    """What the undisturbed run shows, and the others are held to."""
+
+    census: dict[oracles.Family, list[str]] = field(default_factory=dict)
+    waived: set[str] = field(default_factory=set)
+    """Checks at rest that fail even undisturbed, as they may in a test that ends with a pod stuck on purpose."""
+
+
+class Attempt:
+    """Whoever runs the test calls `attach` with its cluster, then `finish` if its body returns, or else `fail`."""
+
+    def __init__(self, seed: int, schedule: Schedule, also: Collection[str], usual: Usual | None = None) -> None:
+        self.seed = seed
+        self.schedule = schedule
+        self.usual = usual or Usual()
+        self.failure: BaseException | None = None
+        self.backend: Backend | None = None
+        self._is_undisturbed = usual is None
+        self._also = also
+        self._census = oracles.Census()
+        self._disturber: Disturber | None = None
+
+    def attach(self, cluster: Cluster) -> None:
+        self.backend = backend = backend_of(cluster)
+        self._effects = Effects(backend, bundles_of(cluster), self._also)
+        self._disturber = backend.loop.chooser = Disturber(backend.loop, self._effects, self.schedule)
+        backend.loop.server.observers += [self._disturber.saw, self._census.saw]
+        backend.disturbed = bool(self.schedule)
+
+    def finish(self) -> None:
+        """Lets the cluster come to rest, still under the schedule, then consults the oracles."""
+        __tracebackhide__ = True
+        backend = self.backend
+        if backend is None or not self.explorable:
+            return
+        self._effects.check_opt_ins()
+        backend.loop.paused.clear()
+        self._consult("rest", partial(oracles.comes_to_rest, backend))
+        backend.loop.chooser = Chooser()
+        for invariant in backend.invariants.at_rest:
+            self._consult(invariant.name, partial(backend.invariants.verify, invariant))
+        if self._is_undisturbed:
+            self.usual.census = self._census.count()
+        elif not self._effects.changed_outcome:
+            oracles.nothing_extra(self._census.count(), self.usual.census)
+        self._consult("resync", partial(oracles.resync_changes_nothing, backend))
+        self._consult("restart", partial(oracles.restart_changes_nothing, backend))
+
+    def fail(self, failure: BaseException) -> None:
+        self.failure = self.failure or failure
+
+    @property
+    def explorable(self) -> bool:
+        """It runs a controller in the loop, and no outside program, whose timing would not be ours to choose."""
+        return self.backend is not None and self.backend.loop.has_run_a_controller and not self.backend.in_real_time
+
+    @property
+    def points(self) -> list[Point]:
+        return self._disturber.points if self._disturber else []
+
+    @property
+    def behaviours(self) -> set[Hashable]:
+        return self._disturber.behaviours if self._disturber else set()
+
+    @property
+    def struck(self) -> Schedule:
+        """The part of the schedule whose points came up, in the order in which they did."""
+        return tuple(self._disturber.struck) if self._disturber else ()
+
+    @property
+    def last_struck(self) -> int:
+        """The place in `points` of the latest disturbance; -1 without one."""
+        return max(self._disturber.struck.values(), default=-1) if self._disturber else -1
+
+    @property
+    def symptom(self) -> object:
+        """What makes two failures the same one, whatever names and numbers their messages hold."""
+        failure = self.failure
+        if isinstance(failure, InvariantBroken):
+            return failure.invariant
+        if isinstance(failure, oracles.OracleFailure):
+            return failure.headline
+        if failure is None or isinstance(failure, HotLoop):
+            return type(failure)
+        frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(failure.__traceback__)]
+        return type(failure), [frame for frame in frames if _OUR_CODE not in Path(frame[0]).parents][-1:]
+
+    def _consult(self, name: str, oracle: Callable[[], None]) -> None:
+        __tracebackhide__ = True
+        if name in self.usual.waived:
+            return
+        try:
+            oracle()
+        except (oracles.OracleFailure, InvariantBroken):
+            if not self._is_undisturbed:
+                raise
+            self.usual.waived.add(name)

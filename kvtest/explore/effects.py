@@ -1,0 +1,176 @@
+"""What can go wrong at each sort of point: only what a real cluster can do to a controller.
+
+An effect is named by a word and, after spaces, its arguments. Each puts a line on the timeline for the story.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+
+from kvtest.api.errors import UsageError, did_you_mean
+from kvtest.api.objects import Object, view_of
+from kvtest.api.wire import Request, Response
+from kvtest.cluster.backend import Backend
+from kvtest.cluster.bundle import Bundle, Mishap
+from kvtest.cluster.faults import TEST, lost_reply, refusal
+from kvtest.fakes.apiserver import Commit
+from kvtest.fakes.feed import Feed
+from kvtest.fakes.process import Worker
+from kvtest.runtime.intercept import Send
+
+AT_DELIVERY = ("lag", "gap")
+_AT_READ = ("refuse 500", "overtake all")
+_AT_WRITE = ("lose-reply", "crash-after", "crash-before", "refuse 500", "refuse 403", "overtake one", "overtake all")
+_AT_VERB = {"update": (*_AT_WRITE, "refuse 409"), "create": (*_AT_WRITE, "refuse 429")}
+
+SHORT_DELAY = 6.0
+"""How long the rest of the cluster may keep a timer's sync waiting for it: well within any controller's deadline."""
+LONG_DELAY = 600.0
+_OPT_IN = ("recreate", "long-delay")
+_MOST_TARGETS = 3
+
+
+class Effects:
+    def __init__(self, backend: Backend, bundles: Collection[Bundle], also: Collection[str]) -> None:
+        """`bundles` is a live view, as they start during the run. `also` names the faults that the test asks for."""
+        self.changed_outcome = False
+        self._backend = backend
+        self._loop = backend.loop
+        self._faults = backend.faults
+        self._bundles = bundles
+        self._also = also
+        self._known_mishaps: dict[str, Sequence[Mishap]] = {}
+        self._milestones: dict[str, dict[str, int]] = {}
+        self._made_by_test: dict[str, Object] = {}
+
+    def saw(self, commit: Commit) -> None:
+        obj = commit.new or commit.old or {}
+        milestone = "changed" if commit.new and commit.old else "created" if commit.new else "removed"
+        self._milestones.setdefault(obj["kind"], {})[milestone] = int(obj["metadata"]["resourceVersion"])
+        if "recreate" in self._also and milestone == "created" and commit.caller.name == TEST:
+            self._made_by_test[obj["metadata"]["uid"]] = view_of(obj)
+        elif milestone == "removed":
+            self._made_by_test.pop(obj["metadata"]["uid"], None)
+
+    def check_opt_ins(self) -> None:
+        known = [*_OPT_IN, *(mishap.name for bundle in self._bundles for mishap in bundle.mishaps())]
+        if unknown := next((name for name in self._also if name not in known), None):
+            hint = did_you_mean(unknown, known) or f" There are: {', '.join(known)}."
+            raise UsageError(f"the explorer has no fault {unknown!r} for this test.{hint}")
+
+    def at_call(self, worker: Worker, request: Request) -> tuple[str, ...]:
+        if not request.is_write:
+            return _AT_READ
+        kinds = (feed.kind.name for feed in worker.process.feeds)
+        stale = (f"stale-restart {kind} {past}" for kind in kinds for past in self._milestones.get(kind, ()))
+        return (*_AT_VERB.get(request.verb, _AT_WRITE), *stale)
+
+    def at_turn(self, worker: Worker) -> tuple[str, ...]:
+        effects = ["stall", *self._mishap_targets()]
+        if worker.actor.role == "controller":
+            effects += ["resync", "restart"]
+        if self._timer_in_reach():
+            effects.append("timer")
+        if "long-delay" in self._also:
+            effects.append("long-delay")
+        effects += [f"recreate {place}" for place in range(min(_MOST_TARGETS, len(self._made_by_test)))]
+        return tuple(effects)
+
+    def on_call(self, effect: str, request: Request, send: Send) -> Response:
+        actor = request.caller.name
+        call = self._faults.describe(request)
+        self._loop.delays.hasten_retries()
+        match effect.split():
+            case ["refuse", code]:
+                self._faults.note(actor, f"{call} is refused with {code}")
+                return refusal(int(code))(request, send)
+            case ["lose-reply"]:
+                self._faults.note(actor, f"{call} is applied, but its reply is lost")
+                return lost_reply(request, send)
+            case ["overtake", how_many]:
+                self._faults.note(actor, f"{call} is slow to arrive, and others go first")
+                while self._loop.step() and how_many == "all":
+                    pass
+                return send(request)
+            case ["crash-before"]:
+                self._faults.note(actor, f"crashes just before its {call}, and restarts")
+                self._loop.restart(actor)
+                return send(request)
+            case ["stale-restart", kind, milestone]:
+                stale = {kind: str(self._milestones[kind][milestone] - 1)}
+                self._backend.invariants.expect_stale_lists()
+                story = f"crashes, and restarts with a list from before a {kind} was last {milestone}"
+            case _:
+                stale, story = {}, f"crashes just after its {call}, and restarts"
+        try:
+            return send(request)
+        finally:
+            self._faults.note(actor, story)
+            self._loop.restart(actor, stale=stale)
+
+    def on_delivery(self, effect: str, feed: Feed) -> None:
+        if effect == "lag":
+            self._faults.note(feed.caller.name, f"its {feed.kind.name} cache falls behind")
+            self._loop.delays.lag(feed)
+        else:
+            self._faults.note(feed.caller.name, f"its {feed.kind.name} watch breaks, and it lists again later")
+            self._loop.delays.break_watch(feed)
+
+    def on_turn(self, effect: str, worker: Worker) -> None:
+        actor = worker.actor.name
+        self._loop.delays.hasten_retries()
+        match effect.split():
+            case ["stall"]:
+                self._faults.stall(actor)
+            case ["long-delay"]:
+                self.changed_outcome = True
+                self._faults.stall(actor, LONG_DELAY)
+            case ["resync"]:
+                self._faults.resync(actor)
+            case ["restart"]:
+                self._faults.restart(actor)
+            case ["timer"]:
+                self._fire_timer_first()
+            case ["recreate", place]:
+                self.changed_outcome = True
+                self._faults.recreate(list(self._made_by_test.values())[int(place)])
+            case _:
+                mishap, target = self._mishap_targets()[effect]
+                self.changed_outcome |= mishap.changes_outcome
+                self._faults.note("cluster", f"{mishap.name} strikes {target}")
+                mishap.strike(target)
+
+    def _timer_in_reach(self) -> Worker | None:
+        """The controller whose timer is the very next, if the test is waiting anyway and that timer is near."""
+        due = self._loop.next_due() if self._loop.waiting else None
+        if due is None or due > self._loop.clock.now() + SHORT_DELAY:
+            return None
+        owners = [worker for worker in self._loop.workers.values() if worker.controller.queue.next_due() == due]
+        return owners[0] if owners and all(owner.actor.role == "controller" for owner in owners) else None
+
+    def _fire_timer_first(self) -> None:
+        worker, due = self._timer_in_reach(), self._loop.next_due()
+        if worker and due:
+            self._faults.note(worker.actor.name, "its timer fires while the others are still at work")
+            self._loop.fire_timers(due)
+            self._loop.give_next_turn(worker)
+
+    def _mishap_targets(self) -> dict[str, tuple[Mishap, Object]]:
+        return {
+            f"mishap {mishap.name} {place}": (mishap, target)
+            for mishap in self._mishaps()
+            for place, target in enumerate(islice(filter(mishap.applies, self._stored(mishap)), _MOST_TARGETS))
+        }
+
+    def _stored(self, mishap: Mishap) -> Iterator[Object]:
+        kind = mishap.kind.KIND
+        if kind.name in self._milestones:
+            yield from map(mishap.kind, self._loop.server.objects(kind.api_version, kind.resource))
+
+    def _mishaps(self) -> Iterator[Mishap]:
+        for bundle in self._bundles:
+            if bundle.name not in self._known_mishaps:
+                allowed = [m for m in bundle.mishaps() if m.name in self._also or not m.changes_outcome]
+                self._known_mishaps[bundle.name] = allowed
+            yield from self._known_mishaps[bundle.name]

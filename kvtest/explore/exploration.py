@@ -1,0 +1,98 @@
+"""Explores one test: the undisturbed run, the search, shrinking, and proof that the failure repeats."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from itertools import islice, zip_longest
+
+from kvtest.explore.attempt import Attempt, Usual
+from kvtest.explore.schedule import Schedule
+from kvtest.explore.search import Search
+from kvtest.explore.shrink import shrink
+
+_CAUSES = (
+    "Likely causes: the real clock or unseeded random numbers, threads, iterating over a set, "
+    "or state that outlives a run (a global, or a fixture of wider scope)."
+)
+
+
+class Unrepeatable(AssertionError):
+    """The same schedule gave two different runs, or does not fit the test any more."""
+
+
+@dataclass
+class Coverage:
+    runs: int = 0
+    singles: int = 0
+    singles_tried: int = 0
+    budget_ran_out: bool = False
+    waived: list[str] = field(default_factory=list)
+
+
+class Exploration:
+    def __init__(self, run_test: Callable[[Attempt], None], seed: int, also: Collection[str] = ()) -> None:
+        """`run_test` runs the test once, afresh, and reports to the attempt."""
+        self.coverage = Coverage()
+        self.found: Schedule = ()
+        self.shrunk_from = 0
+        self._run_test = run_test
+        self._seed = seed
+        self._also = also
+        self._usual: Usual | None = None
+
+    def search(self, budget: int) -> None:
+        """Leaves the smallest failing schedule in `found`, if there is one within `budget` runs."""
+        undisturbed = self._run_undisturbed()
+        if undisturbed.failure or not undisturbed.explorable:
+            return
+        _must_agree(undisturbed, self.run(()), "Two undisturbed runs differ")
+        search = Search(undisturbed, random.Random(self._seed))
+        self.coverage.singles = search.singles
+        for schedule in islice(search, budget):
+            attempt = self.run(schedule)
+            self.coverage.runs += 1
+            self.coverage.singles_tried = search.singles_tried
+            if attempt.failure:
+                self._pin_down(attempt)
+                return
+            search.learn(attempt)
+        self.coverage.budget_ran_out = self.coverage.runs == budget
+
+    def replay(self, schedule: Schedule) -> None:
+        """Prepares `final_attempt` to follow a schedule from a token."""
+        self._run_undisturbed()
+        self.found = schedule
+
+    def final_attempt(self) -> Attempt:
+        """For the run that is reported: under the schedule that was found, or else undisturbed."""
+        return Attempt(self._seed, self.found, self._also, self._usual if self.found else None)
+
+    def _run_undisturbed(self) -> Attempt:
+        attempt = self.run(())
+        self._usual = attempt.usual
+        self.coverage.waived = sorted(attempt.usual.waived)
+        return attempt
+
+    def run(self, schedule: Schedule) -> Attempt:
+        attempt = Attempt(self._seed, schedule, self._also, self._usual if schedule else None)
+        self._run_test(attempt)
+        return attempt
+
+    def _pin_down(self, failed: Attempt) -> None:
+        smallest = shrink(failed, self.run)
+        _must_agree(smallest, self.run(smallest.struck), f"A run failed with {smallest.failure!r:.300}, but not again")
+        if not smallest.struck:
+            raise Unrepeatable(
+                f"Not deterministic: it began to fail with no fault at all: {failed.failure!r:.300}\n{_CAUSES}"
+            )
+        self.found, self.shrunk_from = smallest.struck, len(failed.struck)
+
+
+def _must_agree(first: Attempt, second: Attempt, problem: str) -> None:
+    sites = zip_longest((point.site for point in first.points), (point.site for point in second.points))
+    parting = next(((one, other) for one, other in sites if one != other), None)
+    if parting or first.symptom != second.symptom:
+        where = " They part where one has {!r} and the other {!r}.".format(*parting) if parting else ""
+        raise Unrepeatable(f"Not deterministic, so it cannot be explored. {problem}.{where}\n{_CAUSES}")

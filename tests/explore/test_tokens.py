@@ -1,0 +1,25 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kvtest import UsageError
+from kvtest.explore.schedule import Disturbance, digest, from_token, to_token
+
+disturbances = st.builds(Disturbance, st.text().map(digest), st.integers(0, 10**6), st.text().map(digest))
+
+
+@settings(derandomize=True, max_examples=50, database=None, deadline=None)
+@given(st.integers(0, 2**64), st.lists(disturbances, max_size=5).map(tuple))
+def test_a_token_gives_back_its_seed_and_schedule(seed, schedule):
+    assert from_token(to_token(seed, schedule)) == (seed, schedule)
+
+
+@pytest.mark.parametrize("token", ["", "1:", "AAEC", "1:!!!", "1:é", "1:" + "_" * 5000, to_token(1, ())[:-1]])
+def test_a_damaged_token_is_refused(token):
+    with pytest.raises(UsageError, match="not a whole replay token"):
+        from_token(token)
+
+
+def test_a_token_from_a_later_kvtest_says_to_upgrade():
+    with pytest.raises(UsageError, match=r"format 2.*upgrade"):
+        from_token("2:AAEC")
