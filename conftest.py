@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["pytester", "tests.real_servers"]
+pytest_plugins = ["pytester", "tests.programs", "tests.real_servers"]
 
 
 @pytest.fixture(scope="session")

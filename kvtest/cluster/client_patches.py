@@ -134,14 +134,14 @@ def _pool_for(url: str, patching: Patching) -> Any:
 
 
 def _websockets(module: Any, patching: Patching) -> None:
-    original = module.create_websocket
+    original = module.get_websocket_url
 
-    def create_websocket(configuration: Any, *args: object, **options: object) -> object:
-        if configuration.host.startswith(NOWHERE):
+    def get_websocket_url(url: str, *args: object, **options: object) -> object:
+        if url.startswith(NOWHERE):
             raise NotSupported("kvtest does not model exec, attach or port-forward: nothing really runs")
-        return original(configuration, *args, **options)
+        return original(url, *args, **options)
 
-    patching.set(module, "create_websocket", create_websocket)
+    patching.set(module, "get_websocket_url", get_websocket_url)
 
 
 PATCHES: dict[str, Callable[[Any, Patching], None]] = {

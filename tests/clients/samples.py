@@ -1,3 +1,12 @@
+import base64
+import http.client
+import json
+import ssl
+from contextlib import closing
+from pathlib import Path
+
+import yaml
+
 from kvtest.api.core import ConfigMap
 from kvtest.runtime import Controller
 
@@ -22,6 +31,17 @@ spec:
         properties:
           spec: {type: object, properties: {size: {type: integer, description: How big it is.}}}
           status: {type: object, x-kubernetes-preserve-unknown-fields: true}
+"""
+DEPLOYMENT = """\
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: app, image: "app:1"}]}
 """
 
 
@@ -55,3 +75,26 @@ class Stamper(Controller):
 
     def stamp(self, found):
         self.client.patch(found, {"data": {"stamped": "yes"}})
+
+
+class BareClient:
+    """A client with nothing but the standard library, which verifies the server's certificate."""
+
+    def __init__(self, kubeconfig):
+        loaded = yaml.safe_load(Path(kubeconfig).read_text())
+        server = loaded["clusters"][0]["cluster"]
+        self.token = loaded["users"][0]["user"]["token"]
+        self.port = int(server["server"].rpartition(":")[2])
+        self.tls = ssl.create_default_context(cadata=base64.b64decode(server["certificate-authority-data"]).decode())
+
+    def open(self, method, path, body=None, token=None):
+        connection = http.client.HTTPSConnection("127.0.0.1", self.port, context=self.tls, timeout=30)
+        headers = {"Authorization": f"Bearer {token or self.token}"} if token != "" else {}
+        data = body if isinstance(body, bytes | None) else json.dumps(body)
+        connection.request(method, path, data, headers | {"User-Agent": "by-hand/1.0"})
+        return closing(connection)
+
+    def call(self, method, path, body=None, token=None):
+        with self.open(method, path, body, token) as connection:
+            response = connection.getresponse()
+            return response.status, json.load(response)

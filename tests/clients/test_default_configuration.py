@@ -8,7 +8,7 @@ import pytest
 from kubernetes import client, config, stream
 from kubernetes.config import load_config, load_incluster_config, load_kube_config
 
-from kvtest import FakeCluster, UsageError
+from kvtest import FakeCluster, NotSupported, UsageError
 from kvtest.api.kubeconfigs import kubeconfig_text
 from tests.clients.samples import config_map
 
@@ -123,5 +123,5 @@ def test_the_client_may_first_be_imported_during_the_test(developers_cluster):
 
 @pytest.mark.kvtest_needs("fake-server")
 def test_exec_is_refused_by_name(cluster):
-    with pytest.raises(client.ApiException, match="does not model exec"):
+    with pytest.raises(NotSupported, match="does not model exec"):
         stream.stream(client.CoreV1Api().connect_get_namespaced_pod_exec, "a", "default", command=["ls"], stdout=True)

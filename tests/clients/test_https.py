@@ -1,17 +1,12 @@
-import base64
-import http.client
 import json
 import os
 import socket
-import ssl
 import stat
 import threading
-from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-import yaml
 from kubernetes import client, config
 
 from kvtest import FakeCluster
@@ -20,35 +15,12 @@ from kvtest.cluster.cluster import backend_of
 from kvtest.cluster.waiting import WaitTimeout
 from kvtest.fakes import real_time
 from kvtest.fakes.apiserver import streams
-from tests.clients.samples import Stamper, config_map
+from tests.clients.samples import BareClient, Stamper, config_map
 
 pytestmark = pytest.mark.kvtest_needs("fake-server")
 
 CONFIG_MAPS = "/api/v1/namespaces/default/configmaps"
 WHO_AM_I = ("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", {"kind": "SelfSubjectReview"})
-
-
-class BareClient:
-    """A client with nothing but the standard library, which verifies the server's certificate."""
-
-    def __init__(self, kubeconfig):
-        loaded = yaml.safe_load(Path(kubeconfig).read_text())
-        server = loaded["clusters"][0]["cluster"]
-        self.token = loaded["users"][0]["user"]["token"]
-        self.port = int(server["server"].rpartition(":")[2])
-        self.tls = ssl.create_default_context(cadata=base64.b64decode(server["certificate-authority-data"]).decode())
-
-    def open(self, method, path, body=None, token=None):
-        connection = http.client.HTTPSConnection("127.0.0.1", self.port, context=self.tls, timeout=30)
-        headers = {"Authorization": f"Bearer {token or self.token}"} if token != "" else {}
-        data = body if isinstance(body, bytes | None) else json.dumps(body)
-        connection.request(method, path, data, headers | {"User-Agent": "by-hand/1.0"})
-        return closing(connection)
-
-    def call(self, method, path, body=None, token=None):
-        with self.open(method, path, body, token) as connection:
-            response = connection.getresponse()
-            return response.status, json.load(response)
 
 
 @pytest.fixture

@@ -185,7 +185,8 @@ def _syntax_error(error: Any, text: str) -> YamlError:
     line = (error.context_mark if noticed_late and error.context_mark else error.problem_mark).line
     if "nesting depth" in error.problem:  # libyaml looks ahead, and may reach its own limit first
         return YamlError(TOO_DEEP, line + 1)
-    source = "".join(lines[line : line + 1])
+    line = min(line, len(lines) - 1)
+    source = lines[line]
     hint = ""
     if "\t" in source[: len(source) - len(source.lstrip())]:
         hint = "; indent with spaces, not tabs"
