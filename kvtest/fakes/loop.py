@@ -267,7 +267,7 @@ class Loop:
         self.has_run_a_controller |= actor.role == "controller"
         dice = random.Random(f"{self._seed}/{actor.name}/{self._lives[actor.name]}")
         client = Client(Intercepted(self._direct, partial(self._hook, process)), actor.caller())
-        recorder = ApiRecorder(Client(self._direct, actor.caller()), actor.name, self.clock, dice)
+        recorder = ApiRecorder(Client(self._direct, actor.caller()), actor.component or actor.name, self.clock, dice)
         worker = Worker(actor, process, actor.build(Context(client, process.caches, recorder, self.clock, dice)))
         process.workers.append(worker)
         self.workers[actor.name] = worker
