@@ -69,6 +69,8 @@ class Rules:
     """Whether an update may leave out the resourceVersion."""
     returns_deleted: ClassVar[bool] = False
     """Whether a completed delete answers with the object rather than a `Status`."""
+    sees_initial_status: ClassVar[bool] = False
+    """Whether a create keeps the status that it came with, for `prepare_create` to judge."""
     defaults_metadata: ClassVar[bool] = False
     """Whether `default` reads or writes metadata. If not, an update of metadata alone skips it."""
     orphans_by_default: ClassVar[bool] = False
@@ -96,7 +98,7 @@ class Rules:
         """What the default admission plugins change, ahead of any webhook. They refuse by raising."""
 
     def prepare_create(self, obj: Json, context: Context) -> None:
-        """Set what the server alone decides. The object has its name and uid, and has lost any status it came with."""
+        """Set what the server alone decides. The object has its name and uid."""
 
     def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
         """Carry over or drop what an update may not set. Any subresource but status also comes here."""

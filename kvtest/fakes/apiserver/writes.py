@@ -119,7 +119,7 @@ def _prepare_create(call: Call, draft: Json) -> str:
     own["uid"], own["creationTimestamp"] = metadata.new_uid(context.random), call.time
     if resource.rules.has_generation(context.minor):
         own["generation"] = 1
-    if "status" in resource.verbs and resource.table != ("", "nodes"):
+    if "status" in resource.verbs and not resource.rules.sees_initial_status:
         _copy_section("status", resource.internal(resource.empty), draft)
     version: str = own.pop("resourceVersion", "")
     resource.rules.prepare_create(draft, context)

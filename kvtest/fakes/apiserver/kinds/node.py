@@ -94,6 +94,7 @@ _ONE_PER_FAMILY = holds(
 
 
 class Node(Kind):
+    sees_initial_status = True
     defaults = Defaults(spec=_pair_blocks, status=Defaults(_all_allocatable, capacity=round_up, allocatable=round_up))
     gates = {"spec": {"configSource": NOT_YET}}
     status_shape = Record(optional("capacity", _resources), optional("allocatable", _resources))

@@ -46,6 +46,7 @@ _SELECTABLE = (
 
 
 class Pod(Kind):
+    sees_initial_status = True
     returns_deleted = True
     generation_fields = ("spec",)
     gates = {"spec": SPEC_GATES, "status": _STATUS_GATES}
@@ -80,7 +81,8 @@ class Pod(Kind):
     def prepare_create(self, obj: Json, context: Context) -> None:
         super().prepare_create(obj, context)
         spec = obj["spec"]
-        obj["status"] = {"phase": "Pending", "qosClass": compute.qos_class(spec)}
+        # A class that came with the pod is believed, though the rest of its status is not.
+        obj["status"] = {"phase": "Pending", "qosClass": dig(obj, "status.qosClass") or compute.qos_class(spec)}
         if "schedulingGates" in spec:
             obj["status"]["conditions"] = [_gated_condition(context)]
         if "affinity" in spec or "topologySpreadConstraints" in spec:
