@@ -11,11 +11,9 @@ from kvtest.plugin import backends, options
 @pytest.fixture(scope="session")
 def real_binaries(pytestconfig):
     """Tests that start real servers run under `make test-real` only, so that `make test` stays quick."""
-    from kvtest.backends.apiserver import binaries
-
     if options.value(pytestconfig, "backend") != "apiserver":
         pytest.skip("needs real binaries: run with --kvtest-backend=apiserver")
-    return binaries.find(options.versions(pytestconfig)[-1], options.paths(pytestconfig, "assets"))
+    return backends.provider(pytestconfig).binaries(options.versions(pytestconfig)[-1])
 
 
 @pytest.fixture

@@ -51,6 +51,9 @@ class Provider(ABC):
     def prepare(self) -> None:  # noqa: B027
         """Once for a whole run, before any test. Raises `UsageError`, saying what to do, if the run cannot work."""
 
+    def join(self) -> None:  # noqa: B027
+        """In place of `prepare`, in each xdist worker."""
+
     @abstractmethod
     def open(self, k8s: str, needs: Collection[str] = ()) -> Backend:
         """A clean cluster for one test. Raises `Lacking` if it cannot meet the needs."""

@@ -26,15 +26,16 @@ _PROVIDER: pytest.StashKey[Provider] = pytest.StashKey()
 
 def pytest_sessionstart(session: pytest.Session) -> None:
     config = session.config
-    if options.all_default(config) or hasattr(config, "workerinput"):
+    if options.all_default(config):
         return
     from kvtest.api.errors import UsageError
 
     try:
-        if config.option.collectonly:
-            provider(config)
-        else:
-            provider(config).prepare()
+        chosen = provider(config)
+        if hasattr(config, "workerinput"):
+            chosen.join()
+        elif not config.option.collectonly:
+            chosen.prepare()
     except UsageError as error:
         raise pytest.UsageError(f"kvtest: {error}") from None
 

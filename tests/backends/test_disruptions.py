@@ -29,13 +29,12 @@ def test_hangs(cluster):
 def test_a_migration_survives_the_api_server_being_killed(real, make):
     real.start("kubevirt")
     vmi = real.wait_for(real.create(make.vmi()), phase="Running")
-    with real.pause("scheduler"):
-        migration = real.wait_for(real.create(make.migration(vmi)), phase="Scheduling")
-    real.wait_for(migration, lambda seen: seen.status.phase != "Scheduling")
+    real.settle()
+    restart = backend_of(real).server.plane.restart_apiserver
+    real.faults.before("write", "VirtualMachineInstance", restart, by="virt-handler")
 
-    backend_of(real).server.plane.restart_apiserver()
+    real.wait_for(real.create(make.migration(vmi)), phase="Succeeded", timeout=180)
 
-    real.wait_for(migration, phase="Succeeded")
     assert real.get(vmi).status.node_name not in ("", vmi.status.node_name)
 
 

@@ -122,6 +122,7 @@ def test_simulated_nodes_run_our_pods_alone_and_leave_with_the_test(real, guest)
         cluster.start("kubernetes")
         pod = cluster.wait_for(cluster.create(Make().pod()), phase="Running")
         assert cluster.wait_for("Lease", f"kube-node-lease/{pod.spec.node_name}").spec.renew_time
+        assert [found.name for found in cluster.list(Pod, namespace="*")] == [pod.name]
 
     assert real.get(stranger).raw == stranger.raw
     assert inventory(real) == before

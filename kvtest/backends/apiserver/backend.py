@@ -11,7 +11,7 @@ from kvtest.api.core import CustomResourceDefinition
 from kvtest.api.errors import AlreadyExists
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Request, Response
-from kvtest.backends.apiserver import binaries
+from kvtest.backends.apiserver.binaries import Binaries, find
 from kvtest.backends.apiserver.server import Server
 from kvtest.backends.provider import Provider, Settings
 from kvtest.backends.real.backend import RealBackend
@@ -31,11 +31,21 @@ class ApiServerProvider(Provider):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
+        self._binaries: dict[str, Binaries] = {}
         self._servers: dict[str, Server] = {}
 
     def prepare(self) -> None:
+        self.join()
+
+    def join(self) -> None:
+        """Looks for the binaries before a test can change the environment that leads to them."""
         for k8s in self.settings.versions:
-            binaries.find(k8s, self.settings.assets)
+            self.binaries(k8s)
+
+    def binaries(self, k8s: str) -> Binaries:
+        if k8s not in self._binaries:
+            self._binaries[k8s] = find(k8s, self.settings.assets)
+        return self._binaries[k8s]
 
     def open(self, k8s: str, needs: Collection[str] = ()) -> Backend:
         require(needs, ApiServerBackend.offers, ApiServerBackend.name)
@@ -45,7 +55,7 @@ class ApiServerProvider(Provider):
             if len(self._servers) == _MOST_SERVERS:
                 self._servers.pop(next(iter(self._servers))).close()
             bundled = [crd for name in bundle_names() for crd in find_bundle(name).crds()]
-            self._servers[k8s] = Server(binaries.find(k8s, self.settings.assets), [*bundled, *self.settings.crds])
+            self._servers[k8s] = Server(self.binaries(k8s), [*bundled, *self.settings.crds])
         backend = ApiServerBackend(self._servers[k8s], seed=self.settings.seed)
         backend.install_crds(self.settings.crds)
         return backend

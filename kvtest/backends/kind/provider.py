@@ -33,6 +33,7 @@ class KindProvider(Provider):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._chosen = settings.kind
+        self._home = user_cache_path("kvtest") / "kind"
         self._sites: dict[str, Site] = {}
         self._cleanup = ExitStack()
 
@@ -120,7 +121,7 @@ class KindProvider(Provider):
         return f"{self._chosen.name or 'kvtest'}-{k8s.replace('.', '-')}"
 
     def _folder(self, k8s: str) -> Path:
-        return user_cache_path("kvtest") / "kind" / self._name(k8s)
+        return self._home / self._name(k8s)
 
     def _site(self, k8s: str) -> Site:
         if k8s not in self._sites:

@@ -15,7 +15,6 @@ from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
 from kvtest.api.wire import Request, Response
 from kvtest.backends.kubeconfig.footprint import Footprint
-from kvtest.backends.kubeconfig.heartbeats import LEASES, Heartbeats
 from kvtest.backends.kubeconfig.site import MADE_BY_KVTEST, Site
 from kvtest.backends.kubeconfig.turns import Turn
 from kvtest.backends.provider import Provider, Settings
@@ -29,7 +28,6 @@ from kvtest.cluster.seeding import Seeder
 from kvtest.runtime.controller import Actor
 from kvtest.runtime.intercept import Send
 
-_HEARTBEATS = Actor("node-heartbeats", Heartbeats, role="node")
 _DELETION_SECONDS = 60
 
 
@@ -143,8 +141,6 @@ class GuestBackend(RealBackend):
         return self._site.kubeconfig(self.namespace)
 
     def _send(self, request: Request, send: Send) -> Response:
-        if request.caller.name == _HEARTBEATS.name:
-            return send(request)
         try:
             response = self._footprint.send(_labelled_if_a_node(request), send)
         except Lacking as lacking:
@@ -153,6 +149,9 @@ class GuestBackend(RealBackend):
             raise Forbidden(f"kvtest held this back, because it {lacking}") from None
         if changes_a_crd(request):
             await_served(self._site.admin, response.body["metadata"]["name"])
+        if (request.verb, request.api_version, request.resource, request.namespace) == ("list", "v1", "pods", ""):
+            ours = [pod for pod in response.body["items"] if self._concerns_us(Pod(pod))]
+            return response._replace(body=response.body | {"items": ours})  # so a drain passes over others' pods
         return response
 
     def _need_whole_cluster(self) -> None:
@@ -172,9 +171,7 @@ class GuestBackend(RealBackend):
         """Simulated nodes serve one test, so tests that have them take turns."""
         self._turn.be_alone()
         self._shared_kinds.update(obj.kind for obj in objects)
-        if _HEARTBEATS.name not in self._manager.workers:
-            self._remove_abandoned_nodes()
-            self.run([_HEARTBEATS])
+        self._remove_abandoned_nodes()
         Seeder(self.transport, self.namespace).seed_missing([obj for obj in objects if isinstance(obj, Node)])
 
     def _remove_abandoned_nodes(self) -> None:
@@ -189,12 +186,10 @@ class GuestBackend(RealBackend):
 
     def _move_out(self) -> None:
         site, namespaces = self._site, self._footprint.namespaces
-        nodes = site.admin.list(Node) if self._simulating else []
         self._footprint.undo(site.http.send)
         if self._simulating:  # no kubelet is left to confirm that pods have stopped
             for pod in (pod for namespace in namespaces for pod in site.admin.list(Pod, namespace)):
                 site.admin.delete(pod, grace_period=0)
-            _drop_leases(site, nodes)
         if not site.has_controller_manager:
             for namespace in namespaces:
                 _finish_deleting(site, namespace)
@@ -211,13 +206,6 @@ def _labelled_if_a_node(request: Request) -> Request:
     node = Node(request.body).copy()
     node.metadata.labels = node.labels | MADE_BY_KVTEST
     return Request(request.caller, "create", "v1", "nodes", body=node.raw, params=request.params)
-
-
-def _drop_leases(site: Site, nodes: Sequence[Node]) -> None:
-    uids = {node.uid for node in nodes if MADE_BY_KVTEST.items() <= node.labels.items()}
-    for lease in site.admin.list(site.admin.resolve("Lease", "coordination.k8s.io/v1"), LEASES):
-        if lease.controller.uid in uids:
-            site.admin.delete(lease)
 
 
 def _finish_deleting(site: Site, name: str) -> None:

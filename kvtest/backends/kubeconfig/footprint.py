@@ -14,6 +14,7 @@ from dataclasses import replace
 
 from kvtest.api.errors import ApiError, NoSuchKind, NotFound
 from kvtest.api.frozen import Json
+from kvtest.api.objects import Object
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.backends.real.polling import poll
 from kvtest.cluster.faults import TEST
@@ -83,7 +84,7 @@ class Footprint:
         return response
 
     def _create(self, request: Request, send: Send) -> Response:
-        if request.namespace:
+        if request.namespace and not self._owns_an_owner_of(request.body):  # as of a simulated node's Lease
             self._need_whole_cluster()
         elif self._created:  # the first is the test's namespace; other names may be wanted by other tests too
             self._be_alone()
@@ -95,6 +96,10 @@ class Footprint:
             if request.resource == "namespaces":
                 self.namespaces.append(target.name)
         return response
+
+    def _owns_an_owner_of(self, body: object) -> bool:
+        owners = Object(body).metadata.owner_references if isinstance(body, dict) else []
+        return any(uid == owner.uid for _, uid in list(self._created.values()) for owner in owners)
 
     def _edit(self, request: Request, before: Json, send: Send) -> Response:
         rehearsed = send(replace(request, params={**request.params, "dryRun": "All"}))
