@@ -66,6 +66,9 @@ class Backend(ABC):
         """A connection pool with no socket, if that is how the official client should reach this URL."""
         return None
 
+    def take_control_of(self, actor: str) -> None:  # noqa: B027
+        """The test is about to disturb that actor, so no real program may go on doing its job."""
+
     def resync(self, actor: str) -> None:
         for feed in self.loop.process(actor).feeds:
             feed.informer.resync()

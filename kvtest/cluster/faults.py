@@ -199,6 +199,7 @@ class Faults:
         self, verb: str, kind: KindName, by: str, skip: int, times: int | None, story: str, effect: Interceptor
     ) -> CallFault:
         self._backend.need("own-controllers")
+        self._backend.take_control_of(by)
         verbs = (*get_args(Verb), "write")
         if verb not in verbs:
             raise UsageError(f"{verb!r} is not a verb.{did_you_mean(verb, verbs)}")

@@ -5,6 +5,7 @@ import pytest
 from kvtest import ApiError, Bundle, Webhook
 from kvtest.api.core import ConfigMap, Namespace, Node, Secret
 from kvtest.api.errors import BadRequest, Forbidden, Invalid, NoSuchKind, NotFound
+from kvtest.api.kubevirt import Migration
 from kvtest.api.wire import Caller, Request
 from kvtest.runtime import Actor, Client, Controller
 
@@ -251,6 +252,35 @@ def test_webhooks_apply_to_the_test_that_added_them_and_spare_its_seeds(open_clu
 
         with open_cluster() as cluster:
             assert cluster.create(config_map("bad")).data == {}
+
+
+def test_a_control_plane_actor_that_a_test_faults_is_simulated(real):
+    real.start("kubernetes")
+    real.start(Mirror)
+    fault = real.faults.fail("delete", "Secret", by="garbage-collector")
+    source = real.create(mirrored())
+    secret = real.wait_for(Secret, "a")
+    real.pause("mirror")
+
+    real.delete(source)
+
+    real.wait_for(secret, "gone")
+    assert fault.fired == 1
+
+
+def test_a_bundled_crd_can_be_replaced_for_one_test(open_cluster):
+    name = "virtualmachineinstancemigrations.kubevirt.io"
+    other = widget_crd(maximum=5)
+    other["metadata"]["name"] = name
+    other["spec"] |= {"group": "kubevirt.io", "names": {"plural": name.partition(".")[0], "kind": Migration.KIND.name}}
+    migration = Migration(metadata={"name": "m"}, spec={"size": 7, "vmiName": "v"})
+
+    with open_cluster() as cluster:
+        cluster.create(other)
+        with pytest.raises(Invalid, match="less than or equal to 5"):
+            cluster.create(migration)
+    with open_cluster() as cluster:
+        assert cluster.create(migration).spec.vmi_name == "v"
 
 
 def test_only_a_test_with_control_plane_actors_gets_the_real_controller_manager(open_cluster):

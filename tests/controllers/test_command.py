@@ -24,7 +24,8 @@ def untouched_process(monkeypatch):
 
 def test_the_controllers_run_outside_pytest_until_terminated(cluster, make):
     cluster.need("own-controllers")
-    cluster.start("kubevirt", without=[actor.name for actor in kubevirt_actors(Settings())])
+    ours = [actor.name for actor in kubevirt_actors(Settings())]
+    cluster.start("kubevirt", without=ours, admission_refusals=False)  # the test's user may not write a VMI's status
     program = [Path(sys.executable).with_name("kvcontrollers"), "--kubeconfig", cluster.kubeconfig]
 
     with subprocess.Popen(

@@ -57,7 +57,9 @@ def test_a_call_is_repeated_when_the_server_asks_for_that(server):
     server.replies = [BUSY, BUSY, (201, {}, b'{"kind": "Pod"}')]
 
     assert server.http.send(CREATE) == (201, {"kind": "Pod"}, ())
-    assert [(asked["User-Agent"], asked["Authorization"]) for asked in server.asked] == [("tester", "Bearer secret")] * 3
+    assert [(asked["User-Agent"], asked["Authorization"]) for asked in server.asked] == [
+        ("tester", "Bearer secret")
+    ] * 3
 
 
 @pytest.mark.parametrize(("subresource", "tries"), [("", 6), ("eviction", 1)])

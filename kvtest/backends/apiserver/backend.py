@@ -104,12 +104,20 @@ class ApiServerBackend(RealBackend):
             self._run_controller_manager()
         super().run([actor for actor in actors if actor not in self._replaced])
 
+    def take_control_of(self, actor: str) -> None:
+        if any(replaced.name == actor for replaced in self._replaced):
+            self._simulate_control_plane()
+
+    def resync(self, actor: str) -> None:
+        self.take_control_of(actor)
+        super().resync(actor)
+
     def stop(self, name: str) -> Sequence[Actor]:
-        self._take_control_of(name)
+        self.take_control_of(name)
         return super().stop(name)
 
     def set_paused(self, actor: str, paused: bool) -> None:
-        self._take_control_of(actor)
+        self.take_control_of(actor)
         super().set_paused(actor, paused)
 
     def kubeconfig(self) -> Path:
@@ -135,10 +143,6 @@ class ApiServerBackend(RealBackend):
     def _run_controller_manager(self) -> None:
         if self._replaced:
             self.server.plane.controller_manager.run()
-
-    def _take_control_of(self, name: str) -> None:
-        if any(actor.name == name for actor in self._replaced):
-            self._simulate_control_plane()
 
     def _simulate_control_plane(self) -> None:
         """The real controllers cannot be paused or left out one by one, so for such a test ours take over."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +14,6 @@ from kvtest.cluster.timeline import Write
 from kvtest.runtime.intercept import Send
 
 _READER = Caller("kvtest")
-_REPLY_IS_ANOTHER_KIND = ("binding", "eviction", "scale")
 
 
 class Recording:
@@ -21,6 +21,7 @@ class Recording:
 
     def __init__(self, on_write: Callable[[Write], None]) -> None:
         self._on_write = on_write
+        self._lock = threading.Lock()
         self._known: dict[tuple[str, ...], Json] = {}
 
     def __call__(self, request: Request, send: Send) -> Response:
@@ -38,9 +39,7 @@ class Recording:
         return response
 
     def _outcome(self, request: Request, reply: Json, send: Send) -> Json | None:
-        if request.subresource in _REPLY_IS_ANOTHER_KIND:
-            return _read(request, send)
-        if request.subresource not in ("", "status") and not _version(reply):
+        if request.subresource not in ("", "status"):  # a binding, an eviction or a scale answers with another kind
             return _read(request, send)
         return None if reply.get("kind") == "Status" or _has_gone(request, reply) else reply
 
@@ -48,10 +47,12 @@ class Recording:
         if _version(new) == _version(old):  # nothing was stored: the write changed nothing, or was a review
             return
         identity = _identity(request, (new or old or {})["metadata"]["name"])
-        if new is None:
-            self._known.pop(identity, None)
-        else:
-            self._known[identity] = new
+        with self._lock:
+            latest = self._known.pop(identity, None)
+            if old and _version(old) < _version(latest) < _version(new):  # another thread's write came between
+                old = latest
+            if new:
+                self._known[identity] = max(new, latest or new, key=_version)
         self._on_write(Write(time.time(), request.caller.name, request.verb, request.subresource, old, new))
 
 
@@ -59,8 +60,10 @@ def _identity(request: Request, name: str) -> tuple[str, ...]:
     return request.api_version, request.resource, request.namespace, name
 
 
-def _version(obj: Json | None) -> str:
-    return str((obj or {}).get("metadata", {}).get("resourceVersion", ""))
+def _version(obj: Json | None) -> tuple[int, str]:
+    """Decimal numbers order by their length first."""
+    version = (obj or {}).get("metadata", {}).get("resourceVersion", "")
+    return len(version), version
 
 
 def _is_dry_delete(request: Request) -> bool:
