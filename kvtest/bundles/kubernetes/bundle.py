@@ -12,6 +12,7 @@ from kvtest.bundles.kubernetes.factories import FACTORIES, ready_node
 from kvtest.bundles.kubernetes.node_verbs import NodeVerbs
 from kvtest.cluster.bundle import Mishap
 from kvtest.cluster.cluster import Cluster
+from kvtest.fakes.actors.abandoned_pods import AbandonedPods
 from kvtest.fakes.actors.census import Census, DiscoveryCensus, StoreCensus
 from kvtest.fakes.actors.disruption import DisruptionController
 from kvtest.fakes.actors.garbage_collector import GarbageCollector
@@ -63,6 +64,7 @@ class Kubernetes(NodeVerbs):
             _on_nodes("volume-provisioner", provisioner),
             _in_control_plane("volume-binder", VolumeBinder),
             _in_control_plane("garbage-collector", lambda context: GarbageCollector(context, self._census)),
+            _in_control_plane("abandoned-pods", AbandonedPods),
             _in_control_plane("namespace-controller", NamespaceController),
             _in_control_plane("service-account-controller", ServiceAccountController),
             _in_control_plane("disruption-controller", DisruptionController),

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from kvtest.api.core import Node, Pod
-from kvtest.api.errors import NotFound, UsageError, did_you_mean
+from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.times import format_time
 from kvtest.bundles.kubernetes.draining import Drain
 from kvtest.bundles.kubernetes.factories import CPU, MEMORY, READY, ready_node
 from kvtest.bundles.kubernetes.pod_verbs import PodVerbs
 from kvtest.cluster.cluster import Cluster
+from kvtest.fakes.actors.abandoned_pods import force_delete
 from kvtest.fakes.actors.fates import Fate
 from kvtest.fakes.actors.kubelet.effects import Dead
 
@@ -78,10 +78,7 @@ class NodeVerbs(PodVerbs):
             self._deaths[node.name] = self.decree(Dead(), Node, node)
         self._report_readiness(node, _SILENT)
         for pod in self._client.list(Pod, fields=f"spec.nodeName={node.name}") if delete_pods else ():
-            with suppress(NotFound):
-                if pod.metadata.finalizers and not pod.finished:  # it will linger, and no kubelet will end it
-                    self._client.patch(pod, {"status": {"phase": "Failed"}}, subresource="status")
-                self._client.delete(pod, grace_period=0)
+            force_delete(self._client, pod)
 
     def revive_node(self, node: Node | str) -> None:
         node = self._existing(node)

@@ -65,6 +65,32 @@ def test_a_dead_node_confirms_no_deletion_until_it_is_revived(cluster, kubernete
     cluster.wait_for(pod, "gone")
 
 
+def test_a_no_execute_taint_drives_off_each_pod_when_its_toleration_ends(cluster, running, make):
+    def pod_tolerating(key, **seconds):
+        toleration = {"key": key, "operator": "Exists", "effect": "NoExecute", **seconds}
+        return running(make.pod(node="node01", spec={"tolerations": [toleration]}))
+
+    intolerant, patient = pod_tolerating("other"), pod_tolerating("doomed", tolerationSeconds=2)
+    lasting = pod_tolerating("doomed")
+
+    cluster.patch(cluster.get("Node", "node01"), {"spec": {"taints": [{"key": "doomed", "effect": "NoExecute"}]}})
+
+    cluster.wait_for(intolerant, "gone")
+    assert not cluster.get(patient).deleting
+    cluster.wait_for(patient, "gone")
+    assert not cluster.get(lasting).deleting
+
+
+def test_the_pods_of_a_deleted_node_follow_it(cluster, running, make):
+    cluster.need("virtual-clock")
+    pod = running(make.pod(node="node01"))
+
+    cluster.delete("Node", "node01")
+
+    cluster.wait_for(pod, "gone")
+    assert cluster.clock.elapsed == 60
+
+
 def test_a_budget_counts_the_ready_pods_that_it_selects(cluster, kubernetes, running, make):
     pods = [running(make.pod(labels=WEB)) for _ in range(3)]
     running(make.pod())

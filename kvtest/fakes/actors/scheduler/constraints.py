@@ -33,13 +33,14 @@ def _meets(term: Json, node: Node) -> bool:
     return bool(verdicts) and all(verdicts)
 
 
+def covers(toleration: Json, taint: Json) -> bool:
+    if any(toleration.get(field, taint[field]) != taint[field] for field in ("key", "effect")):
+        return False
+    return toleration.get("operator") == "Exists" or toleration.get("value") == taint.get("value")
+
+
 def tolerates(spec: Json, taint: Json) -> bool:
-    return any(
-        each.get("key", taint["key"]) == taint["key"]
-        and each.get("effect", taint["effect"]) == taint["effect"]
-        and (each.get("operator") == "Exists" or each.get("value") == taint.get("value"))
-        for each in spec.get("tolerations", ())
-    )
+    return any(covers(toleration, taint) for toleration in spec.get("tolerations", ()))
 
 
 def untolerated(spec: Json, node: Node, effects: tuple[str, ...] = ("NoSchedule", "NoExecute")) -> Json | None:
