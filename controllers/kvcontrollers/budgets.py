@@ -11,6 +11,12 @@ def is_protected(vmi: Vmi) -> bool:
     return vmi.spec.eviction_strategy == "LiveMigrate" and not vmi.deleting and not vmi.final
 
 
+def base_budget(vmi: Vmi) -> PodDisruptionBudget:
+    budget = _budget(vmi, pods=1)
+    budget.metadata.generate_name = "kubevirt-disruption-budget-"
+    return budget
+
+
 def migration_budget(vmi: Vmi, migration: Migration) -> PodDisruptionBudget:
     """Covers the source and the target for as long as there are two pods."""
     budget = _budget(vmi, pods=2)

@@ -14,7 +14,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple, get_type_hints
 
-from prometheus_client import Counter, start_http_server
+from prometheus_client import Counter, Gauge, start_http_server
 
 from kvcontrollers import actors as kubevirt
 from kvcontrollers import vmimport
@@ -27,6 +27,7 @@ from kvtest.runtime.worker import Observer
 
 _RETRIES = Counter("kvcontrollers_sync_retries", "Syncs that ended in an error and were requeued.", ["controller"])
 _BUGS = Counter("kvcontrollers_unexpected_exceptions", "Exceptions that no controller should raise.")
+_OUTDATED = Gauge("kubevirt_vmi_number_of_outdated", "Running VMIs that need a new launcher.")
 _log = logging.getLogger("kvcontrollers")
 
 
@@ -38,7 +39,7 @@ class Group(NamedTuple):
 
 
 GROUPS = {
-    "kubevirt": Group(kubevirt.Settings, kubevirt.kubevirt_actors),
+    "kubevirt": Group(kubevirt.Settings, lambda settings: kubevirt.kubevirt_actors(settings, _OUTDATED.set)),
     "vm-import": Group(vmimport.Settings, vmimport.actors),
 }
 

@@ -218,6 +218,7 @@ class StartFailure(View):
 class VmStatus(Status):
     created: bool
     ready: bool
+    printable_status: str
     run_strategy: str
     state_change_requests: list[Json]
     start_failure: StartFailure

@@ -123,6 +123,7 @@ class TestAfterEachWrite:
             rogue.delete(cluster.kubevirt.launcher_pod(vmi), grace_period=grace_period)
 
     def test_an_evicted_guest_that_should_have_moved(self, cluster, rogue, vmi):
+        cluster.pause("budget-controller")
         rogue.patch(vmi, {"spec": {"evictionStrategy": "LiveMigrate"}})
         seeder = Client(cluster.client.transport, Caller("seed"))  # passes admission
 

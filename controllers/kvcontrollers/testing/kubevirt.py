@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from kvcontrollers.actors import LAUNCHER_IMAGE, Settings, kubevirt_actors
+from kvcontrollers.actors import LAUNCHER_IMAGE
 from kvcontrollers.testing import kubevirt_factories
+from kvcontrollers.testing.eviction_admission import EvictionAdmission
 from kvcontrollers.testing.kubevirt_admission import NAMESPACE, Admission
 from kvcontrollers.testing.kubevirt_at_rest import RestRules
 from kvcontrollers.testing.kubevirt_crds import kubevirt_crds
 from kvcontrollers.testing.kubevirt_invariants import WriteRules
-from kvcontrollers.testing.kubevirt_nodes import KubeVirtNodes
+from kvcontrollers.testing.kubevirt_upkeep import OPERATOR, KubeVirtUpkeep
 from kvcontrollers.testing.kubevirt_world import vmi_name
+from kvcontrollers.testing.vm_admission import vm_webhooks
 from kvtest.api.core import Namespace
 from kvtest.api.kubevirt import KubeVirt, KubeVirtStatus
 from kvtest.fakes.actors.kubelet.effects import NoContainerStatuses, Pending, StaleRunning, Terminating
@@ -21,7 +23,7 @@ from kvtest.fakes.actors.virt_handler.effects import Hold, Lingering
 if TYPE_CHECKING:
     from kvtest import Cluster, Invariant, Webhook
     from kvtest.api.frozen import Json
-    from kvtest.runtime import Actor, Client, Object
+    from kvtest.runtime import Client, Object
 
 _FIRST_DEPLOYMENT = "initial"
 _HOLDS: Mapping[str, tuple[type, ...]] = {
@@ -31,7 +33,7 @@ _HOLDS: Mapping[str, tuple[type, ...]] = {
 """The fates that keep an object of each kind from coming to rest."""
 
 
-class KubeVirtBundle(KubeVirtNodes):
+class KubeVirtBundle(KubeVirtUpkeep):
     """`admission_refusals=False` lets through what virt-api would refuse or undo, and `admission_defaults=False`
     stores objects just as they are sent. Both serve to reach the branches of a controller that admission shields.
     """
@@ -39,6 +41,7 @@ class KubeVirtBundle(KubeVirtNodes):
     name = "kubevirt"
     factories: ClassVar[Mapping[str, Callable[..., Object]]] = {
         "vmi": kubevirt_factories.vmi,
+        "vm": kubevirt_factories.vm,
         "migration": kubevirt_factories.migration,
     }
 
@@ -50,8 +53,7 @@ class KubeVirtBundle(KubeVirtNodes):
         admission_refusals: bool = True,
         admission_defaults: bool = True,
     ) -> None:
-        super().__init__(cluster)
-        self.settings = Settings(launcher_image)
+        super().__init__(cluster, launcher_image)
         self._refusals = admission_refusals
         self._defaults = admission_defaults
 
@@ -71,17 +73,18 @@ class KubeVirtBundle(KubeVirtNodes):
         return [*super().objects(), Namespace(metadata={"name": NAMESPACE}), installation]
 
     def webhooks(self, client: Client) -> Sequence[Webhook]:
-        components = {client.caller.username, *(actor.caller().username for actor in self.actors())}
-        return Admission(client, self._now, components, defaults=self._defaults, refusals=self._refusals).webhooks()
-
-    def actors(self) -> Sequence[Actor]:
-        return [*super().actors(), *kubevirt_actors(self.settings)]
+        components = {client.caller.username, OPERATOR, *(actor.caller().username for actor in self.actors())}
+        return [
+            *Admission(client, self._now, components, defaults=self._defaults, refusals=self._refusals).webhooks(),
+            *EvictionAdmission(client, marks=self._defaults, refusals=self._refusals).webhooks(),
+            *(vm_webhooks() if self._refusals else ()),
+        ]
 
     def invariants(self) -> Sequence[Invariant]:
         """They rely on admission, and on seeing the cluster just as a write left it, which only the fake allows."""
         if not (self._defaults and self._refusals and self.cluster.offers("fake-server")):
             return ()
-        rules = WriteRules({actor.name for actor in self.actors()})
+        rules = WriteRules({f"{self.name}-admission", OPERATOR, *(actor.name for actor in self.actors())})
 
         def is_excused(obj: Object) -> bool:
             return (obj.namespace, vmi_name(obj)) in rules.forged or self._is_held_up(obj)

@@ -1,10 +1,10 @@
-"""`make.vmi()` and `make.migration(vmi)`. What they build is valid for KubeVirt's real CRDs and webhooks."""
+"""`make.vmi()`, `make.vm()` and `make.migration(vmi)`: valid for KubeVirt's real CRDs and webhooks."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from kvtest.api.kubevirt import Migration, Vmi
+from kvtest.api.kubevirt import Migration, VirtualMachine, Vmi
 
 if TYPE_CHECKING:
     from kvtest import Make
@@ -39,6 +39,16 @@ def vmi(
     made.spec.eviction_strategy = eviction_strategy
     made.spec.node_selector = node_selector or {}
     made.spec.termination_grace_period_seconds = grace_period
+    return made
+
+
+def vm(make: Make, template: Vmi | None = None, *, run_strategy: str = "Always") -> VirtualMachine:
+    """Its guests have the spec, labels and annotations of `template`, which by default is `make.vmi()`."""
+    template = vmi(make) if template is None else template
+    made = VirtualMachine(spec={"template": {"spec": template.spec}})
+    made.spec.run_strategy = run_strategy
+    inherited = {"labels": template.labels, "annotations": template.annotations}
+    made.spec.template.metadata = {name: value for name, value in inherited.items() if value}
     return made
 
 

@@ -1,0 +1,95 @@
+"""The life of a VirtualMachine.
+
+- A sync first writes the status and then acts, so that how a VMI ended is on record before that VMI is deleted.
+- The VMI has the VM's name, so there can never be two, and there are no expectations.
+- A VMI of that name which the VM does not control is left alone. Deleting a VM is left to the garbage collector.
+"""
+
+from __future__ import annotations
+
+from kvcontrollers.vm import strategy
+from kvcontrollers.vm.status import reflect
+from kvtest.api.kubevirt import VirtualMachine, Vmi
+from kvtest.api.times import parse_time
+from kvtest.runtime import ApiError, Context, Controller
+
+
+def vmi_from_template(vm: VirtualMachine) -> Vmi:
+    template = vm.spec.template
+    inherited = {name: value for name in ("labels", "annotations") if (value := template.metadata.get(name))}
+    identity = {"namespace": vm.namespace, "name": vm.name, "ownerReferences": [vm.as_owner()]}
+    return Vmi(metadata=inherited | identity, spec=template.spec)
+
+
+class VmController(Controller):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.vms, self.vmis = self.watch(VirtualMachine), self.watch(Vmi)
+        self.vms.on_change(self.enqueue)
+        self.vmis.on_change(self.vmi_changed)
+
+    def vmi_changed(self, vmi: Vmi) -> None:
+        if vm := self.vms.get(vmi.key):
+            self.enqueue(vm)
+
+    def sync(self, key: str) -> None:
+        vm, namesake = self.vms.get(key), self.vmis.get(key)
+        if vm is None or vm.deleting:
+            return
+        vmi = namesake if namesake and namesake.controller.uid == vm.uid else None
+        if vmi and vmi.final and not vmi.deleting and self.is_bygone(vmi):
+            return
+        vm = self.report(vm, vmi)
+        if vmi:
+            if strategy.wants_stop(vm, vmi) and not vmi.deleting:
+                self.stop(vm, vmi)
+        elif missing := strategy.missing_parts(vm):
+            reason = "FailedCreate" if strategy.wants_start(vm) else "CannotStart"
+            self.recorder.warning(vm, reason, f"The virtual machine cannot start: {missing}")
+        elif strategy.wants_start(vm):
+            self.start(vm, namesake)
+
+    def is_bygone(self, vmi: Vmi) -> bool:
+        """A cache from the past must not count a failure twice, or ask again for a rerun that has been had."""
+        live = self.client.find(Vmi, vmi.key)
+        return live is None or live.uid != vmi.uid
+
+    def is_current(self, vm: VirtualMachine) -> bool:
+        """Starting or stopping a guest cannot be undone. If the cache is behind, its next event brings a sync."""
+        live = self.client.find(VirtualMachine, vm.key)
+        return live is not None and live.metadata.resource_version == vm.metadata.resource_version
+
+    def report(self, vm: VirtualMachine, vmi: Vmi | None) -> VirtualMachine:
+        updated = vm.copy()
+        reflect(updated, vmi, self.clock.now())
+        return vm if updated == vm else self.client.update_status(updated)
+
+    def start(self, vm: VirtualMachine, namesake: Vmi | None) -> None:
+        retry_after = vm.status.start_failure.retry_after_timestamp
+        if retry_after and self.clock.now() < parse_time(retry_after):
+            self.queue.add_at(vm.key, parse_time(retry_after))
+        elif namesake:
+            message = f"Error creating virtual machine instance: {namesake} exists, and is not this VM's"
+            self.recorder.warning(vm, "FailedCreate", message)
+        elif self.is_current(vm) and self.client.find(Vmi, vm.key) is None:
+            self.create_vmi(vm)
+
+    def create_vmi(self, vm: VirtualMachine) -> None:
+        try:
+            self.client.create(vmi_from_template(vm))
+        except ApiError as error:
+            self.recorder.warning(vm, "FailedCreate", f"Error creating virtual machine instance: {error}")
+            raise
+        message = f"Started the virtual machine by creating the new virtual machine instance {vm.name}"
+        self.recorder.normal(vm, "SuccessfulCreate", message)
+
+    def stop(self, vm: VirtualMachine, vmi: Vmi) -> None:
+        if not self.is_current(vm):
+            return
+        try:
+            self.client.delete(vmi)
+        except ApiError as error:
+            self.recorder.warning(vm, "FailedDelete", f"Error deleting virtual machine instance {vmi.name}: {error}")
+            raise
+        message = f"Stopped the virtual machine by deleting the virtual machine instance {vmi.uid}"
+        self.recorder.normal(vm, "SuccessfulDelete", message)

@@ -1,0 +1,47 @@
+"""What each run strategy asks for."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+
+from kvtest.api.kubevirt import VirtualMachine, Vmi
+
+START = {"action": "Start"}
+
+
+class RunStrategy(StrEnum):
+    ALWAYS = "Always"
+    RERUN_ON_FAILURE = "RerunOnFailure"
+    ONCE = "Once"
+    MANUAL = "Manual"
+    HALTED = "Halted"
+
+
+def run_strategy(vm: VirtualMachine) -> str:
+    return vm.spec.run_strategy or (RunStrategy.ALWAYS if vm.spec.running else RunStrategy.HALTED).value
+
+
+def wants_start(vm: VirtualMachine) -> bool:
+    """Asked of a VM that has no VMI."""
+    strategy = run_strategy(vm)
+    if strategy == RunStrategy.RERUN_ON_FAILURE:
+        return START in vm.status.state_change_requests or vm.status.run_strategy != strategy
+    return strategy in (RunStrategy.ALWAYS, RunStrategy.ONCE)
+
+
+def wants_stop(vm: VirtualMachine, vmi: Vmi) -> bool:
+    strategy = run_strategy(vm)
+    if strategy in (RunStrategy.ALWAYS, RunStrategy.RERUN_ON_FAILURE):
+        return vmi.final
+    return strategy == RunStrategy.HALTED
+
+
+def missing_parts(vm: VirtualMachine) -> str:
+    """Why the template alone is not the guest that was asked for; empty if it is."""
+    references = {field: vm.spec.raw.get(field) for field in ("instancetype", "preference")}
+    named = [f"the {field} {_name_in(reference)}".strip() for field, reference in references.items() if reference]
+    return f"it needs {' and '.join(named)}, which this controller cannot apply" if named else ""
+
+
+def _name_in(reference: object) -> object:
+    return reference.get("name", "") if isinstance(reference, dict) else reference
