@@ -34,6 +34,7 @@ REAL_PATIENCE = 60.0
 
 _FRUITLESS_READS = 3
 _THREAD_START_SECONDS = 3.0
+_THREAD_POLL_SECONDS = 0.02
 
 
 class Outsiders:
@@ -54,6 +55,7 @@ class Outsiders:
         self._gone_live = threading.Event()
         self._failure: BaseException | None = None
         self._has_failed = False
+        self._has_threaded_client = False
         self._pool: Pool | None = None
         self._kubeconfigs: dict[Caller, Path] = {}
         self._reads: dict[str, int] = {}
@@ -110,37 +112,27 @@ class Outsiders:
         """Lets that much time pass, virtual or real, yielding whenever something may have changed."""
         __tracebackhide__ = True
         if self.pacer is None:
-            for _ in self._loop.advance_to(self._loop.clock.now() + seconds):
-                yield
-                if self.pacer:
-                    break
-            # A virtual hour can be over before a thread that the test has just started makes its first call.
-            may_go_live = "kubernetes" in sys.modules and self._has_company()
-            if self.pacer is None and not (may_go_live and self._gone_live.wait(_THREAD_START_SECONDS)):
-                return
+            yield from self._virtual_moments(seconds)
             seconds = min(seconds, REAL_PATIENCE)
-        for _ in self.go_live().moments(seconds):
+        for _ in self.pacer.moments(seconds) if self.pacer else ():
             self.raise_failure()
             yield
 
     def before_read(self, target: str) -> None:
-        """Runs the loop. A test that keeps reading an unchanged cluster is polling, so time passes, ever faster."""
+        """Runs the loop, so that code which has never heard of `settle` sees things happen."""
         __tracebackhide__ = True
-        if self.pacer or self.is_called_back():
+        if self.is_called_back():
             return
-        self._loop.settle()
-        if threading.current_thread() is not self._test_thread:
-            return
-        if self._reads_since != (self.server.revision, self._loop.clock.now()):
-            self._reads.clear()
-        self._reads[target] = repeats = self._reads.get(target, 0) + 1
-        if repeats > _FRUITLESS_READS and self._loop.next_due() is not None:
-            revision, seconds = self.server.revision, 2.0 ** min(repeats - _FRUITLESS_READS - 1, 6)
-            for _ in self._loop.advance_to(self._loop.clock.now() + seconds):
-                if self.server.revision != revision:
-                    break
+        if threading.current_thread() is self._test_thread:
             self._loop.settle()
-        self._reads_since = (self.server.revision, self._loop.clock.now())
+            if self.pacer is None:
+                self._let_time_pass_if_polling(target)
+            return
+        self._has_threaded_client = True
+        try:
+            self._loop.settle()
+        except Exception as failure:
+            self.on_failure(failure)
 
     def wait_for_watch(self, ready: Callable[[], bool], seconds: float | None) -> bool:
         __tracebackhide__ = True
@@ -174,6 +166,35 @@ class Outsiders:
         with self._starting:
             self.closed = True
         self._cleanup.close()
+
+    def _virtual_moments(self, seconds: float) -> Iterator[None]:
+        __tracebackhide__ = True
+        for _ in self._loop.advance_to(self._loop.clock.now() + seconds):
+            yield
+            if self.pacer:
+                return
+        # A virtual hour is over before a thread that the test has started gets to make its call.
+        stopwatch = Stopwatch()
+        while self.pacer is None and "kubernetes" in sys.modules and self._has_company():
+            if stopwatch.read() >= min(seconds, REAL_PATIENCE if self._has_threaded_client else _THREAD_START_SECONDS):
+                return
+            self._gone_live.wait(_THREAD_POLL_SECONDS)
+            yield from self._loop.steps()
+            yield
+
+    def _let_time_pass_if_polling(self, target: str) -> None:
+        """For a test that keeps reading an unchanged cluster, the clock moves on in ever longer steps."""
+        __tracebackhide__ = True
+        if self._reads_since != (self.server.revision, self._loop.clock.now()):
+            self._reads.clear()
+        self._reads[target] = repeats = self._reads.get(target, 0) + 1
+        if repeats > _FRUITLESS_READS and self._loop.next_due() is not None:
+            revision, seconds = self.server.revision, 2.0 ** min(repeats - _FRUITLESS_READS - 1, 6)
+            for _ in self._loop.advance_to(self._loop.clock.now() + seconds):
+                if self.server.revision != revision:
+                    break
+            self._loop.settle()
+        self._reads_since = (self.server.revision, self._loop.clock.now())
 
     def _check_open(self) -> None:
         if self.closed:

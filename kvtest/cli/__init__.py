@@ -7,6 +7,7 @@ Each subcommand is a module here, imported only when it is named. Its docstring 
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -29,6 +30,8 @@ _INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     arguments = _parse(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # objects may hold what the terminal's encoding cannot
     try:
         status: int = arguments.main(arguments)
         sys.stdout.flush()

@@ -12,6 +12,7 @@ import sys
 import time
 import traceback
 from contextlib import closing, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from kvtest.api.errors import UsageError
@@ -110,6 +111,11 @@ def _remove_if_ours(path: Path, url: str) -> None:
 def _report(failure: BaseException) -> None:
     """A broken invariant or a bug in an actor. Clients are connected, so the cluster goes on."""
     if isinstance(failure, AssertionError):
-        print(f"kvtest serve: {failure}", file=sys.stderr)
+        _complain_once(f"kvtest serve: {failure}")
     else:
-        traceback.print_exception(failure)
+        _complain_once("".join(traceback.format_exception(failure)))
+
+
+@lru_cache(maxsize=100)
+def _complain_once(text: str) -> None:
+    print(text, file=sys.stderr)

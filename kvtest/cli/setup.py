@@ -1,6 +1,6 @@
 """Get real control-plane binaries into your cache, and print their folder.
 
-They are etcd, kube-apiserver, kube-controller-manager and kubectl, from conda-forge.
+They are etcd, kube-apiserver, kube-controller-manager, kube-scheduler and kubectl, from conda-forge.
 Nothing is downloaded if --assets, KUBEBUILDER_ASSETS or the cache holds the version.
 If the fake does not know the version yet, it learns it from the real server.
 """

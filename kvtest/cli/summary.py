@@ -12,9 +12,9 @@ from kvtest.backends.fake import FakeBackend
 from kvtest.cluster.masking import Redactor
 from kvtest.cluster.narration import label, table
 
-_ARRIVED = frozenset({"Running", "Succeeded", "Completed", "Bound", "Active", "Available", "Stopped"})
+_FINISHED = ("Succeeded", "Completed", "Complete", "Stopped")
+_WORKING = ("Running", "Ready", "Bound", "Active", "Available")
 _GOALS = ("PodScheduled", "Synchronized", "Ready", "Available")
-_TROUBLES = ("Failure", "Failed", "ReplicaFailure")
 
 
 def all_objects(backend: FakeBackend) -> list[Json]:
@@ -60,6 +60,8 @@ def _state(obj: Object) -> str:
         return str(phase)
     if "replicas" in status:
         return f"{status.get('readyReplicas', 0)}/{_section(obj, 'spec').get('replicas', status['replicas'])} ready"
+    if ready := next((condition for condition in _conditions(obj) if condition.type == "Ready"), None):
+        return "Ready" if ready.status == "True" else "NotReady"
     return ",".join(str(condition.type) for condition in _conditions(obj) if condition.status == "True") or "-"
 
 
@@ -70,15 +72,17 @@ def _node(obj: Object) -> str:
 def _reasons(obj: Object, warning: Event | None) -> Iterator[str]:
     if obj.deleting:
         yield f"held by {', '.join(obj.metadata.finalizers) or 'its grace period'}"
-    state, conditions = _state(obj), _conditions(obj)
-    unmet = [
-        c for c in conditions if c.status == ("True" if c.type in _TROUBLES else "False" if c.type in _GOALS else None)
-    ]
-    if state in _ARRIVED and not (state == "Running" and unmet):
+    state, obstacles = _state(obj), [condition for condition in _conditions(obj) if _is_obstacle(condition)]
+    if state in _FINISHED or (state in _WORKING and not obstacles):
         return
     if message := _section(obj, "status").get("message"):
         yield str(message)
-    explained = [condition for condition in unmet if condition.message or condition.reason]
-    yield from (str(condition.message or condition.reason) for condition in explained)
-    if warning and (unmet or state != "Ready"):
+    yield from (str(each.message or each.reason) for each in obstacles if each.message or each.reason)
+    if warning:
         yield warning.message
+
+
+def _is_obstacle(condition: Condition) -> bool:
+    if condition.status == "True":
+        return str(condition.type).endswith(("Failure", "Failed")) or condition.raw.get("category") == "Critical"
+    return condition.type in _GOALS

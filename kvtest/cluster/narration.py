@@ -16,7 +16,7 @@ _SETTING_UP = ("kvtest", "seed")
 _MOST_NAMES = 3
 _LONGEST_CYCLE = 12
 _LONGEST_TEXT = 240
-_WIDEST_COLUMN = 44
+_WIDEST_COLUMN = 60
 _ABBREVIATIONS = {
     "CustomResourceDefinition": "CRD",
     "PersistentVolumeClaim": "PVC",

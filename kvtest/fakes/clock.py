@@ -26,6 +26,11 @@ class VirtualClock:
     def now(self) -> float:
         return self._now + self._elapsed() if self._elapsed else self._now
 
+    @property
+    def unpaced(self) -> float:
+        """The time, less what has passed by itself."""
+        return self._now
+
     def move_to(self, when: float) -> None:
         """Never moves back."""
         if self._elapsed:

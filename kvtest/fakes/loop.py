@@ -112,7 +112,7 @@ class Loop:
 
     def steps(self) -> Iterator[None]:
         """Runs what is runnable, yielding after each sync."""
-        self._hot_loops.reset(self.clock.now())
+        self._hot_loops.reset(self.clock.unpaced)
         return self._steps()
 
     def settle(self) -> None:
@@ -245,7 +245,7 @@ class Loop:
         else:
             worker.failing.pop(key, None)
         self.delays.saw_sync(name, key)
-        self._hot_loops.saw_sync(name, key, self.clock.now())
+        self._hot_loops.saw_sync(name, key, self.clock.unpaced)
 
     def _hook(self, process: Process, request: Request, send: Send) -> Response:
         def send_if_alive(request: Request) -> Response:
@@ -283,6 +283,8 @@ class Loop:
                 self.delays.lag(feed)
 
     def _saw_commit(self, commit: Commit) -> None:
+        if not self.syncing:  # work that keeps coming from outside is no hot loop
+            self._hot_loops.reset(self.clock.unpaced)
         self._hot_loops.saw_write(commit)
         changed = commit.new or commit.old or {}
         if changed["kind"] != "Event":

@@ -59,7 +59,7 @@ def test_it_downloads_once_and_prints_only_the_folder(channel, private_cache, ca
 
     assert capfd.readouterr().out == f"{folder}\n" * 2
     programs = sorted(path.name for path in folder.iterdir())
-    assert programs == ["etcd", "kube-apiserver", "kube-controller-manager", "kubectl"]
+    assert programs == ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"]
 
 
 def test_a_damaged_cache_is_replaced(channel, private_cache):

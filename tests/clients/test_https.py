@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import socket
@@ -138,6 +139,19 @@ def test_a_bug_in_an_actor_reaches_the_test_from_the_background(cluster, https):
     https.call("POST", CONFIG_MAPS, config_map("a"))
     with pytest.raises(ZeroDivisionError):
         cluster.wait_for("ConfigMap", "never")
+
+
+def test_a_hot_loop_is_reported_however_slowly_it_turns(cluster, https, monkeypatch):
+    class Restless(Stamper):
+        def stamp(self, found):
+            self.queue.add(found.key)
+
+    ticks = itertools.count(real_time.real_seconds(), 0.001)
+    monkeypatch.setattr(real_time, "real_seconds", lambda: next(ticks))
+    cluster.start(Restless)
+    cluster.create(config_map("a"))
+    with pytest.raises(AssertionError, match="Hot loop"):
+        cluster.wait_for("ConfigMap", "never", timeout=3600)
 
 
 def test_a_watcher_that_stops_reading_is_cut_off(cluster, https, monkeypatch):

@@ -146,6 +146,25 @@ def test_an_operator_on_a_thread_is_waited_for(cluster, core):
 
 
 @on_the_fake
+def test_a_thread_that_never_watches_is_waited_for(cluster, core):
+    hour_is_over = threading.Event()
+
+    def operate():
+        hour_is_over.wait()
+        core.create_namespaced_config_map("default", config_map("late"))
+
+    def probe():
+        if cluster.clock.elapsed == 3600:
+            hour_is_over.set()
+        return cluster.list("ConfigMap")
+
+    thread = threading.Thread(target=operate)
+    thread.start()
+    assert [found.name for found in cluster.wait_until(probe)] == ["late"]
+    thread.join()
+
+
+@on_the_fake
 def test_actors_run_while_the_test_is_blocked_on_a_watching_thread(cluster, core):
     cluster.start(Stamper, after=0.01)
     found = queue.Queue()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -14,6 +15,14 @@ MAX_ALIASED = 8 * 2**20
 
 TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit"
 _NODE_SIZE = 8
+_USUAL_CAUSES = (
+    (r"^ *\t", "indent with spaces, not tabs"),
+    (r"{{", "is this an unrendered template?"),
+    (r"^```", "remove the Markdown fence"),
+    (r"^\s*/[/*]", "only # starts a comment"),
+    ("\N{NO-BREAK SPACE}", "a no-break space stands where a space should"),
+)
+"""What to look for on the line where parsing stopped, and on the few before it."""
 
 
 class YamlError(ValueError):
@@ -186,10 +195,7 @@ def _syntax_error(error: Any, text: str) -> YamlError:
     if "nesting depth" in error.problem:  # libyaml looks ahead, and may reach its own limit first
         return YamlError(TOO_DEEP, line + 1)
     line = min(line, len(lines) - 1)
-    source = lines[line]
-    hint = ""
-    if "\t" in source[: len(source) - len(source.lstrip())]:
-        hint = "; indent with spaces, not tabs"
-    elif "{{" in source:
-        hint = "; is this an unrendered template?"
-    return YamlError(f"broken YAML: {error.problem} {error.context or ''}".rstrip() + hint, line + 1)
+    nearby = "\n".join(lines[max(line - 2, 0) : line + 1])
+    causes = [cause for pattern, cause in _USUAL_CAUSES if re.search(pattern, nearby, re.MULTILINE)]
+    problem = f"broken YAML: {error.problem} {error.context or ''}".rstrip()
+    return YamlError("; ".join([problem, *causes[:1]]), line + 1)

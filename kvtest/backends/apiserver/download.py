@@ -11,7 +11,7 @@ from kvtest.api.errors import UsageError
 from kvtest.backends.apiserver import binaries
 
 CHANNEL = "conda-forge"
-_PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kubectl")
+_PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl")
 
 
 def download(k8s: str, channel: str = CHANNEL) -> binaries.Binaries:
