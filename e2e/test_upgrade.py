@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from kvtest.api.kubevirt import Annotation, Label, Vmi
+from e2e.guests import outcomes, running, start
+from kvtest.api.kubevirt import Annotation, Label
 
 pytestmark = pytest.mark.kvtest_needs("own-controllers", "whole-cluster")
 
@@ -15,27 +16,8 @@ def kubevirt(cluster):
     return cluster.start("kubevirt")
 
 
-def start(cluster, *manifests):
-    """Creates VMIs or VMs, and returns the running VMIs."""
-    return [running(cluster, each.name) for each in list(map(cluster.create, manifests))]
-
-
-def running(cluster, name, image=None):
-    def runs(vmi):
-        launcher = vmi.status.launcher_container_image_version
-        return vmi.status.phase == "Running" and launcher and image in (None, launcher)
-
-    return cluster.wait_for(Vmi(metadata={"name": name}), runs)
-
-
 def count_becomes(cluster, count):
     cluster.wait_for(cluster.kubevirt.installation, {"status": {"outdatedVirtualMachineInstanceWorkloads": count}})
-
-
-def outcomes(cluster):
-    """Waits until no migration is under way, and returns the last phase of each by its VMI."""
-    cluster.wait_until(lambda: all(migration.final for migration in cluster.list("vmim")))
-    return sorted((migration.spec.vmi_name, migration.status.phase) for migration in cluster.list("vmim"))
 
 
 def test_without_update_methods_outdated_guests_are_only_counted(cluster, make, kubevirt):
@@ -58,7 +40,7 @@ def test_an_upgrade_migrates_the_guests(cluster, make, kubevirt):
     image = kubevirt.upgrade()
 
     for before in vmis:
-        after = running(cluster, before.name, image)
+        after = running(cluster, before, image=image)
         assert after.uid == before.uid
         assert after.status.node_name != before.status.node_name
     assert outcomes(cluster) == sorted((vmi.name, "Succeeded") for vmi in vmis)
@@ -72,8 +54,8 @@ def test_an_upgrade_evicts_the_guests_and_their_vms_start_again(cluster, make, k
     image = kubevirt.upgrade()
 
     for before in of_vms:
-        assert running(cluster, before.name, image).uid != before.uid
-    assert cluster.wait_for(alone, lambda vmi: vmi.final)
+        assert running(cluster, before, image=image).uid != before.uid
+    cluster.wait_for(alone, lambda vmi: vmi.final)
     assert outcomes(cluster) == []
     count_becomes(cluster, 0)
 
@@ -84,7 +66,7 @@ def test_evicting_a_protected_guest_for_an_upgrade_migrates_it(cluster, make, ku
 
     image = kubevirt.upgrade()
 
-    assert running(cluster, vmi.name, image).uid == vmi.uid
+    assert running(cluster, vmi, image=image).uid == vmi.uid
     assert outcomes(cluster) == [(vmi.name, "Succeeded")]
     assert Annotation.EVACUATION in cluster.list("vmim")[0].annotations
 
@@ -97,10 +79,11 @@ def test_a_guest_that_is_still_starting_during_the_upgrade_is_updated_too(cluste
         image = kubevirt.upgrade(wait=False)
         count_becomes(cluster, 0)
 
-    assert running(cluster, vmi.name, image).uid == vmi.uid
+    assert running(cluster, vmi, image=image).uid == vmi.uid
 
 
 @pytest.mark.kvtest_needs("virtual-clock")
+@pytest.mark.kvtest_explore(0)  # a restart forgets the last batch; the small scenarios above are explored instead
 def test_an_upgrade_of_fifty_mixed_guests_keeps_to_its_limits(cluster, make, kubevirt):
     kubevirt.configure(
         update_methods=["LiveMigrate", "Evict"], migrations_per_cluster=4, batch_size=6, batch_interval="1m"
@@ -128,8 +111,8 @@ def test_an_upgrade_of_fifty_mixed_guests_keeps_to_its_limits(cluster, make, kub
 
     assert max(peaks) > 1
     assert outcomes(cluster) == sorted((vmi.name, "Succeeded") for vmi in movable)
-    assert all(running(cluster, vmi.name, image).uid == vmi.uid for vmi in movable)
-    assert all(running(cluster, vmi.name, image).uid != vmi.uid for vmi in restarted)
+    assert all(running(cluster, vmi, image=image).uid == vmi.uid for vmi in movable)
+    assert all(running(cluster, vmi, image=image).uid != vmi.uid for vmi in restarted)
     assert all(cluster.get(vmi).final for vmi in stopped)
     assert sum(evictions.values()) == 20
     assert max(evictions.values()) <= 6

@@ -14,6 +14,7 @@ from kvcontrollers.testing.kubevirt_crds import kubevirt_crds
 from kvcontrollers.testing.kubevirt_invariants import WriteRules
 from kvcontrollers.testing.kubevirt_upkeep import OPERATOR, KubeVirtUpkeep
 from kvcontrollers.testing.kubevirt_world import vmi_name
+from kvcontrollers.testing.upkeep_invariants import BatchRule, UpkeepRestRules
 from kvcontrollers.testing.vm_admission import vm_webhooks
 from kvtest.api.core import Namespace
 from kvtest.api.kubevirt import KubeVirt, KubeVirtStatus
@@ -89,7 +90,15 @@ class KubeVirtBundle(KubeVirtUpkeep):
         def is_excused(obj: Object) -> bool:
             return (obj.namespace, vmi_name(obj)) in rules.forged or self._is_held_up(obj)
 
-        return [*rules.invariants(), *RestRules(lambda: self.settings.launcher_image, is_excused).invariants()]
+        def image() -> str:
+            return self.settings.launcher_image
+
+        return [
+            *rules.invariants(),
+            BatchRule(self._now, lambda: self._starts).invariant(),
+            *RestRules(image, is_excused).invariants(),
+            *UpkeepRestRules(image, lambda: self.outdated_gauge, self._now, is_excused).invariants(),
+        ]
 
     def _is_held_up(self, obj: Object) -> bool:
         holds = _HOLDS.get(obj.kind, ())

@@ -134,6 +134,11 @@ class KubeVirtUpkeep(KubeVirtNodes):
         """Takes back the changes that are pending."""
         return self._replace_conditions(vmi, list(_HOT_PLUGS.values()), [])
 
+    def change_eviction_strategy(self, vmi: Vmi | VirtualMachine, strategy: str) -> Vmi:
+        """Edits the spec of a VMI, which admission lets only KubeVirt itself do."""
+        change = {"spec": {"evictionStrategy": _one_of(_EVICTION_STRATEGIES, strategy, "eviction strategy")}}
+        return self._operator.patch(self._vmi_of(vmi), change).copy()
+
     def need_version_before(self, version: str, reason: str) -> None:
         """Skips the test where the cluster runs KubeVirt's own controllers, at this version (`"1.6"`) or later."""
         if self.cluster.offers("own-controllers"):
@@ -157,10 +162,13 @@ class KubeVirtUpkeep(KubeVirtNodes):
             return False
         return vmi.status.launcher_container_image_version != self.settings.launcher_image
 
-    def _replace_conditions(self, guest: Vmi | VirtualMachine, types: list[str], new: list[Condition]) -> Vmi:
+    def _vmi_of(self, guest: Vmi | VirtualMachine) -> Vmi:
         self.cluster.need("own-controllers")
+        return self._operator.get(Vmi, f"{guest.namespace or self.cluster.namespace}/{guest.name}")
+
+    def _replace_conditions(self, guest: Vmi | VirtualMachine, types: list[str], new: list[Condition]) -> Vmi:
         while True:
-            vmi = self._operator.get(Vmi, f"{guest.namespace or self.cluster.namespace}/{guest.name}").copy()
+            vmi = self._vmi_of(guest).copy()
             vmi.status.conditions = [*(each for each in vmi.status.conditions if each.type not in types), *new]
             with suppress(Conflict):  # the nodes and the controllers write to it too
                 return self._operator.update(vmi).copy()

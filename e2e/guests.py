@@ -1,0 +1,26 @@
+"""What the scenarios of drains, budgets, upgrades and VirtualMachines share."""
+
+from kvtest.api.kubevirt import Vmi
+
+
+def start(cluster, *manifests):
+    """Creates VMIs or VMs, and returns the running VMIs."""
+    created = [cluster.create(manifest) for manifest in manifests]
+    return [running(cluster, each) for each in created]
+
+
+def running(cluster, guest, *, image=None, after=None):
+    """Waits until a VMI of this name runs: if asked, in a launcher of that image, or as the successor of `after`."""
+
+    def runs(vmi):
+        launcher = vmi.status.launcher_container_image_version
+        is_the_one = image in (None, launcher) and (after is None or vmi.uid != after.uid)
+        return vmi.status.phase == "Running" and launcher and is_the_one
+
+    return cluster.wait_for(Vmi(metadata={"name": guest.name}), runs, condition="Ready")
+
+
+def outcomes(cluster):
+    """Waits until no migration is under way, and returns the VMI and the last phase of each."""
+    cluster.wait_until(lambda: all(migration.final for migration in cluster.list("vmim")))
+    return sorted((migration.spec.vmi_name, migration.status.phase) for migration in cluster.list("vmim"))
