@@ -12,6 +12,7 @@ from kvtest.api.admission import Webhook
 from kvtest.api.core import CustomResourceDefinition
 from kvtest.api.errors import AlreadyExists
 from kvtest.api.frozen import Json
+from kvtest.api.wire import Caller
 from kvtest.backends.outsiders import REAL_PATIENCE, VIRTUAL_PATIENCE, Outsiders
 from kvtest.backends.provider import Provider
 from kvtest.cluster.backend import Backend
@@ -24,6 +25,7 @@ from kvtest.fakes.clock import START, VirtualClock
 from kvtest.fakes.loop import Loop
 from kvtest.fakes.transports.in_process import InProcess
 from kvtest.runtime.controller import Actor
+from kvtest.runtime.intercept import Send
 
 DEFAULT_K8S = "1.34"
 
@@ -126,6 +128,13 @@ class FakeBackend(Backend):
             self._api_client = self.outsiders.api_client()
         return self._api_client
 
+    def api_client_as(self, caller: Caller, send: Send) -> Any:
+        return self.outsiders.api_client(caller, send)
+
+    def is_address(self, url: str) -> bool:
+        https = self.outsiders.https
+        return url.startswith(f"{self.socketless_address}/") or bool(https and url.startswith(f"{https.url}/"))
+
     def pool_for(self, url: str) -> Any:
         https = self.outsiders.https
         # A sync that called back over HTTPS would wait for the lock that it holds itself.
@@ -134,6 +143,12 @@ class FakeBackend(Backend):
 
     def kubeconfig(self) -> Path:
         return self.outsiders.kubeconfig()
+
+    def kubeconfig_as(self, caller: Caller) -> Path:
+        return self.outsiders.kubeconfig(caller)
+
+    def fail(self, failure: BaseException) -> None:
+        self.outsiders.on_failure(failure)
 
     def verify(self) -> None:
         __tracebackhide__ = True

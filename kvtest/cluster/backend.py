@@ -19,6 +19,7 @@ from kvtest.cluster.timeline import Timeline
 from kvtest.runtime.client import Client, Transport
 from kvtest.runtime.clock import Clock
 from kvtest.runtime.controller import Actor
+from kvtest.runtime.intercept import Send
 
 if TYPE_CHECKING:
     from kvtest.fakes.loop import Loop
@@ -125,7 +126,23 @@ class Backend(ABC):
     def api_client(self) -> Any: ...
 
     @abstractmethod
+    def api_client_as(self, caller: Caller, send: Send) -> Any:
+        """An official client whose calls are that caller's, and go through `send`."""
+
+    @abstractmethod
+    def is_address(self, url: str) -> bool:
+        """Whether the URL leads to this cluster."""
+
+    @abstractmethod
     def kubeconfig(self) -> Path: ...
+
+    @abstractmethod
+    def kubeconfig_as(self, caller: Caller) -> Path:
+        """For an administrator, or for the ServiceAccount that is the caller's `user`."""
+
+    @abstractmethod
+    def fail(self, failure: BaseException) -> None:
+        """From any thread: the test's current or next wait raises it, or else `verify` does."""
 
     @abstractmethod
     def close(self) -> None:

@@ -5,6 +5,7 @@ Bundles are found through the `kvtest.bundles` entry point, ours and those of do
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -46,9 +47,14 @@ class Bundle:
     """
 
     name: ClassVar[str]
-    requires: ClassVar[tuple[str, ...]] = ()
+    """By default its class's, in lower case with hyphens."""
+    requires: ClassVar[tuple[str | type[Bundle], ...]] = ()
     factories: ClassVar[Mapping[str, Callable[..., Object]]] = {}
     """What `make` gains. Each takes the `Make`, then its own arguments."""
+
+    def __init_subclass__(cls) -> None:
+        if not hasattr(cls, "name"):
+            cls.name = hyphenated(cls.__name__)
 
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
@@ -65,6 +71,10 @@ class Bundle:
 
     def objects(self) -> Sequence[Object]:
         """What must exist before the actors start. Seeded with its status, unless it is there already."""
+        return ()
+
+    def roles(self) -> Sequence[Json]:
+        """The one ServiceAccount that its controllers are deployed with, and its Roles and bindings."""
         return ()
 
     def webhooks(self, client: Client) -> Sequence[Webhook]:
@@ -102,4 +112,14 @@ def find_bundle(name: str) -> type[Bundle]:
 
 
 def with_requirements(bundle: type[Bundle]) -> list[type[Bundle]]:
-    return [needed for name in bundle.requires for needed in with_requirements(find_bundle(name))] + [bundle]
+    required = (find_bundle(each) if isinstance(each, str) else each for each in bundle.requires)
+    return [needed for each in required for needed in with_requirements(each)] + [bundle]
+
+
+def defined_bundles(base: type[Bundle] = Bundle) -> list[type[Bundle]]:
+    """Every bundle whose class has been imported, with an entry point or without."""
+    return [bundle for subclass in base.__subclasses__() for bundle in (subclass, *defined_bundles(subclass))]
+
+
+def hyphenated(class_name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", class_name).lower()

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from kvtest.api.errors import NotSupported, UsageError
 from kvtest.api.kubeconfigs import NOWHERE
+from kvtest.cluster.acting import ACTING
 
 if TYPE_CHECKING:
     from kvtest.cluster.redirection import Redirection
@@ -110,7 +111,10 @@ def _rest_client(module: Any, patching: Patching) -> None:
     @wraps(send)
     def request(client: Any, method: str, url: str, *args: object, **options: object) -> object:
         __tracebackhide__ = True
-        if not hasattr(client.pool_manager, "home") and (pool := _pool_for(url, patching)):
+        pool = _operators_pool(url, patching)
+        if pool is None and not hasattr(client.pool_manager, "home"):
+            pool = _pool_for(url, patching)
+        if pool is not None:
             client = copy.copy(client)
             client.pool_manager = pool
         elif not hasattr(client, _TRUSTED) and not url.startswith(NOWHERE):
@@ -122,6 +126,14 @@ def _rest_client(module: Any, patching: Patching) -> None:
 
     patching.set(module.RESTClientObject, "__init__", init)
     patching.set(module.RESTClientObject, "request", request)
+
+
+def _operators_pool(url: str, patching: Patching) -> Any:
+    """An operator that `cluster.start` runs calls under its own name, whichever client it uses."""
+    if (acting := ACTING.get()) is None:
+        return None
+    is_left_over = url.startswith(NOWHERE) and not any(held.backend.is_address(url) for held in patching.held)
+    return acting.api_client.rest_client.pool_manager if is_left_over or acting.backend.is_address(url) else None
 
 
 def _pool_for(url: str, patching: Patching) -> Any:

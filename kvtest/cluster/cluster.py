@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
@@ -57,6 +58,7 @@ class Cluster:
         self._redirection = Redirection(backend)
         self._cleanup.callback(self._redirection.release)
         self._cleanup.callback(backend.close)
+        self._cleanup.callback(self._started.stop_programs)
 
     def create(self, obj: object) -> Any:
         return self.client.create(self._placed(obj)).copy()
@@ -101,9 +103,18 @@ class Cluster:
         self._started.drop_invariants()
         return [obj.copy() for obj in self._seeder.seed([as_object(obj, self.client) for obj in objects])]
 
-    def start(self, name_or_actor: object, *, without: Collection[str] = (), **options: Any) -> Any:
-        """Starts a bundle with those that it needs, less the actors in `without`; or starts one controller."""
-        return self._started.start(name_or_actor, without, options)
+    def start(
+        self, name_or_actor: object, *, without: Collection[str] = (), service_account: object = None, **options: Any
+    ) -> Any:
+        """Starts a bundle or an operator, as an administrator or else as `service_account`.
+
+        A bundle, or its name: with those that it needs, less the actors in `without`.
+        A `Controller` class or an `Actor`: a controller on kvtest's runtime.
+        A function: `start(reconcile, watch="Widget", owns=["Pod"])`. Its parameters are filled by name.
+        A kopf operator: its file, module or registry.
+        A command: `start(["bin/manager", "--verbose"], env={...})`. It finds the cluster through `KUBECONFIG`.
+        """
+        return self._started.start(name_or_actor, without, service_account, options)
 
     def pause(self, actor: str) -> AbstractContextManager[object]:
         """The actor syncs nothing until `resume`, or until the end of the `with` block if this opens one."""
@@ -135,34 +146,30 @@ class Cluster:
         name may stand for the object. `timeout` is in the cluster's seconds: by default an hour of virtual time.
         """
         __tracebackhide__ = True
-        named = isinstance(obj, str | type)
-        target = self._target(obj, str(until or "") if named else "", "")
-        goal = waiting.goal(target, None if named else until, phase, condition)  # type: ignore[arg-type]
-        view, key = self._view_class(target), target.key
-        last_seen = reached = None
-
-        def holds() -> bool:
-            nonlocal last_seen, reached
-            last_seen = self._backend.admin.find(view, key)
-            if holding := goal.reached_by(last_seen):
-                reached = last_seen
-            return holding
-
-        self._wait(holds, timeout, f"{target} {goal.text}", lambda: waiting.summarise(last_seen))
-        return None if reached is None or until == "gone" else reached.copy()
+        return self._wait(self._object_wait(obj, until, phase, condition), timeout)
 
     def wait_until(self, probe: Callable[[], T], *, timeout: float | None = None) -> T:
         """Like `wait_for`, until `probe` returns something true, which is returned."""
         __tracebackhide__ = True
-        answers: dict[bool, T] = {}
+        return self._wait(waiting.for_probe(probe), timeout)
 
-        def holds() -> bool:
-            answer = probe()
-            answers[bool(answer)] = answer
-            return bool(answer)
+    async def async_wait_for(
+        self,
+        obj: object,
+        until: waiting.Until | str | None = None,
+        *,
+        phase: str | None = None,
+        condition: str | None = None,
+        timeout: float | None = None,
+    ) -> Any:
+        """`wait_for` for an async test, whose other tasks run meanwhile."""
+        __tracebackhide__ = True
+        return await self._async_wait(self._object_wait(obj, until, phase, condition), timeout)
 
-        self._wait(holds, timeout, waiting.source_of(probe), lambda: f"{answers[False]!r:.300}")
-        return answers[True]
+    async def async_wait_until(self, probe: Callable[[], T], *, timeout: float | None = None) -> T:
+        """`wait_until` for an async test, whose other tasks run meanwhile. The probe is an ordinary function."""
+        __tracebackhide__ = True
+        return await self._async_wait(waiting.for_probe(probe), timeout)
 
     def invariant(
         self, check: Callable[[World], bool | None] | None = None, *, after: Collection[str] = (), at_rest: bool = False
@@ -217,6 +224,9 @@ class Cluster:
         with self._cleanup:
             if error is None:
                 self._backend.verify()
+            else:
+                for title, text in self._started.evidence():
+                    error.add_note(f"The {title}:\n{text}")
 
     if TYPE_CHECKING:
 
@@ -234,11 +244,34 @@ class Cluster:
                 raise AttributeError(f"the {name} bundle is not running; call cluster.start({name!r}) first")
             raise AttributeError(f"cluster has no {attribute!r}.{did_you_mean(attribute, dir(self))}")
 
-    def _wait(self, holds: Callable[[], bool], timeout: float | None, what: str, last_seen: Callable[[], str]) -> None:
+    def _object_wait(self, obj: object, until: Any, phase: str | None, condition: str | None) -> waiting.Wait[Any]:
+        named = isinstance(obj, str | type)
+        target = self._target(obj, str(until or "") if named else "", "")
+        goal = waiting.goal(target, None if named else until, phase, condition)
+        find = partial(self._backend.admin.find, self._view_class(target), target.key)
+        return waiting.for_object(target, goal, find, gone=not named and until == "gone")
+
+    def _wait(self, wait: waiting.Wait[T], timeout: float | None) -> T:
         __tracebackhide__ = True
-        seconds = self._backend.patience if timeout is None else timeout
-        if not self._backend.wait_until(holds, seconds):
-            raise waiting.timed_out(what, seconds, not self._backend.in_real_time, last_seen(), self._backend.busy())
+        if not self._backend.wait_until(wait.holds, self._seconds(timeout)):
+            raise self._timed_out(wait, timeout)
+        return wait.outcome()
+
+    async def _async_wait(self, wait: waiting.Wait[T], timeout: float | None) -> T:
+        __tracebackhide__ = True
+        from kvtest.cluster import async_waiting
+
+        if not await async_waiting.wait_until(self._backend, wait.holds, timeout):
+            raise self._timed_out(wait, timeout)
+        return wait.outcome()
+
+    def _seconds(self, timeout: float | None) -> float:
+        return self._backend.patience if timeout is None else timeout
+
+    def _timed_out(self, wait: waiting.Wait[Any], timeout: float | None) -> waiting.WaitTimeout:
+        virtual = not self._backend.in_real_time
+        busy = [*self._backend.busy(), *self._started.last_words()]
+        return waiting.timed_out(wait.what, self._seconds(timeout), virtual, wait.last_seen(), busy)
 
     def _resolve(self, kind: KindName) -> type[Object]:
         return self.client.resolve(kind) if isinstance(kind, str) else kind
@@ -266,6 +299,11 @@ class Cluster:
 def backend_of(cluster: Cluster) -> Backend:
     """For kvtest's own tables, plugin and explorer. Not part of the public surface."""
     return cluster._backend
+
+
+def evidence_of(cluster: Cluster) -> Iterator[tuple[str, str]]:
+    """Titles and texts that belong with a failure, besides the timeline."""
+    return cluster._started.evidence()
 
 
 def bundles_of(cluster: Cluster) -> Collection[Bundle]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import random
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from kvtest.api.diffs import merged
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.frozen import thaw
 from kvtest.api.objects import Object
-from kvtest.cluster.bundle import bundle_names, find_bundle
+from kvtest.cluster.bundle import Bundle, bundle_names, defined_bundles, find_bundle
 
 if TYPE_CHECKING:
     from faker import Faker
@@ -23,13 +23,14 @@ _COMMON = (*_METADATA, "owner", "metadata", "spec", "status")
 
 
 class Make:
-    """`make.pod()`, `make.vmi()`, `make.migration(vmi)`: every installed bundle adds its own.
+    """`make.pod()`, `make.vmi()`, `make.migration(vmi)`: every bundle that is installed or imported adds its own.
 
     Each also takes `name`, `namespace`, `uid`, `labels`, `annotations`, `finalizers` and `owner`, and JSON to merge
     into `metadata`, `spec` and `status`, where `None` removes a field.
     """
 
-    def __init__(self, seed: int | str = 0) -> None:
+    def __init__(self, seed: int | str = 0, started: Callable[[], Iterable[Bundle]] = tuple) -> None:
+        self._started = started
         self._random = random.Random(seed)
         self._names: set[str] = set()
         self._added: dict[str, Callable[..., Object]] = {}
@@ -54,13 +55,13 @@ class Make:
         return str(uuid.UUID(int=self._random.getrandbits(128), version=4))
 
     def add(self, **factories: Callable[..., Object]) -> None:
-        """Adds factories that belong to no installed bundle."""
+        """Adds factories that belong to no bundle."""
         self._added |= factories
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("_"):
             raise AttributeError(name)
-        return partial(self._build, name, self._added.get(name) or _find_factory(name))
+        return partial(self._build, name, self._added.get(name) or _find_factory(name, self._started()))
 
     def _build(self, called: str, factory: Callable[..., Object], /, *args: Any, **options: Any) -> Object:
         own = _parameters(factory)
@@ -89,11 +90,18 @@ def _parameters(factory: Callable[..., Object]) -> tuple[str, ...]:
     return tuple(inspect.signature(factory).parameters)[1:]
 
 
-def _find_factory(name: str) -> Callable[..., Object]:
-    known: list[str] = []
-    for bundle in map(find_bundle, bundle_names()):
+def _bundles(started: Iterable[Bundle]) -> Iterator[type[Bundle]]:
+    """Of two factories with one name, that of the bundle which was started last wins."""
+    yield from reversed([type(bundle) for bundle in started])
+    yield from map(find_bundle, bundle_names())
+    yield from defined_bundles()
+
+
+def _find_factory(name: str, started: Iterable[Bundle]) -> Callable[..., Object]:
+    known: dict[str, object] = {}
+    for bundle in _bundles(started):
         if name in bundle.factories:
             return bundle.factories[name]
-        known += bundle.factories
+        known |= bundle.factories
     hint = did_you_mean(name, known) or f" There are: {', '.join(known)}."
     raise AttributeError(f"make has no factory {name!r}.{hint}")

@@ -22,7 +22,7 @@ from kvtest.api.kubeconfigs import kubeconfig_text
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.client_patches import PATCHES, Patching
 
-_VARIABLES = ("KUBECONFIG", "KUBERNETES_MASTER", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT")
+CLUSTER_VARIABLES = ("KUBECONFIG", "KUBERNETES_MASTER", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT")
 
 _lock = threading.RLock()
 _held: list[Redirection] = []
@@ -73,7 +73,7 @@ class Redirection:
                 _held[-1]._redirect()
 
     def _redirect(self) -> None:
-        self._outer = {name: os.environ[name] for name in _VARIABLES if name in os.environ}
+        self._outer = {name: os.environ[name] for name in CLUSTER_VARIABLES if name in os.environ}
         _undo.callback(_set_variables, self._outer)
         _set_variables({"KUBECONFIG": self.path})
         patching = Patching(self, _held, self._outer.get("KUBECONFIG"), _undo)
@@ -86,7 +86,7 @@ class Redirection:
 
 
 def _set_variables(values: dict[str, str]) -> None:
-    for name in _VARIABLES:
+    for name in CLUSTER_VARIABLES:
         if name in values:
             os.environ[name] = values[name]
         elif name in os.environ:

@@ -3,52 +3,96 @@
 from __future__ import annotations
 
 import inspect
-import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from kvtest.api.errors import UsageError, did_you_mean
+from kvtest.cluster.accounts import user_of
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.bundle import Bundle, find_bundle, with_requirements
+from kvtest.cluster.bundle import Bundle, find_bundle, hyphenated, with_requirements
 from kvtest.cluster.invariants import Invariant
+from kvtest.cluster.operators import launching
+from kvtest.cluster.operators.program import Program
 from kvtest.runtime.controller import Actor, Controller
 
 if TYPE_CHECKING:
     from kvtest.cluster.cluster import Cluster
 
+_LINES_OF_OUTPUT = 200
+
 
 class Started:
     def __init__(self, cluster: Cluster, backend: Backend) -> None:
         self.bundles: dict[str, Bundle] = {}
+        self._programs: list[Program] = []
         self._cluster = cluster
         self._backend = backend
         # A real server's writes cannot be checked at the instant at which they happen.
         self._invariants: list[Invariant] | None = [] if "fake-server" in backend.offers else None
 
-    def start(self, what: object, without: Collection[str], options: dict[str, Any]) -> Any:
-        if isinstance(what, str):
+    def start(self, what: object, without: Collection[str], account: object, options: dict[str, Any]) -> Any:
+        user = user_of(self._backend, account) if account is not None else ""
+        if isinstance(what, str) and not launching.is_program(what):
             what = find_bundle(what)
         if isinstance(what, type) and issubclass(what, Bundle):
-            return self._start_bundles(what, [without] if isinstance(without, str) else without, options)
-        if isinstance(what, type) and issubclass(what, Controller):
-            what = _actor_for(what, **options)
-        if not isinstance(what, Actor):
-            raise UsageError(f"cannot start {what!r}: pass a bundle or its name, a Controller class or an Actor")
-        self._backend.run([what])
-        return what
+            return self._start_bundles(what, [without] if isinstance(without, str) else without, user, options)
+        if without:
+            raise UsageError("without= leaves actors out of a bundle, and this is no bundle")
+        if launching.is_program(what):
+            self._programs.append(launching.launch(self._backend, what, user, options))
+            return self._programs[-1]
+        actor = self._actor(what, user, options)
+        self._backend.run([actor])
+        return actor
+
+    def stop_programs(self) -> None:
+        with ExitStack() as stopping:
+            for program in self._programs:
+                stopping.callback(program.stop)
+
+    def last_words(self) -> Iterator[str]:
+        for program in self._programs:
+            lines = program.output.strip().splitlines()
+            yield f"{program.name} last said: {lines[-1]:.300}" if lines else f"{program.name} has said nothing"
+
+    def evidence(self) -> Iterator[tuple[str, str]]:
+        for program in self._programs:
+            if lines := program.output.splitlines()[-_LINES_OF_OUTPUT:]:
+                yield f"output of {program.name}", "\n".join(lines)
 
     def drop_invariants(self) -> None:
         """The bundles' invariants speak of a whole cluster whose objects came about honestly."""
         self._backend.invariants.remove(self._invariants or [])
         self._invariants = None
 
-    def _start_bundles(self, wanted: type[Bundle], without: Collection[str], options: dict[str, Any]) -> Bundle:
+    def _actor(self, what: object, user: str, options: dict[str, Any]) -> Actor:
+        if isinstance(what, type) and issubclass(what, Controller):
+            return _actor_for(what, user, **options)
+        if isinstance(what, Actor):
+            if options:
+                raise UsageError(f"an Actor is complete, so it takes no {', '.join(options)}")
+            return replace(what, user=user) if user else what
+        if callable(what) and not isinstance(what, type):
+            from kvtest.cluster.operators.function import actor_for_function
+
+            return actor_for_function(self._backend, what, user, **options)
+        raise UsageError(
+            f"cannot start {what!r}: pass a bundle or its name, a Controller class, an Actor, a function, "
+            "a kopf operator, or a command as a list"
+        )
+
+    def _start_bundles(
+        self, wanted: type[Bundle], without: Collection[str], user: str, options: dict[str, Any]
+    ) -> Bundle:
         if wanted.name in self.bundles:
-            if without or options:
+            if without or user or options:
                 raise UsageError(f"the {wanted.name} bundle is running already, so it can take no more options")
             return self.bundles[wanted.name]
         bundles = self._build(wanted, options)
         actors = {bundle.name: bundle.actors() for bundle in bundles}
+        actors[wanted.name] = _running_as(user, actors[wanted.name])
         known = [actor.name for group in actors.values() for actor in group]
         if unknown := next((name for name in without if name not in known), None):
             hint = did_you_mean(unknown, known) or f" There are: {', '.join(known)}."
@@ -80,6 +124,14 @@ def _options_of(bundle: type[Bundle]) -> list[str]:
     return list(inspect.signature(bundle).parameters)[1:]
 
 
-def _actor_for(controller: type[Controller], *, name: str = "", **settings: Any) -> Actor:
-    name = name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", controller.__name__).lower()
-    return Actor(name, lambda context: controller(context, **settings))
+def _running_as(user: str, actors: Sequence[Actor]) -> list[Actor]:
+    return [replace(actor, user=user) if user and actor.role == "controller" else actor for actor in actors]
+
+
+def _actor_for(controller: type[Controller], user: str, /, *, name: str = "", **settings: Any) -> Actor:
+    parameters = list(inspect.signature(controller).parameters.values())[1:]
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+        known = [*(parameter.name for parameter in parameters), "name", "service_account"]
+        if unknown := next((setting for setting in settings if setting not in known), None):
+            raise UsageError(f"{controller.__name__} has no option {unknown!r}.{did_you_mean(unknown, known)}")
+    return Actor(name or hyphenated(controller.__name__), lambda context: controller(context, **settings), user=user)

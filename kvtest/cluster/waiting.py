@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Literal, TypeAlias
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from kvtest.api.diffs import contains
 from kvtest.api.errors import UsageError
@@ -14,6 +15,8 @@ from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, Status
 
 Until: TypeAlias = Json | Callable[[Any], object] | Literal["gone"]
+
+T = TypeVar("T")
 
 _MOST_BUSY_LINES = 12
 
@@ -26,6 +29,43 @@ class WaitTimeout(AssertionError):
 class Goal:
     text: str
     reached_by: Callable[[Object | None], bool]
+
+
+@dataclass(frozen=True)
+class Wait(Generic[T]):
+    what: str
+    holds: Callable[[], bool]
+    last_seen: Callable[[], str]
+    outcome: Callable[[], T]
+    """From the last time that it held."""
+
+
+def for_object(target: Object, goal: Goal, find: Callable[[], Object | None], *, gone: bool) -> Wait[Any]:
+    seen: dict[bool, Object | None] = {}
+
+    def holds() -> bool:
+        obj = find()
+        seen[holding := goal.reached_by(obj)] = obj
+        return holding
+
+    def outcome() -> Object | None:
+        reached = seen[True]
+        return None if reached is None or gone else reached.copy()
+
+    return Wait(f"{target} {goal.text}", holds, lambda: summarise(seen.get(False)), outcome)
+
+
+def for_probe(probe: Callable[[], T]) -> Wait[T]:
+    if inspect.iscoroutinefunction(probe):
+        raise UsageError("a probe is asked after every sync, so it cannot be an async function")
+    answers: dict[bool, T] = {}
+
+    def holds() -> bool:
+        answer = probe()
+        answers[bool(answer)] = answer
+        return bool(answer)
+
+    return Wait(source_of(probe), holds, lambda: f"{answers.get(False)!r:.300}", lambda: answers[True])
 
 
 def goal(target: Object, until: Until | None, phase: str | None, condition: str | None) -> Goal:

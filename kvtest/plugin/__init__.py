@@ -36,8 +36,8 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
     """A fresh Kubernetes cluster for this test; in memory unless --kvtest-backend says otherwise.
 
     Objects:  create, get, list, update, patch, delete, apply (manifests), seed (with status, past admission)
-    Actors:   start (a bundle such as "kubevirt", or your controller), pause, resume
-    Time:     settle, wait_for, wait_until, clock.advance, freeze_time
+    Actors:   start (a bundle such as "kubevirt"; your controller, function, kopf operator or command), pause, resume
+    Time:     settle, wait_for, wait_until (async_wait_for, async_wait_until), clock.advance, freeze_time
     Trouble:  faults, invariant
     Evidence: events, timeline
     Clients:  namespace, api_client (the official client), kubeconfig (kubectl and other programs)
@@ -68,9 +68,12 @@ def make(request: pytest.FixtureRequest) -> Make:
     Each takes name, namespace, labels, annotations, finalizers and owner, and JSON to merge into spec and status.
     Values depend on the test's id and --kvtest-seed alone. make.faker is the Faker behind them.
     """
+    from kvtest.cluster.cluster import bundles_of
     from kvtest.cluster.make import Make
 
-    return Make(f"{exploring.seed_of(request.node)}/{request.node.nodeid}")
+    node = request.node
+    seed = f"{exploring.seed_of(node)}/{node.nodeid}"
+    return Make(seed, lambda: bundles_of(node.stash[CLUSTER]) if CLUSTER in node.stash else ())
 
 
 @pytest.hookimpl(wrapper=True)
@@ -98,6 +101,9 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     report = yield
     if report.failed and CLUSTER in item.stash:
         report.sections.append(("kvtest timeline", item.stash[CLUSTER].timeline.text(last=200)))
+        from kvtest.cluster.cluster import evidence_of
+
+        report.sections += [(f"kvtest {title}", text) for title, text in evidence_of(item.stash[CLUSTER])]
         if folder := backends.provider(item.config).save_evidence(item.stash[CLUSTER].k8s, item.nodeid):
             report.sections.append(("kvtest logs", f"KubeVirt's logs are in {folder}"))
     return report

@@ -60,7 +60,7 @@ class HttpTransport:
         from kubernetes.client.rest import RESTClientObject
 
         self.impersonate = impersonate
-        """Whether callers authenticate as themselves. Either way, each is its own user agent and field manager."""
+        """Whether all callers authenticate as themselves, as one with a `user` always does."""
         self._configuration = load_configuration(kubeconfig)
         self._pool: urllib3.PoolManager = RESTClientObject(self._configuration).pool_manager
         self._fixed_resources: dict[str, Json] = {}
@@ -136,7 +136,7 @@ class HttpTransport:
         return headers
 
     def _headers(self, request: Request) -> Any:
-        headers = self._identity(request.caller, as_itself=self.impersonate)
+        headers = self._identity(request.caller, as_itself=self.impersonate or bool(request.caller.user))
         if request.body is not None:
             patching = request.verb == "patch"
             headers["Content-Type"] = PATCH_MEDIA_TYPES[request.patch_type] if patching else "application/json"

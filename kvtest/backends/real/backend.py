@@ -5,18 +5,22 @@ The first failure on any thread is raised in the test by its next wait, or else 
 
 from __future__ import annotations
 
+import tempfile
 import threading
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
+from pathlib import Path
 from typing import Any
 
 from kvtest.api.errors import Unavailable
 from kvtest.api.objects import Object
-from kvtest.api.wire import Request, Response
+from kvtest.api.wire import Caller, Request, Response
 from kvtest.backends.real.progress import Progress
 from kvtest.backends.real.recording import Recording
+from kvtest.backends.real.relay import Relay
+from kvtest.backends.real.tokens import write_kubeconfig_for
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.faults import API_CLIENT
 from kvtest.cluster.timeline import Note, Timeline, Write
@@ -45,6 +49,7 @@ class RealBackend(Backend, Observer):
     ) -> None:
         transport = Intercepted(Intercepted(http, self._send), Recording(self._saw_write))
         super().__init__(transport, SystemClock(), Timeline(time.time()), k8s=k8s, namespace=namespace, seed=seed)
+        self._host = http.host
         self._progress = Progress()
         self._failure: BaseException | None = None
         self._has_failed = False
@@ -107,6 +112,28 @@ class RealBackend(Backend, Observer):
             intercept_calls(self._api_client.rest_client.pool_manager, API_CLIENT, self.faults.intercept)
             self._cleanup.callback(self._api_client.rest_client.pool_manager.clear)
         return self._api_client
+
+    def api_client_as(self, caller: Caller, send: Send) -> Any:
+        from kubernetes.client import ApiClient
+
+        client = self._cleanup.enter_context(ApiClient(load_configuration(self.kubeconfig())))
+        direct = client.rest_client.pool_manager
+        self._cleanup.callback(direct.clear)
+        client.rest_client.pool_manager = Relay(self._host, direct, caller, send)
+        return client
+
+    def is_address(self, url: str) -> bool:
+        return url.startswith(f"{self._host}/")
+
+    def kubeconfig_as(self, caller: Caller) -> Path:
+        if not caller.user:
+            return self.kubeconfig()
+        path = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="kvtest-")), "kubeconfig")
+        write_kubeconfig_for(caller.user, self.admin, self.kubeconfig(), path)
+        return path
+
+    def fail(self, failure: BaseException) -> None:
+        self.bug(failure)
 
     def verify(self) -> None:
         __tracebackhide__ = True
