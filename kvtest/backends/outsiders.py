@@ -141,7 +141,9 @@ class Outsiders:
                 raise UsageError("a sync or a webhook cannot block on a watch: nothing else runs until it returns")
             return False
         if threading.current_thread() is not self._test_thread:
-            return self.closed or self.go_live().wait(ready, seconds)
+            with self._starting:
+                pacer = None if self.closed else self.go_live()
+            return pacer is None or pacer.wait(ready, seconds)
         if self.pacer is None and self._has_company():
             self.go_live()
         patience = REAL_PATIENCE if self.pacer else VIRTUAL_PATIENCE

@@ -132,7 +132,8 @@ def test_an_operator_on_a_thread_is_waited_for(cluster, core):
 
     def operate():
         for event in watcher.stream(core.list_namespaced_config_map, "default"):
-            core.patch_namespaced_config_map(event["object"].metadata.name, "default", {"data": {"seen": "yes"}})
+            if event["type"] == "ADDED":
+                core.patch_namespaced_config_map(event["object"].metadata.name, "default", {"data": {"seen": "yes"}})
 
     thread = threading.Thread(target=operate)
     thread.start()
