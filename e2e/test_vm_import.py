@@ -179,6 +179,17 @@ def test_a_task_recreated_under_its_name_starts_afresh(cluster, make, imports, f
     assert (imports.times_copied("vm-1"), imports.times_copied("vm-2")) == ([2], [1])
 
 
+def test_a_task_waits_for_a_plan_name_that_another_task_holds(cluster, make, imports, fast):
+    source = connect(cluster, make, "web", {"id": "1", "name": "db"})
+    first = finished(cluster, cluster.create(make.import_task(source, "vm-1", name="shop", storage_class=fast)))
+    second = cluster.create(make.import_task(source, "1", name="shop-vm", storage_class=fast))
+    cluster.wait_for(second, lambda task: "shop-vm-1" in task.status.vm("1").message)
+
+    cluster.delete(first)
+
+    assert finished(cluster, second).status.vm("1").vm_instance == "db"
+
+
 def test_outputs_outlive_the_task_and_the_source(cluster, make, imports, fast):
     source = connect(cluster, make, "web")
     task = finished(cluster, cluster.create(make.import_task(source, "vm-1", storage_class=fast)))

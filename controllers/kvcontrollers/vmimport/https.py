@@ -6,7 +6,6 @@ import base64
 import re
 import ssl
 from collections.abc import Mapping
-from urllib.parse import urlsplit
 
 from kvcontrollers.vmimport.inventory import InventoryError, Reply, Untrusted
 from kvcontrollers.vmimport.settings import Settings
@@ -59,7 +58,7 @@ class HttpsRoute:
 
     def _base_url(self) -> str:
         url = self._settings.inventory_url
-        if urlsplit(url).scheme != "https":
+        if not re.match(r"https://([\w.-]+|\[[0-9A-Fa-f:]+\])(:\d+)?(/|$)", url):
             raise InventoryError("no https URL is configured for the inventory")
         return url.rstrip("/")
 

@@ -55,7 +55,8 @@ class Inventory:
 
     def usage(self, provider_uid: str, vm_id: str) -> Usage | None:
         """`None` only if the inventory knows the provider, and says that it has no such VM."""
-        reply = self._get(f"/providers/vsphere/{provider_uid}/vms/{quote(vm_id, safe='')}")
+        segment = quote(vm_id, safe="").replace(".", "%2E")  # or an id of dots would climb the path
+        reply = self._get(f"/providers/vsphere/{provider_uid}/vms/{segment}")
         if reply.status == 200:
             return _decode(reply.body)
         if reply.status != 404:

@@ -1,4 +1,4 @@
-# kvtest run examples/vm-import/two-vms.yaml
+# kvtest run examples/vm-import.yaml
 #
 # The VCenter exists only in kvtest: it tells the simulated Forklift what it will find at that URL.
 apiVersion: simulation.kvtest.io/v1
