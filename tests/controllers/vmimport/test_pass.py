@@ -292,7 +292,15 @@ def lost(id, message):
     return {"id": id, "phase": "Failed", "message": message}
 
 
+def without_vms():
+    """Only a laxer CRD than ours would let it in."""
+    made = task(phase="Pending")
+    made.metadata.generation, made.spec.vms, made.status.vms = 1, [], []
+    return made
+
+
 test_summing_up = table.test(
+    Case("no VMs, so nothing to poll", cached=[without_vms()], given=AROUND, sync=NEW),
     Case(
         "all succeeded",
         given=[subject := task(entries=[WON]), *AROUND],

@@ -258,3 +258,19 @@ test_migration = table.test(
         check=lambda outcome: outcome.controller.asked == [],
     ),
 )
+
+
+def test_no_datastore_is_mapped_once_the_class_has_been_wiped_from_the_map(cluster):
+    def wipe():
+        cluster.patch(MAPS[1], {"metadata": {"annotations": None}})
+
+    row = Case(
+        "wiped during the pass",
+        given=[BUSY, *AROUND, plan(id="busy")],
+        faults=[lambda faults: faults.before("get", Plan, wipe)],
+        writes=[becomes(BUSY, "Validating", message=ANY)],
+        error="has no annotation",
+        requeue=20,
+    )
+
+    table.check(cluster, row)
