@@ -98,3 +98,17 @@ def test_a_long_timeline_can_be_cut_to_its_end(cluster):
     first, _, only = cluster.timeline.text(last=1).splitlines()
     assert first == "(2 earlier entries are left out)"
     assert "ConfigMap c" in only
+
+
+def test_only_a_failing_test_prints_its_timeline(pytester):
+    pytester.makepyfile("""
+        import pytest
+
+        @pytest.mark.parametrize("name", ["passing", "failing"])
+        def test_it(cluster, name):
+            cluster.create({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}})
+            assert name == "passing"
+    """)
+    result = pytester.runpytest("-p", "no:asyncio", "-p", "no:kmock")
+    result.stdout.fnmatch_lines(["*kvtest timeline*", "TIME*", "0:00.000 *test *ConfigMap failing *created"])
+    result.stdout.no_fnmatch_line("*ConfigMap passing*")
