@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 from kvtest.api.frozen import Json, freeze, thaw
+from kvtest.fakes.apiserver.kinds.shapes import without
 
 Filler: TypeAlias = Callable[[Json], None]
-Gates: TypeAlias = Mapping[str, "int | Callable[[Any, int], bool] | Gates"]
+Gates: TypeAlias = Mapping[str, "int | Callable[[Any, int], Any] | Gates"]
 """Fields that a version's schema has but its default feature gates drop.
 
-Each comes with the first minor to keep it, or with a test of whether a minor keeps a given value.
+Each comes with the first minor to keep it, or with a function for what a minor makes of a value: None, if dropped.
 """
 
 NOT_YET = 99
@@ -72,9 +73,12 @@ def ungated(value: Any, gates: Gates, minor: int) -> Any:
     for key, gate in gates.items():
         if (inner := value.get(key)) is None:
             continue
-        if isinstance(gate, int) or callable(gate):
-            if not (minor >= gate if isinstance(gate, int) else gate(inner, minor)):
-                kept = {name: each for name, each in kept.items() if name != key}
-        elif (remainder := ungated(inner, gate, minor)) is not inner:
-            kept = {**kept, key: remainder}
+        if isinstance(gate, int):
+            left = inner if minor >= gate else None
+        else:
+            left = gate(inner, minor) if callable(gate) else ungated(inner, gate, minor)
+        if left is None:
+            kept = without(kept, key)
+        elif left is not inner:
+            kept = {**kept, key: left}
     return kept

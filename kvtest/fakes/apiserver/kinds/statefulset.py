@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json, thaw
 from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Forbidden, Invalid
+from kvtest.fakes.apiserver.fields import FieldError, Forbidden, Invalid
 from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, column, containers
 from kvtest.fakes.apiserver.kinds.claim_spec import CLAIM_SPEC
 from kvtest.fakes.apiserver.kinds.defaults import NOT_YET, Defaults, inside
@@ -67,8 +67,12 @@ def _strategy(strategy: Json, path: str, scope: Scope) -> Problems:
         )
 
 
+def _was_always_checked(problem: FieldError) -> bool:
+    return ".template.spec." not in problem.path or problem.detail.endswith(('values: "Always"', "is not Supported"))
+
+
 def _pods(spec: Json, path: str, scope: Scope) -> Problems:
-    """Each claim template stands for a volume. Before 1.33, little of a template is checked."""
+    """Each claim template stands for a volume. Before 1.34, little of a template is checked."""
     claimed = [dig(claim, "metadata.name", "") for claim in spec.get("volumeClaimTemplates", ())]
     template = thaw(spec["template"])
     own = [volume for volume in template["spec"].get("volumes", ()) if volume.get("name") not in claimed]
@@ -79,7 +83,7 @@ def _pods(spec: Json, path: str, scope: Scope) -> Problems:
     for problem in _PODS(spec | {"template": template}, path, scope):
         if problem.path.endswith(".selector"):
             yield problem._replace(detail="")
-        else:
+        elif scope.minor >= 34 or _was_always_checked(problem):
             yield problem
 
 
@@ -133,11 +137,14 @@ class StatefulSet(Workload):
         yield from self.shape(obj, "", scope)
 
     def validate_change(self, obj: Json, old: Json, context: Context) -> Problems:
-        mutable = [key for key in _MUTABLE if key != "revisionHistoryLimit" or context.minor >= 31]
+        def mutable_since(minor: int) -> list[str]:
+            return [key for key in _MUTABLE if key != "revisionHistoryLimit" or context.minor >= minor]
+
+        mutable, admitted = mutable_since(31), mutable_since(33)  # the message lagged behind the rule
         if without(obj["spec"], *mutable) != without(old["spec"], *mutable):
-            listed = ", ".join(f"'{key}'" for key in mutable[:-1])
+            listed = ", ".join(f"'{key}'" for key in admitted[:-1])
             yield Forbidden(
-                "spec", f"updates to statefulset spec for fields other than {listed} and '{mutable[-1]}' are forbidden"
+                "spec", f"updates to statefulset spec for fields other than {listed} and '{admitted[-1]}' are forbidden"
             )
 
 

@@ -83,7 +83,7 @@ def _indexing(spec: Json, path: str, scope: Scope) -> Problems:
 def _exit_codes(match: Json, path: str, scope: Scope) -> Problems:
     yield from Record(_choice("operator", "In", "NotIn"))(match, path, scope)
     known = [each.get("name") for key in ("containers", "initContainers") for each in scope.pod.get(key) or ()]
-    if "containerName" in match and match["containerName"] not in known:
+    if match.get("containerName") not in (None, *known):
         why = "must be one of the container or initContainer names in the pod template"
         yield Invalid(f"{path}.containerName", match["containerName"], why)
     codes, path = match.get("values"), f"{path}.values"
@@ -98,9 +98,10 @@ def _exit_codes(match: Json, path: str, scope: Scope) -> Problems:
 
 
 def _one_trigger(rule: Json, path: str, scope: Scope) -> Problems:
-    if "onExitCodes" in rule and rule.get("onPodConditions"):
+    by_code = rule.get("onExitCodes") is not None
+    if by_code and rule.get("onPodConditions"):
         yield Invalid(path, OMIT, "specifying both OnExitCodes and OnPodConditions is not supported")
-    elif "onExitCodes" not in rule and not rule.get("onPodConditions"):
+    elif not by_code and not rule.get("onPodConditions"):
         yield Invalid(path, OMIT, "specifying one of OnExitCodes and OnPodConditions is required")
 
 

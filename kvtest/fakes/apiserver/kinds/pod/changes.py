@@ -53,6 +53,8 @@ def spec_changes(new: Json, old: Json, scope: Scope) -> Problems:
         yield Invalid("spec.activeDeadlineSeconds", None, "must not update from a positive integer to nil value")
     yield from _tolerations_grow(new.get("tolerations", []), old.get("tolerations", []), scope)
     yield from _gates_shrink(new.get("schedulingGates", []), old.get("schedulingGates", []))
+    if scope.minor < 32 and qos_class(new) != qos_class(old):
+        yield Invalid("metadata", qos_class(old), "Pod QoS is immutable")
     free = ["activeDeadlineSeconds", "tolerations", "schedulingGates"]
     if old.get("schedulingGates"):
         yield from _placement_narrows(new, old)
@@ -123,8 +125,9 @@ def resize_changes(new: Json, old: Json) -> Problems:
 
 def status_changes(pod: Json, old: Json, scope: Scope) -> Problems:
     status, before = pod.get("status", EMPTY), old.get("status", EMPTY)
+    parent = "status" if scope.minor >= 33 else "metadata"
     for index, condition in enumerate(status.get("conditions", ())):
-        yield from QUALIFIED_NAME(condition.get("type", ""), f"status.conditions[{index}].Type", scope)
+        yield from QUALIFIED_NAME(condition.get("type", ""), f"{parent}.conditions[{index}].Type", scope)
     if nominated := status.get("nominatedNodeName"):
         yield from DNS_SUBDOMAIN(nominated, "status.nominatedNodeName", scope)
     if status.get("observedGeneration", 0) < 0:

@@ -97,6 +97,7 @@ TEMPLATE_DEFAULTS = Defaults(inside("spec", SPEC_DEFAULTS))
 _HOOK_GATES: Gates = {"sleep": 30}
 _CONTAINER_GATES: Gates = {
     "resizePolicy": 33,
+    "securityContext": {"procMount": lambda mount, minor: mount if minor >= 33 else "Default"},
     "restartPolicyRules": NOT_YET,
     "resources": {"claims": 34},
     "env": {"valueFrom": {"fileKeyRef": NOT_YET}},
@@ -109,8 +110,11 @@ _AFFINITY_GATES: Gates = {
     "preferredDuringSchedulingIgnoredDuringExecution": {"podAffinityTerm": _TERM_GATES},
 }
 SPEC_GATES: Gates = {
-    "containers": {**_CONTAINER_GATES, "restartPolicy": lambda policy, minor: minor < 34},
-    "initContainers": {**_CONTAINER_GATES, "restartPolicy": lambda policy, minor: minor < 34 or policy == "Always"},
+    "containers": {**_CONTAINER_GATES, "restartPolicy": lambda policy, minor: policy if minor < 34 else None},
+    "initContainers": {
+        **_CONTAINER_GATES,
+        "restartPolicy": lambda policy, minor: policy if minor < 34 or policy == "Always" else None,
+    },
     "ephemeralContainers": _CONTAINER_GATES,
     "volumes": {
         "image": NOT_YET,

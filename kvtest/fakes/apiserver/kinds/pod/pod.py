@@ -12,12 +12,13 @@ from kvtest.fakes.apiserver.kinds.cells import reads
 from kvtest.fakes.apiserver.kinds.defaults import NOT_YET, Gates
 from kvtest.fakes.apiserver.kinds.kind import Kind, restore_metadata
 from kvtest.fakes.apiserver.kinds.pod import admission, changes, compute
+from kvtest.fakes.apiserver.kinds.pod.app_armor import adopt_annotations, write_annotations
 from kvtest.fakes.apiserver.kinds.pod.columns import COLUMNS
 from kvtest.fakes.apiserver.kinds.pod.defaults import SPEC_DEFAULTS, SPEC_GATES
 from kvtest.fakes.apiserver.kinds.pod.scheduling import PREFERRED, REQUIRED
-from kvtest.fakes.apiserver.kinds.pod.security import APP_ARMOR_ANNOTATION, CONTAINER_LISTS, pod_annotations
+from kvtest.fakes.apiserver.kinds.pod.security import pod_annotations
 from kvtest.fakes.apiserver.kinds.pod.spec import pod_spec
-from kvtest.fakes.apiserver.kinds.pod.warnings import APP_ARMOR_ADVICE, name_warnings, pod_warnings
+from kvtest.fakes.apiserver.kinds.pod.warnings import name_warnings, pod_warnings
 from kvtest.fakes.apiserver.kinds.shapes import Problems, Scope, dig, without
 from kvtest.fakes.apiserver.rules import Context, editable
 
@@ -88,7 +89,9 @@ class Pod(Kind):
         if "affinity" in spec or "topologySpreadConstraints" in spec:
             obj["spec"] = _with_label_keys_resolved(thaw(spec), obj["metadata"].get("labels", EMPTY), context.minor)
         if "annotations" in obj["metadata"] and context.minor >= 30:
-            _adopt_app_armor_annotations(obj, context)
+            adopt_annotations(obj, context)
+        if 30 <= context.minor < 34:
+            write_annotations(obj)
 
     def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
         if context.subresource in ("ephemeralcontainers", "resize"):
@@ -186,23 +189,6 @@ def _with_label_keys_resolved(spec: Json, labels: Json, minor: int) -> Json:
             if added and "labelSelector" in term:
                 term["labelSelector"].setdefault("matchExpressions", []).extend(added)
     return spec
-
-
-def _adopt_app_armor_annotations(pod: Json, context: Context) -> None:
-    for key, value in pod["metadata"]["annotations"].items():
-        if not key.startswith(APP_ARMOR_ANNOTATION):
-            continue
-        kind = {"runtime/default": "RuntimeDefault", "unconfined": "Unconfined"}.get(value)
-        profile = (
-            {"type": kind} if kind else {"type": "Localhost", "localhostProfile": value.removeprefix("localhost/")}
-        )
-        if not (kind or value.startswith("localhost/")) or profile == dig(pod, "spec.securityContext.appArmorProfile"):
-            continue
-        spec = pod["spec"] = thaw(pod["spec"])
-        for container in (each for group in CONTAINER_LISTS for each in spec.get(group) or ()):
-            if key == APP_ARMOR_ANNOTATION + container.get("name", ""):
-                context.warnings.append(f"metadata.annotations[{key}]: {APP_ARMOR_ADVICE}")
-                container.setdefault("securityContext", {}).setdefault("appArmorProfile", profile)
 
 
 def _debugged(spec: Json, wanted: Json) -> Json:

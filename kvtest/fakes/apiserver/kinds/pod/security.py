@@ -18,7 +18,6 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     one_of,
     optional,
     required,
-    since,
 )
 
 APP_ARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"
@@ -93,7 +92,7 @@ _SYSCTL_NAME = holds(
 CONTAINER_SECURITY = Record(
     optional("runAsUser", _ID),
     optional("runAsGroup", _ID),
-    optional("procMount", since(33, one_of("Default", "Unmasked")), since(33, _unmasked)),
+    optional("procMount", one_of("Default", "Unmasked"), _unmasked),
     _SECCOMP,
     _escalation,
     _APP_ARMOR,

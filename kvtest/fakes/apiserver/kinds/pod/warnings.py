@@ -87,7 +87,7 @@ def _container_warnings(container: Json, path: str, minor: int) -> Iterator[str]
         for bound in ("limits", "requests"):
             quantity = container.get("resources", EMPTY).get(bound, EMPTY).get(name)
             yield from fractional_bytes(quantity, f"{path}.resources.{bound}[{name}]")
-    consequence = ", which may be dropped when using apply" if minor >= 31 else ""
+    consequence = ", which may be dropped when using apply" if minor >= 30 else ""
     for index, name in _repeats(container.get("env", ()), "name"):
         yield f"{path}.env[{index}]: hides previous definition of {name}{consequence}"
 
