@@ -14,6 +14,10 @@ from kvtest.fakes.apiserver.resources import Resource, draft_of
 
 CRD_FINALIZER = "customresourcecleanup.apiextensions.k8s.io"
 _POLICY_FINALIZERS = {"Orphan": "orphan", "Foreground": "foregroundDeletion"}
+_PODS_STAY = (
+    "child pods are preserved by default when jobs are deleted; set propagationPolicy=Background to remove them "
+    "or set propagationPolicy=Orphan to suppress this warning"
+)
 _NAMESPACES = ("", "namespaces")
 _LATEST_TIME = 253402300799  # the end of the year 9999
 
@@ -27,6 +31,8 @@ class Outcome(NamedTuple):
 
 def delete(call: Call) -> Response:
     resource, options = call.resource, _options(call)
+    if resource.table == ("batch", "jobs") and not options.policy:
+        call.context.warnings.append(_PODS_STAY)
     admission.admit_delete(call, call.require())
     outcome = remove(call, call.require(), options)
     if (outcome.is_gone or outcome.was_pending) and not resource.rules.returns_deleted:

@@ -101,11 +101,12 @@ class Resource:
         if field in METADATA_FIELDS and (field != NAMESPACE or self.namespaced or not self.rules.selectable):
             return METADATA_FIELDS[field]
         renames = self._conversion and self._conversion.selectable
-        if reader := self.rules.selectable.get(renames.get(field, "") if renames else field):
+        selectable = self.rules.selectable if self.catalog.minor >= self.rules.selectable_since else {}
+        if reader := selectable.get(renames.get(field, "") if renames else field):
             return reader
         if self.kind == "Job":
             raise BadRequest(f'field label "{field}" not supported for Job')
-        if self.rules.selectable:
+        if selectable:
             raise BadRequest(f"field label not supported: {field}")
         raise BadRequest(f'"{field}" is not a known field selector: only "metadata.name", "metadata.namespace"')
 

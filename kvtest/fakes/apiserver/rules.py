@@ -60,6 +60,8 @@ class Column(NamedTuple):
     priority: int = 0
     format: str = ""
     description: str = ""
+    since: int = 0
+    """The first minor version to show it."""
 
 
 class Rules:
@@ -79,6 +81,8 @@ class Rules:
     """The dotted paths whose change raises metadata.generation. A kind with none has no generation."""
     selectable: ClassVar[Mapping[str, Callable[[Json], str]]] = {}
     """What a field selector may name, beyond metadata.name and metadata.namespace, and how to read each."""
+    selectable_since: ClassVar[int] = 0
+    """The first minor version to allow any of them."""
     columns: ClassVar[Sequence[Column]] = ()
     """Every column of `kubectl get`, Name and Age included. With none, it shows the name and the creation time."""
 

@@ -44,7 +44,9 @@ def table(resource: Resource, objects: Sequence[Json], metadata: Json, version: 
         internal = obj if is_scale else resource.internal(obj)
         carried = {"None": None, "Object": obj}.get(include, metadata_only(obj, version))
         rows.append({"cells": [column.cell(internal, now) for column in columns], "object": carried})
-    definitions = [{key: value for key, value in column._asdict().items() if key != "cell"} for column in columns]
+    definitions = [
+        {key: value for key, value in column._asdict().items() if key not in ("cell", "since")} for column in columns
+    ]
     return {
         "kind": "Table",
         "apiVersion": f"meta.k8s.io/{version}",
@@ -60,7 +62,7 @@ def _set(metadata: Json) -> Json:
 
 def _columns(resource: Resource) -> Sequence[Column]:
     if not isinstance(resource, CustomResource):
-        return resource.rules.columns or (NAME, _CREATED_AT)
+        return [each for each in resource.rules.columns if each.since <= resource.catalog.minor] or (NAME, _CREATED_AT)
     return [NAME, *map(_printer_column, resource.version_spec.get("additionalPrinterColumns") or [_AGE])]
 
 

@@ -19,7 +19,6 @@ _CONSEQUENCES = {
     ("apiregistration.k8s.io", "apiservices"): "no request is passed on to its service",
     ("flowcontrol.apiserver.k8s.io", "flowschemas"): "no request is throttled",
     ("flowcontrol.apiserver.k8s.io", "prioritylevelconfigurations"): "no request is throttled",
-    ("node.k8s.io", "runtimeclasses"): "its overhead and scheduling are not applied to pods",
 }
 
 

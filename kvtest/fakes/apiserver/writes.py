@@ -28,6 +28,14 @@ from kvtest.fakes.apiserver.values import identical
 
 MODIFIED = "the object has been modified; please apply your changes to the latest version and try again"
 _ATTEMPTS = 8
+# Where etcd keeps the resources that it doesn't keep under their own names.
+_FOLDERS = {
+    "nodes": "minions",
+    "services": "services/specs",
+    "endpoints": "services/endpoints",
+    "replicationcontrollers": "controllers",
+    "ingresses": "ingress",
+}
 
 
 def create(call: Call) -> Response:
@@ -43,7 +51,7 @@ def update(call: Call) -> Response:
     def propose(old: Json | None) -> Json:
         draft = bodies.decode_object(call, old)
         bodies.place(call, draft)
-        may_go_on = old or (call.resource.rules.create_on_update and not call.request.subresource)
+        may_go_on = old or (call.resource.rules.create_on_update and call.request.subresource in ("", "status"))
         if may_go_on or call.context.minor < 34:
             check_stored(call, "uid", draft["metadata"], old)
         if not may_go_on:
@@ -80,7 +88,8 @@ def check_stored(call: Call, field: str, sent: Json, old: Json | None) -> None:
         label = "UID" if field == "uid" else "ResourceVersion"
         request, resource = call.request, call.resource
         folder = f"{resource.group}/{resource.plural}" if resource.definition else resource.plural
-        key = "/".join(filter(None, ("/registry", folder, request.namespace, request.name)))
+        root = "/" if call.context.dry_run else "/registry/"
+        key = root + "/".join(filter(None, (_FOLDERS.get(folder, folder), request.namespace, request.name)))
         why = (
             f"StorageError: invalid object, Code: 4, Key: {key}, ResourceVersion: 0, AdditionalErrorMsg: "
             f"Precondition failed: {label} in precondition: {sent[field]}, {label} in object meta: {actual}"

@@ -201,3 +201,42 @@ def test_reviews_have_no_managed_fields(server):
     reviews = server.api.resource("authentication.k8s.io/v1", "tokenreviews").but(namespace="")
 
     assert "managedFields" not in reviews.send("create", body={"spec": {"token": "x"}}).body["metadata"]
+
+
+def test_kinds_that_are_merely_stored_are_checked_lightly(server):
+    limit_ranges = server.api.resource("v1", "limitranges", "LimitRange")
+
+    assert limit_ranges.create(spec={"limits": [{"type": "Nonsense"}]})["spec"]["limits"] == [{"type": "Nonsense"}]
+
+
+def test_rarer_warnings_are_not_given(server):
+    secrets = server.api.resource("v1", "secrets", "Secret")
+    garbled = secrets.new(type="kubernetes.io/tls", stringData={"tls.crt": "not PEM", "tls.key": "nor this"})
+
+    assert secrets.send("create", body=garbled).warnings == ()
+
+
+def test_empty_list_has_no_owner(server):
+    role = server.api.resource("rbac.authorization.k8s.io/v1", "roles", "Role").create(rules=[])
+
+    assert "managedFields" not in role["metadata"]
+
+
+def test_refused_change_of_spec_has_no_diff(server, refusal):
+    server.api.pods.create()
+
+    assert refusal(server.api.pods.patch, {"spec": {"nodeName": "n1"}}).message.endswith("previously negative)")
+
+
+def test_wrong_type_in_a_patch_is_worded_as_in_a_body(server, refusal):
+    server.api.pods.create()
+
+    assert (
+        "cannot unmarshal number" in refusal(server.api.pods.patch, {"spec": {"nodeName": 1}}, "a", "strategic").message
+    )
+
+
+def test_old_servers_use_the_newest_words(new_server, refusal):
+    nodes = new_server("1.29").api.resource("v1", "nodes", "Node").but(namespace="")
+
+    assert "must be a valid CIDR value" in refusal(nodes.create, spec={"podCIDR": "nonsense"}).message

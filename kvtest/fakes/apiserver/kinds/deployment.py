@@ -104,7 +104,6 @@ class ReplicaSet(Workload):
         counts("replicas", "fullyLabeledReplicas", "readyReplicas", "availableReplicas", "observedGeneration"),
         within_replicas("fullyLabeledReplicas", "readyReplicas", "availableReplicas"),
     )
-    selectable = {"status.replicas": reads("status.replicas", "0")}
     columns = (*_REPLICA_COLUMNS, SELECTOR)
 
 
@@ -130,4 +129,5 @@ class ReplicationController(ReplicaSet):
     defaults = Defaults(_borrow_labels, spec=Defaults(replicas=1, template=TEMPLATE_DEFAULTS))
     shape = section("spec", counts("minReadySeconds"), required("selector"), counts("replicas"), _controlled_pods)
     immutable = ()
+    selectable = {"status.replicas": reads("status.replicas", "0")}
     columns = (*_REPLICA_COLUMNS, column("Selector", lambda obj: label_text(obj["spec"]["selector"]), wide=True))

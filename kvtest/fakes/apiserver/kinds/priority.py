@@ -37,7 +37,7 @@ class PriorityClass(Kind):
         number("Value", "value"),
         shown("Global-Default", "globalDefault", False, "boolean"),
         AGE,
-        shown("PreemptionPolicy", "preemptionPolicy"),
+        shown("PreemptionPolicy", "preemptionPolicy")._replace(since=32),
     )
 
     def has_generation(self, minor: int) -> bool:

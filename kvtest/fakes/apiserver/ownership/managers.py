@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from kvtest.api.frozen import EMPTY, FrozenDict, FrozenList, Json
 from kvtest.fakes.apiserver.ownership.fieldsets import SELF, difference, union
-from kvtest.fakes.apiserver.ownership.structure import compare
+from kvtest.fakes.apiserver.ownership.structure import Keyless, compare
 from kvtest.fakes.apiserver.schema import Schema
 
 _MOST_UPDATERS = 10
@@ -66,7 +66,11 @@ def record_update(writer: Writer, old: Json, draft: Json) -> None:
     if not entries and "uid" in old["metadata"]:
         write_entries(draft, ())  # once cleared, they stay so until somebody applies
         return
-    changed, removed = writer.changes(old, draft)
+    try:
+        changed, removed = writer.changes(old, draft)
+    except Keyless:
+        write_entries(draft, ())
+        return
     if changed or removed or entries is not old["metadata"].get("managedFields"):
         write_entries(draft, after_update(writer, entries, changed, removed))
     else:

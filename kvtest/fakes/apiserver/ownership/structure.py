@@ -6,6 +6,7 @@ import json
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+from kvtest.api.errors import ApiError
 from kvtest.api.frozen import EMPTY, FrozenDict, Json
 from kvtest.fakes.apiserver.ownership.fieldsets import SELF, member
 from kvtest.fakes.apiserver.schema import Schema
@@ -28,6 +29,23 @@ def parts(value: Any, schema: Schema | None) -> Parts:
         return {f"f:{key}": (child, schema and schema.child(key)) for key, child in value.items()}
     assert schema is not None
     return {item_step(item, schema): (item, schema.items) for item in value}
+
+
+class Keyless(ApiError):
+    """An item of a keyed list has none of its keys, so nobody can be said to own it."""
+
+
+def _tracked(value: Any, schema: Schema | None) -> Parts:
+    """Like `parts`, but items that share a key are together one indivisible value."""
+    found = parts(value, schema)
+    if "k:{}" in found:
+        raise Keyless("associative list with keys has an element that omits all key fields")
+    if len(found) < len(value) and schema is not None:
+        groups: dict[str, list[Any]] = {}
+        for item in value:
+            groups.setdefault(item_step(item, schema), []).append(item)
+        found |= {step: (items, None) for step, items in groups.items() if len(items) > 1}
+    return found
 
 
 def item_step(item: Any, schema: Schema) -> str:
@@ -62,7 +80,7 @@ def is_declared(step: str, schema: Schema | None) -> bool:
 
 def compare(old: Any, new: Any, schema: Schema | None) -> tuple[Json, Json]:
     """Within two divisible values, the fields that were added or changed, and those that were removed."""
-    before, after = parts(old, schema) if old else {}, parts(new, schema) if new else {}
+    before, after = _tracked(old, schema) if old else {}, _tracked(new, schema) if new else {}
     changed = {}
     removed = {step: _everything(*part) for step, part in before.items() if step not in after}
     for step, (value, child) in after.items():
@@ -96,7 +114,7 @@ def _everything(value: Any, schema: Schema | None) -> Json:
             is_leaf = not isinstance(child, (dict, list))
             fields[f"f:{key}"] = EMPTY if is_leaf else _everything(child, schema and schema.child(key))
     else:
-        fields.update((step, _everything(*part)) for step, part in parts(value, schema).items())
+        fields.update((step, _everything(*part)) for step, part in _tracked(value, schema).items())
     return FrozenDict(fields)
 
 

@@ -139,7 +139,7 @@ class CronJob(Workload):
     columns = (
         NAME,
         shown("Schedule", "spec.schedule"),
-        shown("Timezone", "spec.timeZone", NONE),
+        shown("Timezone", "spec.timeZone", NONE)._replace(since=30),
         column("Suspend", lambda obj: str(obj["spec"]["suspend"]), "boolean"),
         column("Active", lambda obj: len(dig(obj, "status.active", ())), "integer"),
         Column("Last Schedule", _last_schedule),

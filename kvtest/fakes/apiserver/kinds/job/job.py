@@ -124,7 +124,7 @@ class Job(Workload):
     selectable = {"status.successful": reads("status.succeeded", "0")}
     columns = (
         NAME,
-        column("Status", _state),
+        column("Status", _state)._replace(since=30),
         column("Completions", _completions),
         Column("Duration", _duration),
         AGE,

@@ -114,6 +114,7 @@ class Service(Kind):
     shape = Record(optional("spec", SERVICE_SPEC))
     status_shape = LOAD_BALANCER_STATUS
     selectable = {"spec.clusterIP": reads("spec.clusterIP"), "spec.type": reads("spec.type")}
+    selectable_since = 31
     columns = (
         NAME,
         shown("Type", "spec.type"),

@@ -1,0 +1,30 @@
+"""Oddities of the real server that random requests brought to light."""
+
+import pytest
+
+
+def test_deleting_a_job_without_a_policy_warns_that_its_pods_stay(api, objects):
+    objects.create("Job")
+
+    assert "child pods are preserved" in api.resource("batch/v1", "jobs").send("delete", "a").warnings[0]
+
+
+def test_updating_the_status_of_a_missing_service_creates_it(api, objects):
+    assert api.resource("v1", "services").send("update", "a/status", objects.new("Service")).code == 201
+
+
+@pytest.mark.kvtest_min_k8s("1.30")
+def test_items_that_share_a_key_are_owned_as_one(objects):
+    pod = objects.create("Pod", {"spec.hostAliases": [{"ip": "192.0.2.1", "hostnames": ["a"]}] * 2})
+
+    owned = pod["metadata"]["managedFields"][0]["fieldsV1"]["f:spec"]["f:hostAliases"]
+    assert owned['k:{"ip":"192.0.2.1"}'] == {}
+
+
+@pytest.mark.kvtest_min_k8s("1.31")
+def test_item_without_its_key_leaves_the_object_with_no_owners(objects):
+    assert "managedFields" not in objects.create("ServiceAccount", {"secrets": [{}]})["metadata"]
+
+
+def test_replica_sets_cannot_be_selected_by_their_replicas(api, refusal):
+    assert refusal(api.resource("apps/v1", "replicasets").list, fieldSelector="status.replicas=0").code == 400
