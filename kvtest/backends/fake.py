@@ -10,7 +10,7 @@ from typing import Any
 
 from kvtest.api.admission import Webhook
 from kvtest.api.core import CustomResourceDefinition
-from kvtest.api.errors import AlreadyExists
+from kvtest.api.errors import AlreadyExists, Forbidden
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller
 from kvtest.backends.outsiders import REAL_PATIENCE, VIRTUAL_PATIENCE, Outsiders
@@ -23,11 +23,14 @@ from kvtest.cluster.timeline import Note, Timeline, Write
 from kvtest.fakes.apiserver import ApiServer, Commit
 from kvtest.fakes.clock import START, VirtualClock
 from kvtest.fakes.loop import Loop
+from kvtest.fakes.rbac.authorizer import Authorizer
 from kvtest.fakes.transports.in_process import InProcess
 from kvtest.runtime.controller import Actor
 from kvtest.runtime.intercept import Send
 
 DEFAULT_K8S = "1.34"
+
+_REFUSALS_NAMED = 4
 
 
 class FakeCluster(Cluster):
@@ -63,6 +66,8 @@ class FakeBackend(Backend):
         """Also makes an official client or a kubeconfig for any other caller."""
         self.socketless_address = self.outsiders.address
         self._api_client: Any = None
+        self.rbac = Authorizer(self.server, self._saw_refusal)
+        self._refusals: dict[str, str] = {}
 
     @property
     def in_real_time(self) -> bool:
@@ -121,7 +126,9 @@ class FakeBackend(Backend):
 
     def busy(self) -> Iterable[str]:
         with self.server.lock:
-            return list(self._loop.busy())
+            work = list(self._loop.busy())
+            unsaid = [(who, why) for why, who in self._refusals.items() if not any(why in line for line in work)]
+        return [*(f"{who} was refused: {why}" for who, why in unsaid[-_REFUSALS_NAMED:]), *work]
 
     def api_client(self) -> Any:
         if self._api_client is None:
@@ -171,6 +178,12 @@ class FakeBackend(Backend):
             if not self._loop.syncing:
                 raise
             self._loop.fail(failure)
+
+    def _saw_refusal(self, caller: Caller, refusal: Forbidden) -> None:
+        """An operator may swallow a 403, and then nothing else would show why it did not do its job."""
+        if refusal.message not in self._refusals:
+            self._refusals[refusal.message] = caller.name
+            self.timeline.add(Note(self.clock.now(), caller.name, "error", f"was refused: {refusal}"))
 
     def _saw_error(self, actor: str, key: str, error: Exception) -> None:
         self.timeline.add(Note(self.clock.now(), actor, "error", f"will retry {key}: {error}"))

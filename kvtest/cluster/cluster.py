@@ -306,6 +306,10 @@ def evidence_of(cluster: Cluster) -> Iterator[tuple[str, str]]:
     return cluster._started.evidence()
 
 
+def started_on(cluster: Cluster) -> Started:
+    return cluster._started
+
+
 def bundles_of(cluster: Cluster) -> Collection[Bundle]:
     """A live view of those that have been started."""
     return cluster._started.bundles.values()

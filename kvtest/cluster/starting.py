@@ -9,11 +9,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from kvtest.api.errors import UsageError, did_you_mean
-from kvtest.cluster.accounts import user_of
+from kvtest.cluster.accounts import install_roles, user_of
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.bundle import Bundle, find_bundle, hyphenated, with_requirements
+from kvtest.cluster.faults import API_CLIENT
 from kvtest.cluster.invariants import Invariant
-from kvtest.cluster.operators import launching
+from kvtest.cluster.operators import LOOKOUT, launching
 from kvtest.cluster.operators.program import Program
 from kvtest.runtime.controller import Actor, Controller
 
@@ -26,6 +27,10 @@ _LINES_OF_OUTPUT = 200
 class Started:
     def __init__(self, cluster: Cluster, backend: Backend) -> None:
         self.bundles: dict[str, Bundle] = {}
+        self.operators = {API_CLIENT.name: API_CLIENT.name}
+        """The names under which the code under test calls, each with that of the program that it belongs to."""
+        self.uses_shipped_roles = False
+        """Whether a bundle's controllers run under the Roles that it ships, rather than as administrators."""
         self._programs: list[Program] = []
         self._cluster = cluster
         self._backend = backend
@@ -41,9 +46,11 @@ class Started:
         if without:
             raise UsageError("without= leaves actors out of a bundle, and this is no bundle")
         if launching.is_program(what):
-            self._programs.append(launching.launch(self._backend, what, user, options))
-            return self._programs[-1]
+            self._programs.append(program := launching.launch(self._backend, what, user, options))
+            self.operators[program.name] = program.name
+            return program
         actor = self._actor(what, user, options)
+        self._note_operators([actor])
         self._backend.run([actor])
         return actor
 
@@ -92,7 +99,6 @@ class Started:
             return self.bundles[wanted.name]
         bundles = self._build(wanted, options)
         actors = {bundle.name: bundle.actors() for bundle in bundles}
-        actors[wanted.name] = _running_as(user, actors[wanted.name])
         known = [actor.name for group in actors.values() for actor in group]
         if unknown := next((name for name in without if name not in known), None):
             hint = did_you_mean(unknown, known) or f" There are: {', '.join(known)}."
@@ -101,11 +107,26 @@ class Started:
             self.drop_invariants()
         for bundle in bundles:
             self.bundles[bundle.name] = bundle
-            self._backend.install(bundle, [actor for actor in actors[bundle.name] if actor.name not in without])
+            chosen = [actor for actor in actors[bundle.name] if actor.name not in without]
+            self._note_operators(chosen)
+            its_user = user if user and bundle is bundles[-1] else self._shipped_user(bundle)
+            self._backend.install(bundle, _running_as(its_user, chosen))
             if self._invariants is not None:
                 self._invariants += (invariants := bundle.invariants())
                 self._backend.invariants.add(invariants)
         return bundles[-1]
+
+    def _shipped_user(self, bundle: Bundle) -> str:
+        if self.uses_shipped_roles and "own-controllers" in self._backend.offers and (roles := bundle.roles()):
+            return install_roles(self._backend, roles)
+        return ""
+
+    def _note_operators(self, actors: Sequence[Actor]) -> None:
+        for actor in actors:
+            if actor.process_name.startswith(LOOKOUT):
+                self.operators[actor.name] = actor.name
+            elif actor.role == "controller":
+                self.operators |= dict.fromkeys((actor.name, actor.process_name), actor.process_name)
 
     def _build(self, wanted: type[Bundle], options: dict[str, Any]) -> list[Bundle]:
         """The bundle after those that it needs and that are not running. Each takes the options that it knows."""

@@ -14,6 +14,7 @@ from kvcontrollers.testing.kubevirt_crds import kubevirt_crds
 from kvcontrollers.testing.kubevirt_invariants import WriteRules
 from kvcontrollers.testing.kubevirt_upkeep import OPERATOR, KubeVirtUpkeep
 from kvcontrollers.testing.kubevirt_world import vmi_name
+from kvcontrollers.testing.roles import shipped_roles
 from kvcontrollers.testing.upkeep_invariants import BatchRule, UpkeepRestRules
 from kvcontrollers.testing.vm_admission import vm_webhooks
 from kvtest.api.core import Namespace
@@ -72,6 +73,9 @@ class KubeVirtBundle(KubeVirtUpkeep):
         )
         installation = KubeVirt(metadata={"namespace": NAMESPACE, "name": "kubevirt"}, spec={}, status=deployed)
         return [*super().objects(), Namespace(metadata={"name": NAMESPACE}), installation]
+
+    def roles(self) -> Sequence[Json]:
+        return shipped_roles("kubevirt")
 
     def webhooks(self, client: Client) -> Sequence[Webhook]:
         components = {client.caller.username, OPERATOR, *(actor.caller().username for actor in self.actors())}

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from kvcontrollers import vmimport
 from kvcontrollers.testing import vm_import_factories
+from kvcontrollers.testing.roles import shipped_roles
 from kvcontrollers.testing.vm_import_crds import import_crds
 from kvcontrollers.testing.vm_import_disk_invariants import DiskInvariants
 from kvcontrollers.testing.vm_import_history import History
@@ -58,6 +59,9 @@ class VmImportBundle(ImportVerbs):
     @classmethod
     def crds(cls) -> Sequence[Json]:
         return import_crds()
+
+    def roles(self) -> Sequence[Json]:
+        return shipped_roles("vm-import")
 
     def webhooks(self, client: Client) -> Sequence[Webhook]:
         return [cdi.admission(client)]

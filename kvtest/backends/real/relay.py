@@ -31,7 +31,7 @@ class Relay(urllib3.PoolManager):
         self._caller = caller
         self._send = send
 
-    def urlopen(self, method: str, url: str, redirect: bool = True, **options: Any) -> Any:
+    def urlopen(self, method: str, url: str, redirect: bool = True, **options: Any) -> Any:  # type: ignore[override]
         headers = dict(options.get("headers") or {})
         request = self._as_request(method, url, {name.lower(): value for name, value in headers.items()})
         if request is None:

@@ -24,6 +24,7 @@ from kvtest.cluster.acting import Acting, acting_as
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.client_patches import trust
 from kvtest.cluster.faults import KindName
+from kvtest.cluster.operators import LOOKOUT
 from kvtest.cluster.operators.parameters import Filled, Occasion
 from kvtest.runtime.controller import Actor, Context, Controller
 
@@ -63,7 +64,7 @@ def actor_for_function(
     filled = Filled(function, watched.KIND if watched else None, given)
     recipe = _Recipe(backend, filled, Caller(name, user, ()) if user else Caller(name))
     if watched is None:
-        return Actor(name, partial(_ForNamespace, recipe))
+        return Actor(name, partial(_ForNamespace, recipe), process=LOOKOUT + name)
     owned = [resolve(kind) for kind in ([owns] if isinstance(owns, str | type) else owns)]
     return Actor(name, partial(_ForEachObject, recipe, watched, owned))
 

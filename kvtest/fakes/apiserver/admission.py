@@ -38,6 +38,8 @@ def mutate(call: Call, operation: Operation, draft: Json, old: Json | None) -> J
 
 
 def validate(call: Call, operation: Operation, obj: Json, old: Json | None) -> None:
+    if call.resource.group == "rbac.authorization.k8s.io" and call.state.check_grant:
+        call.state.check_grant(call.request, obj, old)
     for webhook in _webhooks(call, operation, mutating=False):
         _ask(call, webhook, operation, freeze(obj), old)
 

@@ -49,6 +49,7 @@ class State:
     """By group, and resource with any subresource."""
     unsettled: dict[str, None] = field(default_factory=dict)
     """The names of the CRDs that the server's own controllers have to look at."""
+    check_grant: Callable[[Request, Json, Json | None], None] | None = None
 
 
 class Call:

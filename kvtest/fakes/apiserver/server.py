@@ -116,6 +116,10 @@ class ApiServer:
             group = webhook.api_version.rpartition("/")[0]
             self._state.webhooks.setdefault((group, webhook.resource), []).append(webhook)
 
+    def guard_grants(self, check: Callable[[Request, Json, Json | None], None]) -> None:
+        """`check` gets each Role, ClusterRole or binding that is about to be stored, and its old version."""
+        self._state.check_grant = check
+
     def authenticate(self, token: str) -> Caller | None:
         """The service account that this server issued `token` to, if it is still good."""
         with self.lock:

@@ -27,13 +27,12 @@ def review_access(call: Call, authorizer: Authorizer | None) -> Response:
     spec, is_about_caller = review["spec"], call.resource.kind == "SelfSubjectAccessReview"
     if problems := _problems(spec, is_about_caller=is_about_caller):
         raise fields.refusal(call.resource.group, "", "", problems)
-    caller = (
-        call.request.caller if is_about_caller else Caller(spec.get("user", ""), groups=tuple(spec.get("groups", ())))
-    )
+    asker = call.request.caller
+    user = (asker.username, asker.groups) if is_about_caller else (spec.get("user", ""), tuple(spec.get("groups", ())))
     allowed = True
-    if authorizer and "resourceAttributes" in spec:
+    if authorizer:
         try:
-            authorizer(_request(caller, spec["resourceAttributes"]))
+            authorizer(_request(Caller("", *user), spec))
         except Forbidden:
             allowed = False
     return call.reply(201, review | {"status": {"allowed": allowed}})
@@ -66,7 +65,12 @@ def _problems(spec: Json, *, is_about_caller: bool) -> list[fields.FieldError]:
     return problems
 
 
-def _request(caller: Caller, attributes: Json) -> Request:
+def _request(caller: Caller, spec: Json) -> Request:
+    """A path, such as `/metrics`, takes the place of the resource."""
+    if "nonResourceAttributes" in spec:
+        attributes = spec["nonResourceAttributes"]
+        return Request(caller, attributes.get("verb", ""), "", attributes.get("path", ""))
+    attributes = spec["resourceAttributes"]
     group, version = attributes.get("group", ""), attributes.get("version", "v1")
     target = (attributes.get(key, "") for key in ("resource", "namespace", "name", "subresource"))
     return Request(caller, attributes.get("verb", ""), f"{group}/{version}" if group else version, *target)

@@ -1,0 +1,1 @@
+../../../../deploy/kubevirt.yaml

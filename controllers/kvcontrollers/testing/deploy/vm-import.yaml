@@ -1,0 +1,1 @@
+../../../../deploy/vm-import.yaml
