@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 K8S ?= 1.34
 
-.PHONY: demo test test-real lint
+.PHONY: demo test test-real lint mutants bench
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -27,3 +27,11 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+mutants: $(READY)
+	$(BIN)/python -m tests.mutants.hunt $(ARGS)
+
+bench: $(READY)
+	$(BIN)/kvtest setup --k8s $(K8S)
+	$(BIN)/python -m benchmarks $(ARGS)
