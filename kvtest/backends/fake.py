@@ -66,6 +66,7 @@ class FakeBackend(Backend):
         """Also makes an official client or a kubeconfig for any other caller."""
         self.socketless_address = self.outsiders.address
         self._api_client: Any = None
+        self._is_behind = False
         self.rbac = Authorizer(self.server, self._saw_refusal)
         self._refusals: dict[str, str] = {}
 
@@ -106,19 +107,21 @@ class FakeBackend(Backend):
         self.outsiders.raise_failure()
 
     def wait_until(self, holds: Callable[[], bool], timeout: float) -> bool:
-        """Once it holds, what is runnable at that instant still runs, for as long as it goes on holding."""
         __tracebackhide__ = True
-        self._loop.waiting = True
-        try:
-            if not holds() and not any(holds() for _ in self.outsiders.moments(timeout)):
-                return False
-        finally:
-            self._loop.waiting = False
-        seen = self.timeline.total
-        for _ in self._loop.steps():
-            if seen != (seen := self.timeline.total) and not holds():
-                break
-        return True
+        return self._wait(holds, timeout, self._loop.steps)
+
+    def wait_until_gone(self, holds: Callable[[], bool], timeout: float) -> bool:
+        __tracebackhide__ = True
+        if not self.disturbed:
+            return self.wait_until(holds, timeout)
+        self._is_behind = self._wait(holds, timeout, lambda: iter(self._loop.step, False))
+        return self._is_behind
+
+    def catch_up(self) -> None:
+        __tracebackhide__ = True
+        if self._is_behind:
+            self._is_behind = False
+            self.settle()
 
     def come_to_rest(self) -> None:
         __tracebackhide__ = True
@@ -166,6 +169,21 @@ class FakeBackend(Backend):
         self.outsiders.close()
         for name in list(self._loop.processes):
             self._loop.stop(name)
+
+    def _wait(self, holds: Callable[[], bool], timeout: float, run_on: Callable[[], Iterable[object]]) -> bool:
+        """Once it holds, what is runnable at that instant still runs, for as long as it goes on holding."""
+        __tracebackhide__ = True
+        self._is_behind, self._loop.waiting = False, True
+        try:
+            if not holds() and not any(holds() for _ in self.outsiders.moments(timeout)):
+                return False
+        finally:
+            self._loop.waiting = False
+        seen = self.timeline.total
+        for _ in run_on():
+            if seen != (seen := self.timeline.total) and not holds():
+                break
+        return True
 
     def _saw_commit(self, commit: Commit) -> None:
         write = Write(

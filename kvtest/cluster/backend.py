@@ -83,6 +83,14 @@ class Backend(ABC):
             self.invariants.verify(invariant)
         self.faults.verify_fired()
 
+    def wait_until_gone(self, holds: Callable[[], bool], timeout: float) -> bool:
+        """A wait that hands the test no state, so that the explorer's delays may outlast it until `catch_up`."""
+        __tracebackhide__ = True
+        return self.wait_until(holds, timeout)
+
+    def catch_up(self) -> None:  # noqa: B027
+        """Called before the test looks at anything."""
+
     def come_to_rest(self) -> None:
         self.settle()
 

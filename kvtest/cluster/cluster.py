@@ -66,10 +66,12 @@ class Cluster:
     def get(self, obj: object, name: str = "", *, namespace: str = "") -> Any:
         """The current state of an object, given an earlier one, or a kind and a name."""
         target = self._target(obj, name, namespace)
+        self._backend.catch_up()
         return self.client.get(self._view_class(target), target.key).copy()
 
     def list(self, kind: KindName, labels: str = "", *, fields: str = "", namespace: str = "") -> builtins.list[Any]:
         """The objects in the test's namespace, in another, or in all for `"*"`."""
+        self._backend.catch_up()
         namespace = "" if namespace == "*" else namespace or self.namespace
         return [obj.copy() for obj in self.client.list(self._resolve(kind), namespace, labels=labels, fields=fields)]
 
@@ -253,7 +255,8 @@ class Cluster:
 
     def _wait(self, wait: waiting.Wait[T], timeout: float | None) -> T:
         __tracebackhide__ = True
-        if not self._backend.wait_until(wait.holds, self._seconds(timeout)):
+        until = self._backend.wait_until_gone if wait.gone else self._backend.wait_until
+        if not until(wait.holds, self._seconds(timeout)):
             raise self._timed_out(wait, timeout)
         return wait.outcome()
 

@@ -38,6 +38,7 @@ class Wait(Generic[T]):
     last_seen: Callable[[], str]
     outcome: Callable[[], T]
     """From the last time that it held."""
+    gone: bool = False
 
 
 def for_object(target: Object, goal: Goal, find: Callable[[], Object | None], *, gone: bool) -> Wait[Any]:
@@ -52,7 +53,7 @@ def for_object(target: Object, goal: Goal, find: Callable[[], Object | None], *,
         reached = seen[True]
         return None if reached is None or gone else reached.copy()
 
-    return Wait(f"{target} {goal.text}", holds, lambda: summarise(seen.get(False)), outcome)
+    return Wait(f"{target} {goal.text}", holds, lambda: summarise(seen.get(False)), outcome, gone)
 
 
 def for_probe(probe: Callable[[], T]) -> Wait[T]:
