@@ -17,10 +17,11 @@ from kvtest.api.errors import ApiError
 from kvtest.api.manifests import Manifest, ManifestError, files_in, read_bytes, read_file
 from kvtest.backends.fake import FakeBackend
 from kvtest.cli import summary
-from kvtest.cli.options import add_cluster_options, plain_warnings, read_crds
+from kvtest.cli.options import add_cluster_options, plain_warnings
 from kvtest.cluster.applying import CRD
 from kvtest.cluster.bundle import bundle_names
 from kvtest.cluster.cluster import Cluster
+from kvtest.cluster.crd_files import read_crds
 from kvtest.cluster.refusals import subject
 from kvtest.cluster.timeline import Timeline
 from kvtest.fakes.loop import RESTLESS_SECONDS, RESTLESS_SYNCS

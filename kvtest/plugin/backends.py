@@ -83,7 +83,7 @@ def _crds(paths: list[Path]) -> list[Json]:
     if not paths:
         return []
     from kvtest.api.frozen import freeze
-    from kvtest.cli.options import read_crds
+    from kvtest.cluster.crd_files import read_crds
 
     return [freeze(manifest.object) for manifest in read_crds(paths)]
 
