@@ -15,7 +15,7 @@ from kvcontrollers.testing.kubevirt_invariants import WriteRules
 from kvcontrollers.testing.kubevirt_upkeep import OPERATOR, KubeVirtUpkeep
 from kvcontrollers.testing.kubevirt_world import vmi_name
 from kvcontrollers.testing.roles import shipped_roles
-from kvcontrollers.testing.upkeep_invariants import BatchRule, UpkeepRestRules
+from kvcontrollers.testing.upkeep_invariants import UpkeepRestRules
 from kvcontrollers.testing.vm_admission import vm_webhooks
 from kvtest.api.core import Namespace
 from kvtest.api.kubevirt import KubeVirt, KubeVirtStatus
@@ -99,7 +99,7 @@ class KubeVirtBundle(KubeVirtUpkeep):
 
         return [
             *rules.invariants(),
-            BatchRule(self._now, lambda: self._starts).invariant(),
+            self._batches.invariant(),
             *RestRules(image, is_excused).invariants(),
             *UpkeepRestRules(image, lambda: self.outdated_gauge, self._now, is_excused).invariants(),
         ]
@@ -107,6 +107,3 @@ class KubeVirtBundle(KubeVirtUpkeep):
     def _is_held_up(self, obj: Object) -> bool:
         holds = _HOLDS.get(obj.kind, ())
         return any(self._kubernetes.machines.fates.find(effect, obj) for effect in holds)
-
-    def _now(self) -> float:
-        return self.cluster.clock.now().timestamp()

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal
 
 from kvcontrollers.actors import PROCESS, Settings, kubevirt_actors
 from kvcontrollers.testing.kubevirt_nodes import KubeVirtNodes
+from kvcontrollers.testing.upkeep_invariants import UPDATER, BatchRule
 from kvcontrollers.updater.controller import DELAY_SECONDS
 from kvcontrollers.updater.standing import CPU_CHANGE, MEMORY_CHANGE
 from kvtest.api.errors import UsageError, did_you_mean
@@ -44,7 +45,7 @@ class KubeVirtUpkeep(KubeVirtNodes):
         """The metric `kubevirt_vmi_number_of_outdated`, once the updater has set it."""
         self._operator = Client(backend_of(cluster).transport, Caller(OPERATOR))
         self._upgrades = 0
-        self._starts = 0
+        self._batches = BatchRule(self._now)
 
     def actors(self) -> Sequence[Actor]:
         controllers = kubevirt_actors(self.settings, self._set_gauge)
@@ -127,7 +128,7 @@ class KubeVirtUpkeep(KubeVirtNodes):
     def hot_plug(self, vmi: Vmi | VirtualMachine, resource: Literal["cpu", "memory"] = "cpu") -> Vmi:
         """Gives a running guest the condition with which KubeVirt asks for a larger launcher. Its spec stays."""
         change = Condition({"lastProbeTime": None}, type=_HOT_PLUGS[_one_of(list(_HOT_PLUGS), resource, "resource")])
-        change.status, change.last_transition_time = "True", format_time(self.cluster.clock.now().timestamp())
+        change.status, change.last_transition_time = "True", format_time(self._now())
         return self._replace_conditions(vmi, [change.type], [change])
 
     def withdraw_hot_plug(self, vmi: Vmi | VirtualMachine) -> Vmi:
@@ -149,9 +150,14 @@ class KubeVirtUpkeep(KubeVirtNodes):
 
     def _build(self, name: str, context: Context) -> Controller:
         """Each start takes the settings of the latest upgrade."""
-        self._starts += 1
         actors = {actor.name: actor for actor in kubevirt_actors(self.settings, self._set_gauge)}
-        return actors[name].build(context)
+        controller = actors[name].build(context)
+        if name == UPDATER:
+            self._batches.follow(controller)
+        return controller
+
+    def _now(self) -> float:
+        return self.cluster.clock.now().timestamp()
 
     def _set_gauge(self, count: int) -> None:
         self.outdated_gauge = count

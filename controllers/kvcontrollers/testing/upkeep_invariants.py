@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,7 +21,7 @@ from kvcontrollers.vm.strategy import RunStrategy, missing_parts, run_strategy
 from kvtest import Invariant, World
 from kvtest.api.core import Pod, PodDisruptionBudget
 from kvtest.api.kubevirt import KubeVirt, VirtualMachine, Vmi
-from kvtest.runtime import Object
+from kvtest.runtime import Controller, Object
 
 UPDATER = "workload-updater"
 
@@ -28,13 +29,26 @@ UPDATER = "workload-updater"
 class BatchRule:
     """The updater's cache may hold any strategy that the KubeVirt object has had, so the most generous one counts."""
 
-    def __init__(self, now: Callable[[], float], starts: Callable[[], int]) -> None:
+    def __init__(self, now: Callable[[], float]) -> None:
         self._now = now
-        self._starts = starts
+        self._sync_began: float | None = None
         self._allowed: Batches | None = None
         self._batch: list[str] = []
-        self._batch_time = 0.0
-        self._batch_start = -1
+        self._batch_time = -math.inf
+
+    def follow(self, updater: Controller) -> None:
+        """A new updater owes nothing to earlier batches. Its own are timed from the start of their sync."""
+        self._batch_time = -math.inf
+        sync = updater.sync
+
+        def timed_sync(key: str) -> None:
+            self._sync_began = self._now()
+            try:
+                sync(key)
+            finally:
+                self._sync_began = None
+
+        updater.sync = timed_sync  # type: ignore[method-assign]
 
     def invariant(self) -> Invariant:
         return Invariant("evictions for an update keep to their batches", self._check, ("Pod", "KubeVirt"))
@@ -48,9 +62,9 @@ class BatchRule:
 
     def _note_eviction(self, pod: Pod) -> None:
         assert self._allowed, f"{pod} was evicted, although Evict is not an update method"
-        now, (size, interval) = self._now(), self._allowed
-        if self._starts() != self._batch_start or now >= self._batch_time + interval:
-            self._batch, self._batch_time, self._batch_start = [], now, self._starts()
+        now, (size, interval) = self._sync_began or self._now(), self._allowed
+        if now >= self._batch_time + interval:
+            self._batch, self._batch_time = [], now
         if pod.uid not in self._batch:  # one eviction is several writes
             self._batch.append(pod.uid)
         assert len(self._batch) <= size, f"{len(self._batch)} were evicted within {interval:g} s; a batch is {size}"
