@@ -24,7 +24,7 @@ def untouched_process(monkeypatch):
 
 def test_the_controllers_run_outside_pytest_until_terminated(cluster, make):
     cluster.need("own-controllers")
-    ours = [actor.name for actor in kubevirt_actors(Settings())]
+    ours = [actor.name for actor in kubevirt_actors(Settings(), print)]
     cluster.start("kubevirt", without=ours, admission_refusals=False)  # the test's user may not write a VMI's status
     program = [Path(sys.executable).with_name("kvcontrollers"), "--kubeconfig", cluster.kubeconfig]
 
@@ -43,6 +43,21 @@ def test_the_controllers_run_outside_pytest_until_terminated(cluster, make):
     assert running.returncode == 0, log
     assert cluster.list(Pod)[0].spec.containers[0].image == "example.com/launcher:7"
     assert "kvcontrollers_unexpected_exceptions_total 0.0" in metrics
+
+
+def test_the_number_of_outdated_guests_is_served_as_a_gauge(cluster, make, spawn):
+    cluster.need("own-controllers", "whole-cluster")
+    kubevirt = cluster.start("kubevirt", without=["workload-updater"], admission_refusals=False)
+    cluster.wait_for(cluster.create(make.vmi()), phase="Running")
+    cluster.pause("vmi-controller")  # or the two would quarrel over which launcher is outdated
+    program = [Path(sys.executable).with_name("kvcontrollers"), "--kubeconfig", cluster.kubeconfig, "--only=kubevirt"]
+
+    running = spawn(*program, "--launcher-image=example.com/launcher:8", "--update-delay=0.1", "--metrics-port=0")
+
+    address = re.search(r"http://127\.0\.0\.1:\d+/metrics", running.stderr.readline())[0]
+    cluster.wait_for(kubevirt.installation, {"status": {"outdatedVirtualMachineInstanceWorkloads": 1}})
+    with urllib3.PoolManager() as pool:
+        assert "\nkubevirt_vmi_number_of_outdated 1.0\n" in pool.request("GET", address).data.decode()
 
 
 def test_a_bug_is_logged_and_its_key_retried(cluster, monkeypatch, untouched_process, caplog):

@@ -69,6 +69,10 @@ def changes_in_run(writes):
         )
 
 
+def is_a_controllers(event):
+    return event["reason"].startswith(("Successful", "Failed"))
+
+
 def running(cluster, manifest):
     return cluster.wait_for(cluster.create(manifest), condition="Ready")
 
@@ -127,11 +131,9 @@ def test_it_goes_as_recorded_and_upstreams_crds_prune_nothing(cluster, make, sha
     writes = cluster.timeline.writes[scene:]
     assert histories(changes_in_run(writes)) == histories(changes_in_trace(trace))
     assert not [warning for write in writes for warning in write.warnings]
-    recorded = {
-        (event["reason"], event["object"].split("/")[0])
-        for event in trace["events"]
-        if "PodDisruptionBudget" not in event["message"] and "virt-controller" in str(event)
-    }
+    # Widening the budget is the one thing on record that these controllers do another way.
+    events = [event for event in trace["events"] if "PodDisruptionBudget" not in event["message"]]
+    recorded = {(event["reason"], event["object"].split("/")[0]) for event in events if is_a_controllers(event)}
     ours = {(event.reason, SHORT_KINDS.get(event.involved_object.kind)) for event in cluster.events}
     assert recorded
     assert recorded <= ours
