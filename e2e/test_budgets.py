@@ -93,3 +93,13 @@ def test_a_guest_that_has_ended_has_no_budget(cluster, kubevirt, vmi):
 
     cluster.wait_for(vmi, phase="Failed")
     budgets_become(cluster)
+
+
+@pytest.mark.kvtest_explore(10, also=["recreate"])
+def test_whichever_guest_has_the_name_has_a_budget(cluster, make):
+    name = cluster.create(make.vmi(eviction_strategy="LiveMigrate")).name
+
+    cluster.wait_for("VirtualMachineInstance", name, phase="Running")
+    cluster.wait_until(
+        lambda: [each.controller.uid for each in cluster.list("pdb")] == [each.uid for each in cluster.list("vmi")]
+    )
