@@ -51,7 +51,7 @@ def update(call: Call) -> Response:
     def propose(old: Json | None) -> Json:
         draft = bodies.decode_object(call, old)
         bodies.place(call, draft)
-        may_go_on = old or (call.resource.rules.create_on_update and call.request.subresource in ("", "status"))
+        may_go_on = old or (call.resource.rules.create_on_update and not call.request.subresource)
         if may_go_on or call.context.minor < 34:
             check_stored(call, "uid", draft["metadata"], old)
         if not may_go_on:

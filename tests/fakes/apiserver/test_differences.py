@@ -240,3 +240,16 @@ def test_old_servers_use_the_newest_words(new_server, refusal):
     nodes = new_server("1.29").api.resource("v1", "nodes", "Node").but(namespace="")
 
     assert "must be a valid CIDR value" in refusal(nodes.create, spec={"podCIDR": "nonsense"}).message
+
+
+def test_write_that_changes_nothing_keeps_the_version(server):
+    claims = server.api.resource("v1", "persistentvolumeclaims", "PersistentVolumeClaim")
+    claim = claims.create(spec={"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}})
+
+    assert claims.update(claim) == claim
+
+
+def test_status_write_does_not_create_a_service(server, refusal):
+    services = server.api.resource("v1", "services", "Service")
+
+    assert refusal(services.update, services.new(spec={"ports": [{"port": 80}]}), "a/status").code == 404

@@ -1,6 +1,7 @@
 import pytest
 
 from kvtest.api.errors import Forbidden
+from kvtest.api.frozen import thaw
 
 GIGABYTE = {"cpu": "1", "memory": "1Gi"}
 CLAIM = {"kind": "PersistentVolumeClaim", "name": "b"}
@@ -99,7 +100,12 @@ def test_server_fills_in(objects, kind, sent, expected):
 def test_writing_back_what_was_filled_in_changes_nothing(cluster, objects, kind, sent, _):
     created = objects.create(kind, sent)
 
-    assert cluster.update(created).raw == created
+    written = thaw(cluster.update(created).raw)
+
+    # Of the kinds here, a real server gives a new version for nothing only to claims and jobs.
+    if kind in ("PersistentVolumeClaim", "Job"):
+        written["metadata"]["resourceVersion"] = created["metadata"]["resourceVersion"]
+    assert written == created
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,6 @@ def test_deleting_a_job_without_a_policy_warns_that_its_pods_stay(api, objects):
     assert "child pods are preserved" in api.resource("batch/v1", "jobs").send("delete", "a").warnings[0]
 
 
-def test_updating_the_status_of_a_missing_service_creates_it(api, objects):
-    assert api.resource("v1", "services").send("update", "a/status", objects.new("Service")).code == 201
-
-
 @pytest.mark.kvtest_min_k8s("1.30")
 def test_items_that_share_a_key_are_owned_as_one(objects):
     pod = objects.create("Pod", {"spec.hostAliases": [{"ip": "192.0.2.1", "hostnames": ["a"]}] * 2})
