@@ -25,13 +25,15 @@ from kvtest.cluster.crd_files import read_crds
 from kvtest.cluster.refusals import subject
 from kvtest.cluster.timeline import Timeline
 from kvtest.fakes.loop import RESTLESS_SECONDS, RESTLESS_SYNCS
+from kvtest.report.page import render
 
 _CAP = f"{RESTLESS_SECONDS // 3600} virtual hours or {RESTLESS_SYNCS:,} syncs"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="YAML or JSON, a folder of such files, or - for stdin")
-    parser.add_argument("-o", "--output", choices=("text", "json"), default="text", help="json: a List of all objects")
+    formats = "json: a List of all objects; html: the timeline as a web page"
+    parser.add_argument("-o", "--output", choices=("text", "json", "html"), default="text", help=formats)
     add_cluster_options(parser)
 
 
@@ -52,13 +54,23 @@ def main(arguments: argparse.Namespace) -> int:
                     print(f"kvtest run: {name}: still changing at the cap of {_CAP}; going on", file=sys.stderr)
         except AssertionError as failure:  # a hot loop, or a broken invariant
             print(f"{backend.timeline}\n\nkvtest run: {failure}", file=sys.stderr)
+            if arguments.output == "html":
+                _print_page(backend, arguments, str(failure))
             return 1
         if arguments.output == "json":
             items = summary.all_objects(backend)
             print(json.dumps({"apiVersion": "v1", "kind": "List", "metadata": {}, "items": items}, indent=2))
+        elif arguments.output == "html":
+            _print_page(backend, arguments)
         else:
             print(f"{backend.timeline}\n\n{summary.final_objects(backend)}")
     return 0
+
+
+def _print_page(backend: FakeBackend, arguments: argparse.Namespace, failure: str = "") -> None:
+    title = " ".join(["kvtest run", *arguments.files])
+    facts = [f"Kubernetes {backend.k8s}", f"seed {arguments.seed}"]
+    print(render(backend.timeline, title=title, facts=facts, failure=failure), end="")
 
 
 def _read(names: list[str]) -> list[tuple[str, list[Manifest]]]:

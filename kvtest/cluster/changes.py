@@ -29,11 +29,21 @@ def describe(old: Json | None, new: Json | None, redact: Callable[[str], str]) -
     if old is None:
         phase = _status(new).get("phase")
         return f"created, phase {phase}" if isinstance(phase, str) else "created"
-    before, after = _changed_sections(old, new)
-    changes = sorted(differences(before, after), key=_rank)
+    changes = changed_fields(old, new)
     telling = [change for change in changes if not _is_detail(change, new)] or changes
     phrases = list(dict.fromkeys(phrase for change in telling for phrase in _phrases(change, new, redact)))
     return _fitted([_UID.sub(r"\1", phrase) for phrase in phrases]) if phrases else "no visible change"
+
+
+def changed_fields(old: Json, new: Json) -> list[Difference]:
+    """Masked, and the most telling first."""
+    before, after = _changed_sections(old, new)
+    return sorted(differences(before, after), key=lambda change: (_is_detail(change, new), _rank(change)))
+
+
+def phase_of(obj: Json) -> str:
+    phase = _status(obj).get("phase") or _status(obj).get("printableStatus")
+    return phase if isinstance(phase, str) else ""
 
 
 def _changed_sections(old: Json, new: Json) -> Iterator[Json]:

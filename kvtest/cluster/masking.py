@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -69,7 +70,8 @@ def _values(secret: Json) -> Iterable[str]:
     for encoded in (secret.get("data") or EMPTY).values():
         yield encoded or ""
         with suppress(ValueError):
-            yield base64.b64decode(encoded or "").decode().strip()
+            text = base64.b64decode(encoded or "").decode().strip()
+            yield from (text, repr(text)[1:-1], json.dumps(text)[1:-1])  # messages quote it, too
 
 
 def _mask_named(value: Any) -> Any:

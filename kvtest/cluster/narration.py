@@ -41,11 +41,9 @@ class _Line(NamedTuple):
 
 def narrate(timeline: Timeline, last: int | None = None) -> str:
     """All of it, or only the `last` lines. Times are seconds on the cluster's clock since it was made."""
-    entries = list(timeline)
-    redact = Redactor(obj for entry in entries if isinstance(entry, Write) for obj in (entry.old, entry.new) if obj)
-    lines = list(_folded(list(_lines(entries, redact)), timeline.start))
+    lines = list(_folded(list(_lines(timeline, timeline.redactor())), timeline.start))
     left_out = max(0, len(lines) - last) if last is not None else 0
-    rows = [(_clock(line.time - timeline.start), *line[1:]) for line in lines[left_out:]]
+    rows = [(clock(line.time - timeline.start), *line[1:]) for line in lines[left_out:]]
     text = table([("TIME", "ACTOR", "OBJECT", "WHAT HAPPENED"), *rows]) if rows else "Nothing has happened."
     if omitted := left_out + timeline.dropped:
         return f"({omitted} earlier entries are left out)\n{text}"
@@ -65,12 +63,29 @@ def label(kind: str, metadata: Json, home: str = "default") -> str:
     return f"{_ABBREVIATIONS.get(kind, kind)} {prefix}{metadata.get('name', '')}"
 
 
+def is_set_up(entry: Write | Note) -> bool:
+    return isinstance(entry, Write) and entry.actor in _SETTING_UP
+
+
+def is_expiry(entry: Write | Note) -> bool:
+    return isinstance(entry, Write) and entry.new is None and entry.object.kind == "Event"
+
+
+def subject_of_event(obj: Json) -> Json | None:
+    """The reference to what an Event is about; `None` for any other object."""
+    return obj.get("involvedObject") or obj.get("regarding") if obj["kind"] == "Event" else None
+
+
+def event_text(event: Json) -> str:
+    return f"{event.get('type', 'Normal')} {event.get('reason', '')}: {event.get('message') or event.get('note', '')}"
+
+
 def _lines(entries: Iterable[Write | Note], redact: Redactor) -> Iterator[_Line]:
-    for setting_up, run in groupby(entries, key=lambda entry: isinstance(entry, Write) and entry.actor in _SETTING_UP):
+    for setting_up, run in groupby(entries, key=is_set_up):
         if setting_up:
             yield from _set_up([entry for entry in run if isinstance(entry, Write)])
         else:
-            yield from (_line(entry, redact) for entry in run if not _is_expiry(entry))
+            yield from (_line(entry, redact) for entry in run if not is_expiry(entry))
 
 
 def _set_up(writes: list[Write]) -> Iterator[_Line]:
@@ -88,17 +103,13 @@ def _set_up(writes: list[Write]) -> Iterator[_Line]:
             yield _Line(write.time, write.actor, f"{_ABBREVIATIONS.get(kind, kind)} x{len(names)}", text)
 
 
-def _is_expiry(entry: Write | Note) -> bool:
-    return isinstance(entry, Write) and entry.new is None and entry.object.kind == "Event"
-
-
 def _line(entry: Write | Note, redact: Redactor) -> _Line:
     if isinstance(entry, Note):
         return _Line(entry.time, entry.actor, entry.kind.upper(), _shortened(redact(entry.text)))
     obj = entry.object.raw
-    if about := obj["kind"] == "Event" and (obj.get("involvedObject") or obj.get("regarding")):
-        text = f"{obj.get('type', 'Normal')} {obj.get('reason', '')}: {obj.get('message') or obj.get('note', '')}"
-        return _Line(entry.time, entry.actor, label(about.get("kind", ""), about), _shortened(f"event {redact(text)}"))
+    if about := subject_of_event(obj):
+        text = _shortened(f"event {redact(event_text(obj))}")
+        return _Line(entry.time, entry.actor, label(about.get("kind", ""), about), text)
     return _Line(entry.time, entry.actor, label(obj["kind"], obj["metadata"]), describe(entry.old, entry.new, redact))
 
 
@@ -112,7 +123,7 @@ def _folded(lines: list[_Line], start: float) -> Iterator[_Line]:
         if rounds > 1:
             final = at + period * (rounds - 1)
             what = "the line above repeats" if period == 1 else f"the {period} lines above repeat"
-            text = f"{what} {rounds - 2} more times, until {_clock(lines[final - 1].time - start)}"
+            text = f"{what} {rounds - 2} more times, until {clock(lines[final - 1].time - start)}"
             yield _Line(lines[at + period].time, "", "...", text)
             yield from lines[final : final + period]
         at += period * rounds
@@ -129,7 +140,7 @@ def _cycle(gists: Sequence[object], at: int) -> tuple[int, int]:
     return 1, 1
 
 
-def _clock(seconds: float) -> str:
+def clock(seconds: float) -> str:
     minutes, milliseconds = divmod(round(max(seconds, 0) * 1000), 60_000)
     hours, minutes = divmod(minutes, 60)
     return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{milliseconds / 1000:06.3f}"

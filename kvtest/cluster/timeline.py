@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, view_of
+from kvtest.cluster.masking import Redactor
 
 CAPACITY = 5000
 
@@ -44,10 +45,19 @@ class Timeline:
         self.start = start
         self.total = 0
         self._entries: deque[Write | Note] = deque(maxlen=capacity)
+        self._secrets: dict[str, Json] = {}
+        """The last version of each, since its values may be quoted long after its entries were dropped."""
 
     def add(self, entry: Write | Note) -> None:
         self.total += 1
         self._entries.append(entry)
+        if isinstance(entry, Write) and entry.new and entry.new.get("kind") == "Secret":
+            self._secrets[entry.new["metadata"]["uid"]] = entry.new
+
+    def redactor(self) -> Redactor:
+        """Hides the values of the Secrets that were written."""
+        versions = [obj for write in self.writes for obj in (write.old, write.new) if obj]
+        return Redactor([*self._secrets.values(), *versions])
 
     @property
     def dropped(self) -> int:

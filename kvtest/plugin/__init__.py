@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from kvtest.plugin import backends, exploring, matrix, options, skips
+from kvtest.plugin import backends, exploring, matrix, options, reporting, skips
 
 if TYPE_CHECKING:
     from kvtest.cluster.cluster import Cluster
@@ -22,7 +22,7 @@ pytest_addoption = options.add_options
 def pytest_configure(config: pytest.Config) -> None:
     for marker in options.MARKERS:
         config.addinivalue_line("markers", marker)
-    for part in (backends, exploring, matrix, skips):
+    for part in (backends, exploring, matrix, reporting, skips):
         config.pluginmanager.register(part)
 
 
@@ -48,6 +48,7 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
     needs = [need for marker in node.iter_markers("kvtest_needs") for need in marker.args]
     cluster = Cluster(exploring.provider_for(node).open(kvtest_k8s, needs))
     node.stash[CLUSTER] = cluster
+    reporting.watch(node, cluster)
     try:
         cluster.__enter__()
         matrix.require_version(node, cluster.k8s)

@@ -45,6 +45,11 @@ def seed_of(item: pytest.Item) -> int:
     return item.stash[_ATTEMPT].seed if _ATTEMPT in item.stash else options.seed(item.config)
 
 
+def is_quiet(item: pytest.Item) -> bool:
+    """Whether this is one of the runs that nobody hears of."""
+    return _ATTEMPT in item.stash and _PLAN not in item.stash
+
+
 def provider_for(item: pytest.Item) -> Provider:
     provider = backends.provider(item.config)
     if _ATTEMPT not in item.stash:

@@ -30,6 +30,7 @@ OPTIONS = {
     "seed": Option("N", "0", "seeds generated names, UIDs, factories and the explorer"),
     "explore": Option("RUNS", "0", "rerun each cluster test up to this often under crashes, stale caches and the like"),
     "replay": Option("TOKEN", "", "repeat a run that the explorer reported"),
+    "report": Option("DIR", "", "write a web page that shows what happened, for each cluster test that fails"),
 }
 
 MARKERS = (

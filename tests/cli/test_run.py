@@ -141,6 +141,20 @@ def test_endless_change_reports_the_cap(kvtest, file, monkeypatch):
     assert len(printed.out.splitlines()) < 20
 
 
+def test_html_is_the_same_page_each_time(kvtest):
+    page = kvtest("run", "-o", "html", *DEMO).out
+
+    assert page.startswith("<!doctype html>")
+    assert '"label":"VMIM move-web"' in page
+    assert kvtest("run", "-o", "html", *DEMO).out == page
+
+
+def test_html_is_printed_for_a_run_that_fails_too(kvtest, file, monkeypatch):
+    install(monkeypatch, pause=0, writes=True)
+    page = kvtest("run", "-o", "html", file(config_map("a")), status=1).out
+    assert re.search(r'"failure":"[^"]*poller', page)
+
+
 def test_a_hot_loop_fails_with_the_writes_that_repeat(kvtest, file, monkeypatch):
     install(monkeypatch, pause=0, writes=True)
     assert "poller patch ConfigMap a: data.n" in kvtest("run", file(config_map("a")), status=1).err

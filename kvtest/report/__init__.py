@@ -1,0 +1,1 @@
+"""A timeline as one self-contained web page."""
