@@ -15,6 +15,7 @@ from kvtest.fakes.actors.workloads.pods import is_active, is_ready, least_valuab
 from kvtest.fakes.actors.workloads.tally import INDEX, TRACKING, Tally, index_of, is_tracked
 from kvtest.runtime import Context
 
+_BUILT_IN = "kubernetes.io/job-controller"
 _FIRST_BACK_OFF, _LONGEST_BACK_OFF = 10, 600
 _ANNOUNCEMENTS = {"SuccessCriteriaMet": "Complete", "FailureTarget": "Failed"}
 _COMPLETED = condition("SuccessCriteriaMet", True, "CompletionsReached", "Reached expected number of succeeded pods")
@@ -33,7 +34,7 @@ class JobController(Parent[Job, Pod]):
         self._shows_verdicts = shows_verdicts
 
     def reconcile(self, owner: Job) -> None:
-        if owner.finished or owner.deleting or owner.spec.managed_by not in ({}, "kubernetes.io/job-controller"):
+        if owner.finished or owner.deleting or owner.spec.raw.get("managedBy", _BUILT_IN) != _BUILT_IN:
             return
         pods = self.children_of(owner)
         tally = Tally(owner, pods)
