@@ -61,10 +61,11 @@ class Kubernetes(NodeVerbs):
             *([] if virtual_time else [_on_nodes("node-heartbeat", partial(Heartbeat, machines=machines))]),
             _on_nodes("scheduler", partial(Scheduler, fates=machines.fates)),
             _on_nodes("kubelet", kubelet),
+            # With its node lifecycle controller off, as ours is, kube-controller-manager 1.29 evicts for no taint.
+            _on_nodes("abandoned-pods", partial(AbandonedPods, own_cluster=self.cluster.offers("own-controllers"))),
             _on_nodes("volume-provisioner", provisioner),
             _in_control_plane("volume-binder", VolumeBinder),
             _in_control_plane("garbage-collector", lambda context: GarbageCollector(context, self._census)),
-            _in_control_plane("abandoned-pods", AbandonedPods),
             _in_control_plane("namespace-controller", NamespaceController),
             _in_control_plane("service-account-controller", ServiceAccountController),
             _in_control_plane("disruption-controller", DisruptionController),

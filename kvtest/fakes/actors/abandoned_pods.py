@@ -28,8 +28,10 @@ def _seconds_tolerated(pod: Pod, taint: Json) -> float:
 class AbandonedPods(Controller):
     workers = 1
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, *, own_cluster: bool) -> None:
+        """On somebody else's cluster, the pods of missing nodes are not ours to delete."""
         super().__init__(context)
+        self._quarantine = _QUARANTINE_SECONDS if own_cluster else math.inf
         self._noticed: dict[str, tuple[str, float]] = {}  # by key: which pod it was, and when
         self._pods = self.watch(Pod)
         self._nodes = self.watch(Node)
@@ -56,7 +58,7 @@ class AbandonedPods(Controller):
             return math.inf
         node = self._nodes.get(pod.spec.node_name)
         if node is None:
-            return _QUARANTINE_SECONDS
+            return self._quarantine
         taints = [] if pod.deleting else _evicting_taints(node)
         return min((_seconds_tolerated(pod, taint) for taint in taints), default=math.inf)
 
