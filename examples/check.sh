@@ -1,0 +1,19 @@
+#!/bin/sh
+# check.sh WHEEL [PYTEST ARGUMENTS...]: runs each example project as a new user would, in a clean environment outside
+# the checkout, on each back end in $BACKENDS.
+set -eu
+examples=$(cd "$(dirname "$0")" && pwd)
+wheel=$1
+shift
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+"${PYTHON:-python3}" -m venv "$scratch/venv"
+"$scratch/venv/bin/pip" install --quiet --disable-pip-version-check -c "$examples/../constraints.txt" "$wheel" kopf
+for project in official-client kopf-operator kubectl-script; do
+    cp -R "$examples/$project" "$scratch"
+    for backend in ${BACKENDS:-fake apiserver}; do
+        echo "== $project on $backend"
+        (cd "$scratch/$project" && "$scratch/venv/bin/pytest" -q --kvtest-backend="$backend" "$@")
+    done
+done
