@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 K8S ?= 1.34
 
-.PHONY: demo test test-real lint mutants bench
+.PHONY: demo test test-real test-examples lint mutants bench
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -22,6 +22,13 @@ test-real: $(READY)
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt pytest-kind
 	$(BIN)/kvtest setup --k8s $(K8S)
 	$(BIN)/pytest -n auto --kvtest-backend=apiserver --kvtest-k8s=$(K8S) -m 'kvtest_cluster or real_server' $(ARGS)
+
+# The example projects, against the built wheel. BACKENDS=fake leaves out the real server.
+test-examples: $(READY)
+	rm -rf dist
+	$(BIN)/python -m build --quiet --wheel
+	$(if $(filter apiserver,$(or $(BACKENDS),apiserver)),$(BIN)/kvtest setup --k8s $(K8S))
+	PYTHON=$(PYTHON) examples/check.sh dist/kvtest-*.whl --kvtest-k8s=$(K8S) $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

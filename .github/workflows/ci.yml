@@ -42,6 +42,22 @@ jobs:
           cache-dependency-path: constraints.txt
       - run: make test
 
+  examples:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/kvtest/bin
+          key: control-plane-${{ runner.os }}-${{ runner.arch }}-1.34
+      - run: make test-examples
+
   apiserver:
     name: kube-apiserver ${{ matrix.k8s }}
     runs-on: ubuntu-24.04

@@ -13,10 +13,14 @@ from kvtest.fakes.clock import VirtualClock
 
 @contextmanager
 def following(clock: VirtualClock) -> Iterator[None]:
-    import freezegun
+    import freezegun.api
 
     prepare_freezegun()
-    with freezegun.freeze_time(datetime.fromtimestamp(clock.now(), UTC), real_asyncio=True) as frozen:
+    start = datetime.fromtimestamp(clock.now(), UTC)
+    # Ignoring pytest keeps virtual hours out of its durations.
+    with freezegun.freeze_time(start, ignore=["_pytest"], real_asyncio=True) as frozen:
+        # Otherwise time.time() is real within five frames of an ignored module, while datetime.now() is frozen.
+        usual_limit, freezegun.api.call_stack_inspection_limit = freezegun.api.call_stack_inspection_limit, 0
 
         def follow(now: float) -> None:
             frozen.move_to(datetime.fromtimestamp(now, UTC))
@@ -26,18 +30,19 @@ def following(clock: VirtualClock) -> Iterator[None]:
             yield
         finally:
             clock.followers.remove(follow)
+            freezegun.api.call_stack_inspection_limit = usual_limit
 
 
 @cache
 def prepare_freezegun() -> None:
-    """Lets freezegun live beside the official client, which it otherwise crashes on, leaving `datetime` patched."""
+    """Lets freezegun live beside the official client, which it otherwise crashes on, leaving `datetime` patched.
+
+    This is never undone: the client stays imported, and any later test of the project's may freeze the time.
+    """
     import freezegun.api
 
     # freezegun reads every attribute of every module, which would make the lazy client import all its models.
-    # Ignoring pytest keeps virtual hours out of its durations.
-    freezegun.configure(extend_ignore_list=["kubernetes.client", "kubernetes.aio.client", "_pytest"])
-    # Otherwise time.time() is real within five frames of an ignored module, while datetime.now() is frozen.
-    freezegun.api.call_stack_inspection_limit = 0
+    freezegun.configure(extend_ignore_list=["kubernetes.client", "kubernetes.aio.client"])
     # The client's pydantic models may first be imported while time is frozen, and then see these stand-ins.
     for stand_in, schema in ((freezegun.api.FakeDatetime, "datetime"), (freezegun.api.FakeDate, "date")):
         setattr(stand_in, "__get_pydantic_core_schema__", _pydantic_hook(schema))  # noqa: B010

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from kvtest.plugin import backends, exploring, matrix, options, reporting, skips
+from kvtest.plugin import backends, exploring, least_roles, matrix, options, reporting, skips
 
 if TYPE_CHECKING:
     from kvtest.cluster.cluster import Cluster
@@ -22,7 +22,7 @@ pytest_addoption = options.add_options
 def pytest_configure(config: pytest.Config) -> None:
     for marker in options.MARKERS:
         config.addinivalue_line("markers", marker)
-    for part in (backends, exploring, matrix, reporting, skips):
+    for part in (backends, exploring, least_roles, matrix, reporting, skips):
         config.pluginmanager.register(part)
 
 
@@ -42,7 +42,7 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
     Evidence: events, timeline
     Clients:  namespace, api_client (the official client), kubeconfig (kubectl and other programs)
     """
-    from kvtest.cluster.cluster import Cluster
+    from kvtest.cluster.cluster import Cluster, started_on
 
     node = request.node
     needs = [need for marker in node.iter_markers("kvtest_needs") for need in marker.args]
@@ -54,6 +54,8 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
         matrix.require_version(node, cluster.k8s)
         if node.get_closest_marker("kvtest_freeze_time"):
             cluster.freeze_time()
+        started_on(cluster).uses_shipped_roles = bool(node.get_closest_marker("kvtest_shipped_roles"))
+        least_roles.attach(request, cluster)
         exploring.attach(node, cluster)
         yield cluster
     finally:
