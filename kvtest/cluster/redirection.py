@@ -40,8 +40,11 @@ class Redirection:
         with _lock:
             if self in _held:
                 return
-            descriptor, self.path = tempfile.mkstemp(prefix="kvtest-", suffix=".kubeconfig")
-            if address := self.backend.socketless_address:
+            address = self.backend.socketless_address
+            # A real cluster's credentials stay in its own folder, which goes even if this process is killed.
+            folder = None if address else self.backend.kubeconfig().parent
+            descriptor, self.path = tempfile.mkstemp(prefix="kvtest-", suffix=".kubeconfig", dir=folder)
+            if address:
                 os.write(descriptor, kubeconfig_text(address, "none", self.backend.namespace).encode())
             os.close(descriptor)
             _held.append(self)

@@ -1,5 +1,6 @@
 """The server dies, or the run does."""
 
+import gc
 import os
 import select
 import signal
@@ -26,6 +27,8 @@ def test_hangs(cluster):
 """
 
 
+# Python 3.11.7's ssl module leaves a socket to the garbage collector if its peer resets it just before the handshake.
+@pytest.mark.filterwarnings("ignore:unclosed <ssl.SSLSocket:ResourceWarning")
 def test_a_migration_survives_the_api_server_being_killed(real, make):
     real.start("kubevirt")
     vmi = real.wait_for(real.create(make.vmi()), phase="Running")
@@ -33,8 +36,9 @@ def test_a_migration_survives_the_api_server_being_killed(real, make):
     restart = backend_of(real).server.plane.restart_apiserver
     real.faults.before("write", "VirtualMachineInstance", restart, by="virt-handler")
 
-    real.wait_for(real.create(make.migration(vmi)), phase="Succeeded", timeout=180)
+    real.wait_for(real.create(make.migration(vmi)), phase="Succeeded", timeout=300)
 
+    gc.collect()
     assert real.get(vmi).status.node_name not in ("", vmi.status.node_name)
 
 

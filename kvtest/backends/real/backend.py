@@ -128,8 +128,9 @@ class RealBackend(Backend, Observer):
     def kubeconfig_as(self, caller: Caller) -> Path:
         if not caller.user:
             return self.kubeconfig()
-        path = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="kvtest-")), "kubeconfig")
-        write_kubeconfig_for(caller.user, self.admin, self.kubeconfig(), path)
+        own = self.kubeconfig()  # its folder goes even if this process is killed
+        path = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(dir=own.parent)), "kubeconfig")
+        write_kubeconfig_for(caller.user, self.admin, own, path)
         return path
 
     def fail(self, failure: BaseException) -> None:
