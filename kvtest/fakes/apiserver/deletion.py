@@ -31,8 +31,6 @@ class Outcome(NamedTuple):
 
 def delete(call: Call) -> Response:
     resource, options = call.resource, _options(call)
-    if resource.table == ("batch", "jobs") and not options.policy:
-        call.context.warnings.append(_PODS_STAY)
     admission.admit_delete(call, call.require())
     outcome = remove(call, call.require(), options)
     if (outcome.is_gone or outcome.was_pending) and not resource.rules.returns_deleted:
@@ -91,6 +89,8 @@ def is_released(resource: Resource, new: Json, old: Json) -> bool:
 def _options(call: Call) -> DeleteOptions:
     options = delete_options(call.request, call.resource.catalog)
     call.context.dry_run = options.dry_run
+    if call.resource.table == ("batch", "jobs") and not options.policy:
+        call.context.warnings.append(_PODS_STAY)
     return options
 
 

@@ -24,6 +24,8 @@ from kvtest.fakes.apiserver.kinds.shapes import (
 )
 from kvtest.fakes.apiserver.kinds.syntax import PORT, PROTOCOL, ip, parse_ip, routable_ip
 
+_NAMED = each(Record(required("name")))
+
 
 def _address(address: str, path: str, scope: Scope) -> Problems:
     if parse_ip(address) is None:
@@ -38,7 +40,7 @@ def _has_addresses(subset: Json, path: str, scope: Scope) -> Problems:
 
 def _named_if_several(ports: list[Json], path: str, scope: Scope) -> Problems:
     if len(ports) > 1:
-        yield from each(Record(required("name")))(ports, path, scope)
+        yield from _NAMED(ports, path, scope)
 
 
 def _endpoints(endpoints: Json) -> str:

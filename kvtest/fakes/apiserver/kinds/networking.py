@@ -29,6 +29,8 @@ from kvtest.fakes.apiserver.kinds.syntax import PORT, PORT_NAME, cidr, domain_pr
 from kvtest.fakes.apiserver.rules import Context, editable
 
 _DEFAULT_CLASS = "ingressclass.kubernetes.io/is-default-class"
+_SERVICE = Record(required("name", text(names.dns_1035_label)))
+_SERVICE_PORT = Record(optional("name", PORT_NAME), optional("number", PORT))
 _PATH_TYPES = ("Exact", "ImplementationSpecific", "Prefix")
 
 
@@ -38,15 +40,13 @@ def _backend(backend: Json, path: str, scope: Scope) -> Problems:
         yield Invalid(path, "", why)
     elif (service := backend.get("service")) is not None:
         port = service.get("port", EMPTY)
-        yield from Record(required("name", text(names.dns_1035_label)))(service, f"{path}.service", scope)
+        yield from _SERVICE(service, f"{path}.service", scope)
         if len(port) > 1:
             yield Invalid(path, "", "cannot set both port name & port number")
         elif not port:
             yield Required(path, "port name or number is required")
         else:
-            yield from Record(optional("name", PORT_NAME), optional("number", PORT))(
-                port, f"{path}.service.port", scope
-            )
+            yield from _SERVICE_PORT(port, f"{path}.service.port", scope)
 
 
 def _route(route: Json, path: str, scope: Scope) -> Problems:

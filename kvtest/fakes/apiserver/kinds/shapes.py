@@ -8,6 +8,7 @@ and defaulted, so their types are right, and an empty optional field is absent.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from kvtest.api.frozen import EMPTY, Json
@@ -65,10 +66,15 @@ class Record:
 
     def __init__(self, *parts: Field | Rule) -> None:
         self._parts = [part if isinstance(part, Field) else Field("", (part,), "") for part in parts]
+        self._parts_for = lru_cache(maxsize=64)(self._applicable)
+
+    def _applicable(self, *keys: str) -> list[Field]:
+        """Most fields are optional and absent, and most mappings have the same few keys."""
+        return [part for part in self._parts if part.key in ("", *keys) or (part.missing, part.zero) != (None, None)]
 
     def __call__(self, record: Json, path: str, scope: Scope) -> Problems:
         prefix = f"{path}." if path else ""
-        for key, rules, shown, missing, zero in self._parts:
+        for key, rules, shown, missing, zero in self._parts_for(*record):
             value = record.get(key) if key else record
             if missing is not None and not value and value != {}:
                 yield Required(prefix + shown, missing)

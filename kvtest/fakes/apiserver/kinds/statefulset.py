@@ -40,6 +40,7 @@ _MUTABLE = (
     *("replicas", "ordinals", "template", "updateStrategy", "revisionHistoryLimit"),
     *("persistentVolumeClaimRetentionPolicy", "minReadySeconds"),
 )
+_ROLLING = counts("partition")
 _RETENTION = one_of("Retain", "Delete")
 _PODS = long_running("StatefulSet")
 
@@ -58,7 +59,7 @@ def _typed(claim: Json) -> None:
 
 def _strategy(strategy: Json, path: str, scope: Scope) -> Problems:
     if strategy["type"] == "RollingUpdate":
-        yield from counts("partition")(strategy.get("rollingUpdate", EMPTY), f"{path}.rollingUpdate", scope)
+        yield from _ROLLING(strategy.get("rollingUpdate", EMPTY), f"{path}.rollingUpdate", scope)
     elif strategy["type"] != "OnDelete":
         yield Invalid(path, strategy, "must be 'RollingUpdate' or 'OnDelete'")
     elif "rollingUpdate" in strategy:
@@ -73,11 +74,11 @@ def _was_always_checked(problem: FieldError) -> bool:
 
 def _pods(spec: Json, path: str, scope: Scope) -> Problems:
     """Each claim template stands for a volume. Before 1.34, little of a template is checked."""
-    claimed = [dig(claim, "metadata.name", "") for claim in spec.get("volumeClaimTemplates", ())]
+    claimed = dict.fromkeys(dig(claim, "metadata.name", "") for claim in spec.get("volumeClaimTemplates", ()))
     template = thaw(spec["template"])
     own = [volume for volume in template["spec"].get("volumes", ()) if volume.get("name") not in claimed]
     template["spec"]["volumes"] = [
-        *({"name": name, "persistentVolumeClaim": {"claimName": name}} for name in dict.fromkeys(claimed)),
+        *({"name": name, "persistentVolumeClaim": {"claimName": name}} for name in claimed),
         *own,
     ]
     for problem in _PODS(spec | {"template": template}, path, scope):

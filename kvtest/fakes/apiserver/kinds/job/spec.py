@@ -59,14 +59,18 @@ def _choice(key: str, *choices: str) -> Field:
     return required(key, one_of(*choices), why=f"valid values: [{' '.join(map(quote, choices))}]")
 
 
+_COMPLETION_MODE = Record(optional("completionMode", one_of("NonIndexed", "Indexed")))
+_OPERATOR = Record(_choice("operator", "In", "NotIn"))
+
+
 def _indexing(spec: Json, path: str, scope: Scope) -> Problems:
     completions, failures = spec.get("completions"), spec.get("maxFailedIndexes")
     if failures is not None and "backoffLimitPerIndex" not in spec:
         yield Required(f"{path}.backoffLimitPerIndex", "when maxFailedIndexes is specified")
-    yield from Record(optional("completionMode", one_of("NonIndexed", "Indexed")))(spec, path, scope)
-    if spec.get("completionMode") != "Indexed":
+    yield from _COMPLETION_MODE(spec, path, scope)
+    if (mode := spec.get("completionMode", "NonIndexed")) != "Indexed":
         for key in ("backoffLimitPerIndex", "maxFailedIndexes"):
-            if key in spec:
+            if key in spec and mode:
                 yield Invalid(f"{path}.{key}", spec[key], "requires indexed completion mode")
         return
     if completions is None:
@@ -81,7 +85,7 @@ def _indexing(spec: Json, path: str, scope: Scope) -> Problems:
 
 
 def _exit_codes(match: Json, path: str, scope: Scope) -> Problems:
-    yield from Record(_choice("operator", "In", "NotIn"))(match, path, scope)
+    yield from _OPERATOR(match, path, scope)
     known = [each.get("name") for key in ("containers", "initContainers") for each in scope.pod.get(key) or ()]
     if match.get("containerName") not in (None, *known):
         why = "must be one of the container or initContainer names in the pod template"
@@ -157,7 +161,8 @@ def _success_rule(rule: Json, completions: int, path: str, scope: Scope) -> Prob
 
 def _replacement(spec: Json, path: str, scope: Scope) -> Problems:
     choices = ("Failed",) if "podFailurePolicy" in spec else ("Failed", "TerminatingOrFailed")
-    return Record(optional("podReplacementPolicy", one_of(*choices)))(spec, path, scope)
+    if (policy := spec.get("podReplacementPolicy", "Failed")) not in choices:
+        yield NotSupported(f"{path}.podReplacementPolicy", policy, choices)
 
 
 def _pods_end(spec: Json, path: str, scope: Scope) -> Problems:

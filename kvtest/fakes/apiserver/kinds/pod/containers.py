@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver.fields import Duplicate, Forbidden, Invalid, NotFound, Required
 from kvtest.fakes.apiserver.kinds.pod.compute import requirements
@@ -127,7 +129,7 @@ def _init(container: Json, path: str, scope: Scope) -> Problems:
 
 
 def _ephemeral(container: Json, path: str, scope: Scope) -> Problems:
-    others = [*(scope.pod.get("containers") or ()), *scope.pod.get("initContainers", ())]
+    others = chain(scope.pod.get("containers") or (), scope.pod.get("initContainers", ()))
     if (target := container.get("targetContainerName")) and all(each.get("name") != target for each in others):
         yield NotFound(f"{path}.targetContainerName", target)
     for key in _NOT_EPHEMERAL:

@@ -82,8 +82,9 @@ def _label_keys(*keys: str) -> Rule:
             if (key := expression.get("key", "")) in positions and key in seen:
                 yield Invalid(f"{path}[{positions[key]}]", key, "exists in both matchLabelKeys and labelSelector")
             seen.add(key)
+        opposed = set(term.get("mismatchLabelKeys", ()))
         for index, key in enumerate(term.get("matchLabelKeys", ())):
-            if key in term.get("mismatchLabelKeys", ()):
+            if key in opposed:
                 yield Invalid(
                     f"{path}.matchLabelKeys[{index}]", key, "exists in both matchLabelKeys and mismatchLabelKeys"
                 )

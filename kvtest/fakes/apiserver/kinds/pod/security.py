@@ -141,6 +141,7 @@ def suits_os(os: Json, path: str, scope: Scope) -> Problems:
 
 
 def pod_annotations(annotations: Json, spec: Json, path: str) -> Problems:
+    containers = {each.get("name") for group in CONTAINER_LISTS for each in spec.get(group) or ()}
     for key, value in annotations.items():
         if key == "kubernetes.io/config.mirror" and not spec.get("nodeName"):
             yield Invalid(f"{path}[{key}]", value, "must set spec.nodeName if mirror pod annotation is set")
@@ -150,7 +151,7 @@ def pod_annotations(annotations: Json, spec: Json, path: str) -> Problems:
             yield Invalid(f"{path}.{key}", value, "must be a valid seccomp profile")
         elif key.startswith(APP_ARMOR_ANNOTATION):
             name = key.removeprefix(APP_ARMOR_ANNOTATION)
-            if not any(each.get("name") == name for group in CONTAINER_LISTS for each in spec.get(group) or ()):
+            if name not in containers:
                 yield Invalid(f"{path}[{key}]", name, "container not found")
             if not _is_profile(value, ""):
                 yield Invalid(f"{path}[{key}]", value, f"invalid AppArmor profile name: {quote(value)}")

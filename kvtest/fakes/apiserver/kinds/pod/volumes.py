@@ -82,6 +82,7 @@ _PROJECTION = Record(
     optional("configMap", Record(required("name"), _KEYS)),
     optional("downwardAPI", _downward_api),
 )
+_TOKEN_FILE = Record(*_FILE)
 _LIFETIME = Record(
     optional(
         "expirationSeconds",
@@ -103,7 +104,7 @@ def _projections(volume: Json, path: str, scope: Scope) -> Problems:
                 files.add(file)
         if (token := source.get("serviceAccountToken")) is not None:
             yield from _LIFETIME(token, f"{here}.serviceAccountToken", scope)
-            yield from Record(*_FILE)(token, path, scope)
+            yield from _TOKEN_FILE(token, path, scope)
         if len(source) > 1:
             yield Forbidden(here, "may not specify more than 1 volume type per source")
 

@@ -136,11 +136,13 @@ def _external_traffic(spec: Json, path: str, scope: Scope) -> Problems:
 
 
 def _for_load_balancers(key: str, *rules: Rule, shown: str = "") -> Rule:
+    when_allowed = Record(optional(key, *rules, shown=shown))
+
     def check(spec: Json, path: str, scope: Scope) -> Problems:
         if key in spec and spec["type"] != "LoadBalancer":
             yield Forbidden(f"spec.{shown or key}", "may only be used when `type` is 'LoadBalancer'")
         else:
-            yield from Record(optional(key, *rules, shown=shown))(spec, path, scope)
+            yield from when_allowed(spec, path, scope)
 
     return check
 
