@@ -14,6 +14,7 @@ from kvtest.api.wire import Request, Response
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.bundle import Bundle, Mishap
 from kvtest.cluster.faults import TEST, lost_reply, refusal
+from kvtest.fakes.actors.fates import Fate
 from kvtest.fakes.apiserver import Commit
 from kvtest.fakes.feed import Feed
 from kvtest.fakes.process import Worker
@@ -27,6 +28,7 @@ _AT_VERB = {"update": (*_AT_WRITE, "refuse 409"), "create": (*_AT_WRITE, "refuse
 SHORT_DELAY = 6.0
 """How long the rest of the cluster may keep a timer's sync waiting for it: well within any controller's deadline."""
 LONG_DELAY = 600.0
+"""How long an opted-in fault lasts. Even those must stop, so that the run can converge."""
 _OPT_IN = ("recreate", "long-delay")
 _MOST_TARGETS = 3
 
@@ -139,7 +141,8 @@ class Effects:
                 mishap, target = self._mishap_targets()[effect]
                 self.changed_outcome |= mishap.changes_outcome
                 self._faults.note("cluster", f"{mishap.name} strikes {target}")
-                mishap.strike(target)
+                if isinstance(fate := mishap.strike(target), Fate):
+                    self._loop.delays.end_at(self._loop.clock.now() + LONG_DELAY, fate.release)
 
     def _timer_in_reach(self) -> Worker | None:
         """The controller whose timer is the very next, if the test is waiting anyway and that timer is near."""

@@ -10,7 +10,7 @@ A controller may keep itself busy for as long as a delay lasts, so every delay a
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from kvtest.fakes.feed import Feed
 from kvtest.fakes.process import Worker
@@ -27,7 +27,8 @@ class Delays:
         self._lagging: dict[Feed, None] = {}
         self._broken: dict[Feed, None] = {}
         self._stalled: dict[str, None] = {}
-        self._asleep: dict[str, float] = {}
+        self._asleep: set[str] = set()
+        self._endings: list[tuple[float, Callable[[], object]]] = []
         self._retried: Counter[tuple[str, str]] | None = None
         self._spins: Counter[tuple[str, str]] = Counter()
 
@@ -45,8 +46,13 @@ class Delays:
         if until is None:
             self._stalled[actor] = None
         else:
-            self._asleep[actor] = until
+            self._asleep.add(actor)
+            self.end_at(until, lambda: self._asleep.discard(actor))
         self.hasten_retries()
+
+    def end_at(self, when: float, end: Callable[[], object]) -> None:
+        """For a disturbance that lasts until a time on the clock."""
+        self._endings.append((when, end))
 
     def hasten_retries(self) -> None:
         """From now on, failing keys get a few more tries before the loop is idle, without waiting for the clock."""
@@ -64,10 +70,12 @@ class Delays:
         return actor in self._stalled or actor in self._asleep
 
     def next_due(self) -> float | None:
-        return min(self._asleep.values(), default=None)
+        return min((when for when, _ in self._endings), default=None)
 
     def release_due(self, now: float) -> None:
-        self._asleep = {actor: until for actor, until in self._asleep.items() if until > now}
+        for ending in [ending for ending in self._endings if ending[0] <= now]:
+            self._endings.remove(ending)
+            ending[1]()
 
     def saw_sync(self, actor: str, key: str) -> None:
         if self._lagging or self._broken or self._stalled:
