@@ -58,7 +58,10 @@ def _rescaled(call: Call, old: Json | None) -> Json:
         draft = patching.applied(call, identity | change, old)
     else:
         draft = draft_of(resource.type.decode(merge_patch(old, change), old).object)
-        ownership.record_update(call.writer, old, draft)
+        # A Scale leaves out a zero, so scaling down to it counts as removing the field, which nobody then owns.
+        tracked = draft_of(merge_patch(old, _nested(path, None))) if dig(old, path) and not replicas else draft
+        ownership.record_update(call.writer, old, tracked)
+        draft["metadata"] = tracked["metadata"]
     draft["metadata"]["resourceVersion"] = wanted["metadata"].get("resourceVersion", old["metadata"]["resourceVersion"])
     return draft
 
@@ -105,6 +108,6 @@ def _paths(resource: Resource) -> Json:
     return resource.scale_paths if isinstance(resource, CustomResource) else _BUILTIN_PATHS
 
 
-def _nested(path: str, replicas: int) -> Json:
+def _nested(path: str, replicas: int | None) -> Json:
     head, _, rest = path.removeprefix(".").partition(".")
     return {head: _nested(rest, replicas) if rest else replicas}

@@ -24,3 +24,11 @@ def test_item_without_its_key_leaves_the_object_with_no_owners(objects):
 
 def test_replica_sets_cannot_be_selected_by_their_replicas(api, refusal):
     assert refusal(api.resource("apps/v1", "replicasets").list, fieldSelector="status.replicas=0").code == 400
+
+
+def test_nobody_owns_replicas_that_were_scaled_to_zero(api):
+    api.deployments.create()
+    api.deployments.patch({"spec": {"replicas": 0}}, "a/scale")
+
+    (entry,) = api.deployments.get()["metadata"]["managedFields"]
+    assert "f:replicas" not in entry["fieldsV1"]["f:spec"]

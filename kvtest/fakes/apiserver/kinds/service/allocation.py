@@ -16,7 +16,7 @@ from kvtest.fakes.apiserver.kinds.service.spec import addressing
 from kvtest.fakes.apiserver.kinds.shapes import Scope
 from kvtest.fakes.apiserver.kinds.syntax import parse_ip
 from kvtest.fakes.apiserver.rules import Context
-from kvtest.fakes.apiserver.statuses import internal
+from kvtest.fakes.apiserver.statuses import internal, unclassified
 
 ADDRESSES = ipaddress.IPv4Network("10.0.0.0/16")
 _NODE_PORTS = range(30000, 32768)
@@ -151,7 +151,7 @@ def _number_ports(service: Json, before: Json | None, pool: _Ports) -> None:
     spec, held = service["spec"], set(node_ports(before or EMPTY))
     # On a create, the entries for one port number, such as its TCP and its UDP, share a node port.
     shared = {} if before else {port["port"]: port["nodePort"] for port in spec["ports"][::-1] if "nodePort" in port}
-    granted = set()
+    granted, bound = set(), set()
     for index, port in enumerate(spec["ports"]):
         wanted = port.get("nodePort")
         if wanted is None and not spec.get("allocateLoadBalancerNodePorts", True):
@@ -164,7 +164,10 @@ def _number_ports(service: Json, before: Json | None, pool: _Ports) -> None:
             and (why := pool.take(wanted))
         ):
             raise _refuse(service, Invalid(f"spec.ports[{index}].nodePort", wanted, why))
+        if before and (port["protocol"], wanted) in bound:
+            raise unclassified(f"duplicate nodePort: {{{port['protocol']} {wanted}}}")
         port["nodePort"] = wanted
+        bound.add((port["protocol"], wanted))
         granted.add((None if before else port["port"], wanted))
         if before is None:
             shared.setdefault(port["port"], wanted)
