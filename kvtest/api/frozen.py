@@ -5,7 +5,7 @@ A frozen value is frozen all the way down. It is still a `dict` or a `list`: it 
 
 from __future__ import annotations
 
-from typing import Any, NoReturn, TypeAlias, TypeVar, cast
+from typing import Any, NoReturn, TypeAlias, TypeVar
 
 Json: TypeAlias = dict[str, Any]
 T = TypeVar("T")
@@ -41,21 +41,33 @@ _SCALARS = frozenset({str, int, float, bool, type(None)})
 _IMMUTABLE = _SCALARS | {FrozenDict, FrozenList}
 
 
+# Every write and every copy passes through these two. Copying a container in C, and then replacing only the members
+# that need it, is about twice as fast as a comprehension.
+
+
 def freeze(value: T) -> T:
     """A read-only equal of `value`. Parts that are frozen already are shared, not copied."""
     if type(value) in _IMMUTABLE:
         return value
+    frozen: Any = value
     if isinstance(value, dict):
-        return cast("T", FrozenDict({k: v if type(v) in _IMMUTABLE else freeze(v) for k, v in value.items()}))
-    if isinstance(value, list):
-        return cast("T", FrozenList([v if type(v) in _IMMUTABLE else freeze(v) for v in value]))
-    return value
+        frozen = FrozenDict(value)
+        for name, item in value.items():
+            if type(item) not in _IMMUTABLE:
+                dict.__setitem__(frozen, name, freeze(item))
+    elif isinstance(value, list):
+        frozen = FrozenList(map(freeze, value))
+    return frozen  # type: ignore[no-any-return]
 
 
 def thaw(value: T) -> T:
     """A deep copy of `value` that may be edited."""
+    copy: Any = value
     if isinstance(value, dict):
-        return cast("T", {k: v if type(v) in _SCALARS else thaw(v) for k, v in value.items()})
-    if isinstance(value, list):
-        return cast("T", [v if type(v) in _SCALARS else thaw(v) for v in value])
-    return value
+        copy = {**value}
+        for name, item in value.items():
+            if type(item) not in _SCALARS:
+                copy[name] = {} if item is EMPTY else thaw(item)
+    elif isinstance(value, list):
+        copy = list(map(thaw, value))
+    return copy  # type: ignore[no-any-return]

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from kvtest.api.admission import Webhook
-from kvtest.api.core import CustomResourceDefinition
-from kvtest.api.errors import AlreadyExists, Forbidden
+from kvtest.api.errors import Forbidden
 from kvtest.api.frozen import Json
+from kvtest.api.objects import Object
 from kvtest.api.wire import Caller
+from kvtest.backends import prebuilt
 from kvtest.backends.outsiders import REAL_PATIENCE, VIRTUAL_PATIENCE, Outsiders
 from kvtest.backends.provider import Provider
 from kvtest.cluster.backend import Backend
+from kvtest.cluster.bundle import Bundle
 from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.needs import NEEDS, require
 from kvtest.cluster.seeding import sparing_the_seeder
@@ -59,7 +60,10 @@ class FakeBackend(Backend):
     def __init__(self, k8s: str = DEFAULT_K8S, *, seed: int = 0, start: float = START) -> None:
         clock = VirtualClock(start)
         self.server = ApiServer(k8s, now=clock.now, random=random.Random(seed))
-        super().__init__(InProcess(self.server), clock, Timeline(start), k8s=k8s, namespace="default", seed=seed)
+        transport, timeline = InProcess(self.server), Timeline(start)
+        super().__init__(transport, clock, timeline, k8s=k8s, namespace=prebuilt.NAMESPACE, seed=seed)
+        self._prebuilt = prebuilt.bare(k8s, start)
+        self._furnished: set[str] = set()
         self._loop = Loop(self.server, clock, seed=seed, faults=self.faults.intercept, on_error=self._saw_error)
         self.server.observers.append(self._saw_commit)
         self.outsiders = Outsiders(self._loop, self.faults.intercept, self.namespace)
@@ -83,9 +87,19 @@ class FakeBackend(Backend):
         return self._loop
 
     def install_crds(self, crds: Sequence[Json]) -> None:
-        for crd in crds:
-            with suppress(AlreadyExists):
-                self.admin.create(CustomResourceDefinition(crd))
+        if crds and not self._skip_ahead(crds, (), ()):
+            prebuilt.create_missing(self.admin, crds)
+
+    def furnish(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
+        if self._is_untouched() and self._skip_ahead(bundle.crds(), bundle.objects(), actors):
+            self._furnished.add(bundle.name)
+
+    def install(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
+        if bundle.name in self._furnished:
+            self._add_webhooks_of(bundle)
+            self.run(actors)
+        else:
+            super().install(bundle, actors)
 
     def add_webhooks(self, webhooks: Sequence[Webhook]) -> None:
         for webhook in webhooks:
@@ -184,6 +198,19 @@ class FakeBackend(Backend):
             if seen != (seen := self.timeline.total) and not holds():
                 break
         return True
+
+    def _is_untouched(self) -> bool:
+        start = self._prebuilt.server
+        return (self.server.revision, self.server.now) == (start.revision, start.now) and self.server.is_unattended
+
+    def _skip_ahead(self, crds: Sequence[Json], objects: Sequence[Object], actors: Sequence[Actor]) -> bool:
+        with self.server.lock:
+            if not self._is_untouched():
+                return False
+            self._prebuilt = self._prebuilt.plus(crds, objects, actors)
+            self.server.skip_to(self._prebuilt.server)
+            self.rbac.forget_policy()
+            return True
 
     def _saw_commit(self, commit: Commit) -> None:
         write = Write(

@@ -52,11 +52,17 @@ class Backend(ABC):
     def need(self, *needs: str) -> None:
         require(needs, self.offers, self.name)
 
+    def furnish(self, bundle: Bundle, actors: Sequence[Actor]) -> None:  # noqa: B027
+        """A chance to put in the CRDs and objects of each bundle of one `start`, before any of them is installed."""
+
     def install(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
         self.install_crds(bundle.crds())
-        self.add_webhooks(bundle.webhooks(Client(self.transport, Caller(f"{bundle.name}-admission"))))
+        self._add_webhooks_of(bundle)
         Seeder(self.transport, self.namespace).seed_missing(bundle.objects())
         self.run(actors)
+
+    def _add_webhooks_of(self, bundle: Bundle) -> None:
+        self.add_webhooks(bundle.webhooks(Client(self.transport, Caller(f"{bundle.name}-admission"))))
 
     @property
     def in_real_time(self) -> bool:

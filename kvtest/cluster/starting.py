@@ -107,7 +107,10 @@ class Started:
             self.drop_invariants()
         for bundle in bundles:
             self.bundles[bundle.name] = bundle
-            chosen = [actor for actor in actors[bundle.name] if actor.name not in without]
+            actors[bundle.name] = [actor for actor in actors[bundle.name] if actor.name not in without]
+            self._backend.furnish(bundle, actors[bundle.name])
+        for bundle in bundles:
+            chosen = actors[bundle.name]
             self._note_operators(chosen)
             its_user = user if user and bundle is bundles[-1] else self._shipped_user(bundle)
             self._backend.install(bundle, _running_as(its_user, chosen))

@@ -6,9 +6,11 @@ usual, under the failing schedule if one was found: so reports, `--pdb` and xdis
 
 from __future__ import annotations
 
+import gc
 import os
 import shlex
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 DEFAULT_RUNS = 100
 _COVERAGE = "kvtest_explored"
+_OBJECTS_OF_A_FEW_RUNS = 50_000
 
 
 @dataclass
@@ -154,10 +157,22 @@ def _make_plan(item: pytest.Item) -> _Plan | None:
         if token:
             exploration.replay(schedule)
         elif budget:
-            exploration.search(budget)
+            with _collecting_seldom():
+                exploration.search(budget)
     except (UsageError, Unrepeatable) as problem:
         return _Plan(problem=problem)
     return _Plan(exploration, token)
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A cluster that outlives a few collections can only be freed by a full one, which walks all of pytest too."""
+    young, *older = gc.get_threshold()
+    gc.set_threshold(young and max(young, _OBJECTS_OF_A_FEW_RUNS), *older)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, *older)
 
 
 def _read_marker(marker: pytest.Mark | None, from_option: int) -> tuple[int, tuple[str, ...]]:

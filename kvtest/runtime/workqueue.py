@@ -90,6 +90,8 @@ class WorkQueue:
                 self._changed.notify()
 
     def next_due(self) -> float | None:
+        if not self._timers:  # most queues, most of the time: not worth the lock
+            return None
         with self._lock:
             while self._timers:
                 when, _, key = self._timers[0]

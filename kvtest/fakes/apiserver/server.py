@@ -130,6 +130,17 @@ class ApiServer:
         with self.lock:
             self._state.store.compact()
 
+    def skip_to(self, later: ApiServer) -> None:
+        """Takes the objects and CRDs that `later` has now in place of its own, and tells nobody."""
+        with self.lock:
+            self.registry.custom = dict(later.registry.custom)
+            self._state.store = later._state.store.copy()
+
+    @property
+    def is_unattended(self) -> bool:
+        """No watch is open, and there is no webhook."""
+        return not self._state.watches and not self._state.webhooks
+
     @property
     def revision(self) -> int:
         """The resourceVersion of the latest change."""

@@ -60,6 +60,9 @@ class Watches:
         self._undelivered: deque[tuple[Watcher, WatchEvent]] = deque()
         self._delivering = False
 
+    def __bool__(self) -> bool:
+        return any(self._audiences.values())
+
     def add(self, table: tuple[str, str], watcher: Watcher, backlog: list[WatchEvent]) -> None:
         watcher.serial = next(self._serials)
         dimension, read, values = _anchor(watcher.query)

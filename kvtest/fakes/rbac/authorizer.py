@@ -81,9 +81,12 @@ class Authorizer:
                 self._server.observers.insert(0, self._saw_commit)  # before any observer that might call back in
         return self._policy
 
+    def forget_policy(self) -> None:
+        self._policy = None
+
     def _saw_commit(self, commit: Commit) -> None:
         if (commit.new or commit.old or {}).get("apiVersion") == RBAC_VERSION:
-            self._policy = None
+            self.forget_policy()
 
     def _not_held(self, caller: Caller, permissions: Iterable[Permission]) -> list[Permission]:
         return [permission for permission in permissions if not self.policy.allows(caller, permission)]
