@@ -55,6 +55,10 @@ class ControlPlane:
     def alive(self) -> bool:
         return self._etcd.alive and self._apiserver.alive
 
+    @property
+    def pids(self) -> tuple[int, int]:
+        return self._etcd.pid, self._apiserver.pid
+
     def kubeconfig(self, user: str, namespace: str = "default") -> Path:
         # By path: the official client copies inline data to a file, which a killed process would leave behind.
         server = {"server": f"https://127.0.0.1:{self._port}", "certificate-authority": str(self._authority_file)}
