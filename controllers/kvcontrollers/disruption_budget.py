@@ -98,6 +98,7 @@ class DisruptionBudgetController(Controller):
     def sync(self, key: str) -> None:
         if self.expectations.hold_back(key):
             return
+        self.queue.cancel_delayed(key)  # nothing is awaited, so nothing can lapse
         vmi, existing = self.vmis.get(key), oldest_first(self.budgets_of[key])
         unwanted = [budget for budget in self.unwanted(vmi, existing) if not budget.deleting]
         actions = [partial(self.delete, budget, vmi or _absent_vmi(key)) for budget in unwanted]

@@ -57,6 +57,11 @@ class WorkQueue:
         with self._lock:
             self.add_after(key, self._limiter.wait(key, self._clock.now()))
 
+    def cancel_delayed(self, key: str) -> None:
+        """Withdraws the key's delayed add, if it has one."""
+        with self._lock:
+            self._due.pop(key, None)
+
     def forget(self, key: str) -> None:
         """Resets the key's back-off."""
         with self._lock:

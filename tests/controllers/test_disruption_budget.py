@@ -81,6 +81,11 @@ test_creating = table.test(
     creates("nor one that the guest owns but does not control", guest, not_controlled),
     creates("nor a namesake's in another namespace", guest, but(base, metadata={"namespace": "elsewhere"})),
     Case("one is enough", given=[guest, base]),
+    Case(
+        "once it has been seen, the timer for missing it goes",
+        given=[guest, base],
+        before=lambda controller, key: controller.queue.add_after(key, LAPSE_SECONDS),
+    ),
     Case("its spec is never repaired", given=[guest, but(base, spec={"minAvailable": 7})]),
     Case("one that is being deleted must go first", given=[guest, held(base)]),
     *(

@@ -41,6 +41,13 @@ def test_a_key_added_while_it_runs_waits_and_then_runs_again(queue):
     assert queue.pop() == "a"
 
 
+def test_a_delayed_add_can_be_withdrawn(queue):
+    queue.add_after("a", 10)
+    queue.add_after("b", 20)
+    queue.cancel_delayed("a")
+    assert (queue.next_due(), queue.delayed) == (20, {"b": 20})
+
+
 def test_the_earliest_delayed_add_wins(queue, clock):
     for seconds in (30, 10, 20):
         queue.add_after("a", seconds)
