@@ -8,12 +8,14 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeGuard
 
 from kvtest.api.errors import ApiError, BadRequest, NoSuchKind, NotFound, NotSupported, UsageError
 from kvtest.api.frozen import EMPTY, Json, freeze
@@ -23,7 +25,7 @@ from kvtest.api.objects import Kind, Object, Status
 from kvtest.api.views import View
 from kvtest.api.wire import PatchType, Request, Response
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.conversion import as_object
+from kvtest.cluster.conversion import as_json, as_object, is_model
 from kvtest.cluster.refusals import located, subject
 from kvtest.cluster.three_way import apply_patch
 from kvtest.fakes.apiserver.schema import Catalog, Schema, catalog, custom_type
@@ -70,9 +72,11 @@ class Applier:
         elif isinstance(source, str | os.PathLike):
             for file in files_in(Path(source)):
                 yield from read_file(file)
+        elif isinstance(source, io.TextIOBase):
+            yield from self._gather(source.read() + "\n")
         elif isinstance(source, dict):
-            yield from objects_in(Manifest(source))
-        elif isinstance(source, Iterable) and not isinstance(source, View | Mapping | bytes) and not _is_model(source):
+            yield from objects_in(Manifest(as_json(source)))
+        elif _is_collection(source):
             for part in source:
                 yield from self._gather(part) if part is not None else ()
         else:
@@ -163,8 +167,9 @@ def _is_text(source: object) -> bool:
     return isinstance(source, str) and bool(re.search(r"\n|\A\s*(\Z|{|\w+: )", source))
 
 
-def _is_model(source: object) -> bool:
-    return type(source).__module__.startswith("kubernetes")
+def _is_collection(source: object) -> TypeGuard[Iterable[object]]:
+    is_one_object = isinstance(source, View | Mapping | bytes) or is_model(type(source))
+    return isinstance(source, Iterable) and not is_one_object
 
 
 def _is_established(crd: Object) -> bool:

@@ -6,7 +6,7 @@ Bundles are found through the `kvtest.bundles` entry point, ours and those of do
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -109,6 +109,18 @@ def find_bundle(name: str) -> type[Bundle]:
         raise UsageError(f"there is no bundle called {name!r}.{hint}")
     bundle: type[Bundle] = _entry_points()[name].load()
     return bundle
+
+
+def bundle_serving(kind: str, api_version: str, *, besides: Collection[str]) -> str | None:
+    """The bundle that brings a kind's CRD; of several, the one that needs the fewest others."""
+    bundles = (find_bundle(name) for name in bundle_names() if name not in besides)
+    for bundle in sorted(bundles, key=lambda each: len(with_requirements(each))):
+        for spec in (crd["spec"] for crd in bundle.crds()):
+            names, group = spec["names"], api_version.partition("/")[0]
+            aliases = (names["kind"].lower(), names["plural"], *names.get("shortNames", ()))
+            if kind.lower() in aliases and group in ("", spec["group"]):
+                return bundle.name
+    return None
 
 
 def with_requirements(bundle: type[Bundle]) -> list[type[Bundle]]:

@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
-from kvtest.api.errors import UsageError, did_you_mean
-from kvtest.api.frozen import Json
+from kvtest.api.errors import NoSuchKind, UsageError, did_you_mean
 from kvtest.api.objects import Object
 from kvtest.api.wire import Caller
 from kvtest.cluster import waiting
 from kvtest.cluster.applying import Applier
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.bundle import Bundle, bundle_names
+from kvtest.cluster.bundle import Bundle, bundle_names, bundle_serving
 from kvtest.cluster.client_patches import trust
 from kvtest.cluster.clock import ClusterClock
-from kvtest.cluster.conversion import as_object
+from kvtest.cluster.conversion import as_json, as_object, view_for_model
 from kvtest.cluster.events import ClusterEvents
-from kvtest.cluster.faults import TEST, KindName
+from kvtest.cluster.faults import TEST
 from kvtest.cluster.freezing import following
 from kvtest.cluster.invariants import Invariant, World
 from kvtest.cluster.redirection import Redirection
@@ -61,7 +60,11 @@ class Cluster:
         self._cleanup.callback(self._started.stop_programs)
 
     def create(self, obj: object) -> Any:
-        return self.client.create(self._placed(obj)).copy()
+        placed = self._placed(obj)
+        try:
+            return self.client.create(placed).copy()
+        except NoSuchKind:  # a declared view needs no discovery, so the server has answered with a bare 404
+            raise self._not_served(placed.kind, placed.api_version) from None
 
     def get(self, obj: object, name: str = "", *, namespace: str = "") -> Any:
         """The current state of an object, given an earlier one, or a kind and a name."""
@@ -69,29 +72,37 @@ class Cluster:
         self._backend.catch_up()
         return self.client.get(self._view_class(target), target.key).copy()
 
-    def list(self, kind: KindName, labels: str = "", *, fields: str = "", namespace: str = "") -> builtins.list[Any]:
+    def list(
+        self, kind: type | str, labels: str | Mapping[str, str] = "", *, fields: str = "", namespace: str = ""
+    ) -> builtins.list[Any]:
         """The objects in the test's namespace, in another, or in all for `"*"`."""
         self._backend.catch_up()
+        if not isinstance(labels, str):
+            labels = ",".join(f"{name}={value}" for name, value in labels.items())
         namespace = "" if namespace == "*" else namespace or self.namespace
         return [obj.copy() for obj in self.client.list(self._resolve(kind), namespace, labels=labels, fields=fields)]
 
     def update(self, obj: object, *, subresource: str = "") -> Any:
         return self.client.update(self._placed(obj), subresource=subresource).copy()
 
-    def patch(self, obj: object, merge_patch: Json | Sequence[Json], *, subresource: str = "") -> Any:
-        """A dict is a merge patch, and a list of operations a JSON patch."""
-        return self.client.patch(self._placed(obj), merge_patch, subresource=subresource).copy()
+    def patch(self, obj: object, merge_patch: object, *, subresource: str = "") -> Any:
+        """A dict or a model is a merge patch, and a list of operations a JSON patch."""
+        patch = as_json(merge_patch)
+        if not isinstance(patch, dict | list):
+            raise UsageError(f"a patch is a dict, or a list of JSON-patch operations, not {merge_patch!r:.80}")
+        return self.client.patch(self._placed(obj), patch, subresource=subresource).copy()
 
     def delete(
         self,
         obj: object,
         name: str = "",
         *,
+        namespace: str = "",
         grace_period: int | None = None,
         propagation: Literal["Background", "Foreground", "Orphan"] | None = None,
     ) -> None:
         """Asks for the deletion; `wait_for(obj, "gone")` sees it through. Raises `NotFound` if it had gone already."""
-        target = self._target(obj, name, "")
+        target = self._target(obj, name, namespace)
         self.client.delete(target, grace_period=grace_period, propagation=propagation, missing_ok=False)
 
     def apply(self, path_or_yaml_or_objects: object) -> builtins.list[Any]:
@@ -276,8 +287,23 @@ class Cluster:
         busy = [*self._backend.busy(), *self._started.last_words()]
         return waiting.timed_out(wait.what, self._seconds(timeout), virtual, wait.last_seen(), busy)
 
-    def _resolve(self, kind: KindName) -> type[Object]:
-        return self.client.resolve(kind) if isinstance(kind, str) else kind
+    def _resolve(self, kind: object) -> type[Object]:
+        if isinstance(kind, str):
+            try:
+                return self.client.resolve(kind)
+            except NoSuchKind as error:
+                raise self._not_served(kind, otherwise=error) from None
+        if isinstance(kind, type) and issubclass(kind, Object):
+            return kind
+        if isinstance(kind, type) and (view := view_for_model(kind, self.client)):
+            return view
+        raise UsageError(f"expected a kind as its name, a view class or an official model class, not {kind!r:.80}")
+
+    def _not_served(self, kind: str, api_version: str = "", *, otherwise: NoSuchKind | None = None) -> NoSuchKind:
+        problem = f"the server has no kind {kind!r}" + (f" in {api_version}" if api_version else "")
+        if bundle := bundle_serving(kind, api_version, besides=self._started.bundles):
+            return NoSuchKind(f"{problem}. Call cluster.start({bundle!r}) first, or apply its CRD.")
+        return otherwise or NoSuchKind(f"{problem}. Is its CRD installed?")
 
     def _view_class(self, obj: Object) -> type[Object]:
         return type(obj) if hasattr(type(obj), "KIND") else self.client.resolve(obj.kind, obj.api_version)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
 from functools import cache
 from typing import Any
 
 from kvtest.api.errors import UsageError
-from kvtest.api.frozen import Json, thaw
+from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, view_of
+from kvtest.api.views import View
 from kvtest.runtime.client import Client
 
 
@@ -16,12 +18,12 @@ def as_object(given: object, client: Client) -> Object:
     """A view of its own copy of the object. A declared view stays of its class."""
     if isinstance(given, Object):
         return given.copy()
-    if isinstance(given, dict):
-        raw = thaw(given)
-    elif type(given).__module__.startswith("kubernetes"):
-        raw = _from_model(given, client)
-    else:
-        raise UsageError(f"expected an object as a dict, a view or an official client model, not {given!r:.80}")
+    if not isinstance(given, dict) and not is_model(type(given)):
+        hint = "; `apply` takes files, YAML and lists" if isinstance(given, str | list | os.PathLike) else ""
+        raise UsageError(f"expected an object as a dict, a view or an official client model, not {given!r:.80}{hint}")
+    raw: Json = as_json(given)
+    if not (raw.get("apiVersion") and raw.get("kind")) and (view := view_for_model(type(given), client)):
+        raw |= {"apiVersion": view.KIND.api_version, "kind": view.KIND.name}
     if missing := [name for name in ("apiVersion", "kind") if not raw.get(name)]:
         raise UsageError(f"the object has no {' and no '.join(missing)}: {raw!r:.120}")
     if not isinstance(raw.setdefault("metadata", {}), dict):
@@ -29,15 +31,31 @@ def as_object(given: object, client: Client) -> Object:
     return view_of(raw)
 
 
-def _from_model(model: object, client: Client) -> Json:
+def as_json(value: object) -> Any:
+    """A deep copy in which views and models, at any depth, have become dicts."""
+    if isinstance(value, str | int | None):
+        return value
+    if isinstance(value, dict):
+        return {name: as_json(child) for name, child in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_json(item) for item in value]
+    if isinstance(value, View):
+        return as_json(value.raw)
+    return _serialiser().sanitize_for_serialization(value) if is_model(type(value)) else value
+
+
+def is_model(kind: type) -> bool:
+    return kind.__module__.startswith("kubernetes")
+
+
+def view_for_model(model: type, client: Client) -> type[Object] | None:
     """Models rarely carry their kind, so it is read from the class: `V1Pod`, `EventsV1Event`."""
-    raw: Json = _serialiser().sanitize_for_serialization(model)
-    named = re.fullmatch(r"(\w*?)V(\d+(?:(?:alpha|beta)\d+)?)(\w+)", type(model).__name__)
-    if named and not (raw.get("apiVersion") and raw.get("kind")):
-        group, version, kind = named.groups()
-        api_version = client.resolve("Event.events.k8s.io" if group == "Events" else kind).KIND.api_version
-        raw |= {"apiVersion": re.sub(r"[^/]+$", f"v{version}", api_version), "kind": kind}
-    return raw
+    named = re.fullmatch(r"(\w*?)V(\d+(?:(?:alpha|beta)\d+)?)(\w+)", model.__name__)
+    if not named or not is_model(model):
+        return None
+    group, version, kind = named.groups()
+    preferred = client.resolve("Event.events.k8s.io" if group == "Events" else kind).KIND.api_version
+    return client.resolve(kind, re.sub(r"[^/]+$", f"v{version}", preferred))
 
 
 @cache

@@ -43,17 +43,23 @@ class Wait(Generic[T]):
 
 def for_object(target: Object, goal: Goal, find: Callable[[], Object | None], *, gone: bool) -> Wait[Any]:
     seen: dict[bool, Object | None] = {}
+    missed = ""
 
     def holds() -> bool:
+        nonlocal missed
         obj = find()
-        seen[holding := goal.reached_by(obj)] = obj
+        try:
+            holding, missed = goal.reached_by(obj), ""
+        except LookupError as error:  # `obj.raw["status"]["phase"]`, before anybody has written a status
+            holding, missed = False, f"; the predicate raised {error!r}"
+        seen[holding] = obj
         return holding
 
     def outcome() -> Object | None:
         reached = seen[True]
         return None if reached is None or gone else reached.copy()
 
-    return Wait(f"{target} {goal.text}", holds, lambda: summarise(seen.get(False)), outcome, gone)
+    return Wait(f"{target} {goal.text}", holds, lambda: summarise(seen.get(False)) + missed, outcome, gone)
 
 
 def for_probe(probe: Callable[[], T]) -> Wait[T]:
@@ -77,6 +83,10 @@ def goal(target: Object, until: Until | None, phase: str | None, condition: str 
         return Goal("to be gone", lambda obj: obj is None or target.uid not in ("", obj.uid))
     if isinstance(until, str):
         raise UsageError(f"cannot wait for {until!r}. Did you mean phase={until!r}, condition={until!r} or 'gone'?")
+    if not isinstance(phase, str | None) or not isinstance(condition, str | None):
+        raise UsageError("a phase or a condition is one string; to wait for any of several, pass a predicate")
+    if not (until is None or isinstance(until, dict) or callable(until)):
+        raise UsageError(f"cannot wait for {until!r:.80}: pass a partial object, a predicate or 'gone'")
     tests: dict[str, Callable[[Any], object]] = {}
     if phase is not None:
         tests[f"to reach phase {phase}"] = lambda obj: contains(obj.raw, {"status": {"phase": phase}})

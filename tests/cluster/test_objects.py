@@ -1,8 +1,11 @@
+import io
+import json
+
 import pytest
 
 from kvtest import UsageError
 from kvtest.api.core import ConfigMap, Pod
-from kvtest.runtime import Conflict, NotFound
+from kvtest.runtime import Conflict, NoSuchKind, NotFound
 
 SETTINGS = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}, "data": {"a": "1"}}
 
@@ -32,16 +35,50 @@ def test_official_models_need_not_carry_their_kind(cluster):
     assert (lease.api_version, lease.spec.holder_identity) == ("coordination.k8s.io/v1", "me")
 
 
-def test_list_selects_by_label(cluster):
+def test_models_serve_as_kinds_as_patches_and_inside_dicts(cluster):
+    from kubernetes.client import V1ConfigMap, V1ObjectMeta
+
+    settings = cluster.create(SETTINGS | {"metadata": V1ObjectMeta(name="settings")})
+    cluster.apply(SETTINGS | {"metadata": V1ObjectMeta(name="other")})
+    cluster.patch(settings, V1ConfigMap(data={"b": "2"}))
+
+    assert cluster.get(V1ConfigMap, "settings").data == {"a": "1", "b": "2"}
+    assert {"settings", "other"} <= {found.name for found in cluster.list(V1ConfigMap)}
+
+
+def test_an_open_file_can_be_applied(cluster):
+    assert cluster.apply(io.StringIO(json.dumps(SETTINGS)))[0].data == {"a": "1"}
+
+
+def test_what_is_no_kind_or_no_patch_is_refused(cluster):
+    settings = cluster.create(SETTINGS)
+    with pytest.raises(UsageError, match="expected a kind"):
+        cluster.list(settings)
+    with pytest.raises(UsageError, match="a patch is a dict"):
+        cluster.patch(settings, '{"data": null}')
+
+
+@pytest.mark.kvtest_needs("fake-server")
+def test_a_kind_that_is_not_served_names_the_bundle_that_brings_it(cluster, make):
+    with pytest.raises(NoSuchKind, match=r"'VirtualMachineInstance' in kubevirt.io/v1. Call cluster.start\('kubevirt'"):
+        cluster.create(make.vmi())
+    with pytest.raises(NoSuchKind, match=r"cluster.start\('vm-import'\)"):
+        cluster.list("vmimporttasks")
+    with pytest.raises(NoSuchKind, match="Did you mean 'Secret'"):
+        cluster.list("Secert")
+
+
+@pytest.mark.parametrize("labels", ["is=b", {"is": "b"}])
+def test_list_selects_by_label(cluster, labels):
     for name in "ab":
         cluster.create(ConfigMap(metadata={"name": name, "labels": {"is": name}}))
-    assert [found.name for found in cluster.list("cm", labels="is=b")] == ["b"]
+    assert [found.name for found in cluster.list("cm", labels=labels)] == ["b"]
 
 
 def test_deleting_what_has_gone_is_an_error(cluster):
     cluster.delete(cluster.create(SETTINGS))
     with pytest.raises(NotFound):
-        cluster.delete("ConfigMap", "settings")
+        cluster.delete("ConfigMap", "settings", namespace=cluster.namespace)
 
 
 @pytest.mark.parametrize(

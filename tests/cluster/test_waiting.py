@@ -5,7 +5,7 @@ from kvtest.api.core import Pod
 from tests.copier import CarefulCopier, original
 
 
-@pytest.mark.parametrize("until", [{"data": {"state": "copied"}}, lambda obj: obj.data])
+@pytest.mark.parametrize("until", [{"data": {"state": "copied"}}, lambda obj: obj.data, lambda obj: obj.raw["data"]])
 def test_waiting_for_a_partial_object_or_a_predicate(cluster, until):
     cluster.start(CarefulCopier)
     assert cluster.wait_for(cluster.create(original()), until).data == {"state": "copied"}
@@ -33,6 +33,17 @@ def test_wait_until_returns_the_answer(cluster):
     source = cluster.create(original())
     (copy,) = cluster.wait_until(lambda: cluster.list("Secret"))
     assert copy.controller.uid == source.uid
+
+
+def test_a_field_that_a_predicate_never_finds_is_named(cluster):
+    with pytest.raises(AssertionError, match=r"the predicate raised KeyError\('dtaa'\)"):
+        cluster.wait_for(cluster.create(original()), lambda obj: obj.raw["dtaa"], timeout=0)
+
+
+@pytest.mark.parametrize("goal", [{"phase": ("Succeeded", "Failed")}, {"condition": ["Ready"]}, {"until": True}])
+def test_a_goal_that_could_never_hold_is_refused_at_once(cluster, goal):
+    with pytest.raises(UsageError, match="a predicate"):
+        cluster.wait_for(original(), **goal)
 
 
 def test_a_bare_word_is_not_guessed_at(cluster):
