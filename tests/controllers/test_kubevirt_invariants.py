@@ -3,9 +3,9 @@
 import pytest
 
 from kvcontrollers.launcher_template import launcher_pod, target_pod
-from kvcontrollers.testing.kubevirt_crds import migration_crd
+from kvcontrollers.testing.kubevirt_crds import kubevirt_crds, migration_crd
 from kvtest.api.frozen import thaw
-from kvtest.api.kubevirt import MIGRATION_FINALIZER, Label
+from kvtest.api.kubevirt import MIGRATION_FINALIZER, KubeVirt, Label
 from kvtest.api.wire import Caller
 from kvtest.cluster.cluster import backend_of
 from kvtest.cluster.invariants import InvariantBroken
@@ -240,3 +240,24 @@ class TestExcuses:
 
         with breaks("is stuck in Scheduling"):
             check_at_rest(cluster)
+
+    def test_a_vmi_that_is_older_than_the_bundle_has_no_finalizer_to_wait_by(self, cluster, make):
+        cluster.apply(kubevirt_crds())
+        vmi = cluster.create(make.vmi())
+        cluster.start("kubevirt")
+
+        cluster.delete(cluster.wait_for(vmi, phase="Running"))
+
+        cluster.wait_until(lambda: not cluster.list("Pod"))
+
+    def test_an_update_strategy_that_is_older_than_the_bundle_counts(self, cluster, make):
+        cluster.apply(kubevirt_crds())
+        cluster.create(make.namespace(name="kubevirt"))
+        spec = {"workloadUpdateStrategy": {"workloadUpdateMethods": ["Evict"]}}
+        cluster.create(KubeVirt(metadata={"namespace": "kubevirt", "name": "kubevirt"}, spec=spec))
+        kubevirt = cluster.start("kubevirt")
+        vmi = cluster.wait_for(cluster.create(make.vmi()), phase="Running")
+
+        kubevirt.upgrade()
+
+        assert cluster.get(vmi).final

@@ -182,10 +182,11 @@ def _eviction_is_refused(world: World) -> None:
 
 
 def _outlasts_its_pods(world: World) -> None:
-    """A target may have been created from a cache that had yet to show the deletion."""
-    if not world.new:
+    """Only one that has the finalizer can. A target may have come from a cache that had yet to show the deletion."""
+    was_held, is_held = (vmi and VMI_FINALIZER in vmi.metadata.finalizers for vmi in (world.old, world.new))
+    if was_held and not is_held:
         left = [pod.name for pod in own_pods(world, world.old) if Label.MIGRATION_UID not in pod.labels]
-        assert not left, f"{world.old} went before {', '.join(left)}"
+        assert not left, f"{world.old} was let go before {', '.join(left)}"
 
 
 def _is_placed(vmi: Vmi) -> bool:

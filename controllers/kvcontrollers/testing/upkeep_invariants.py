@@ -55,8 +55,13 @@ class BatchRule:
 
     def _check(self, world: World) -> None:
         if world.actor == UPDATER and world.subresource == "eviction":
+            self._note_strategies(world.list(KubeVirt))  # it may be older than the bundle
             self._note_eviction(world.old)
-        elif isinstance(world.new, KubeVirt) and (batches := _batches_of(world.new)):
+        else:
+            self._note_strategies([each for each in (world.old, world.new) if isinstance(each, KubeVirt)])
+
+    def _note_strategies(self, kubevirts: list[KubeVirt]) -> None:
+        for batches in filter(None, map(_batches_of, kubevirts)):
             earlier = self._allowed or batches
             self._allowed = Batches(max(earlier.size, batches.size), min(earlier.interval, batches.interval))
 

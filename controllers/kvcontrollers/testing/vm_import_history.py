@@ -49,7 +49,7 @@ class History:
         self.task_of_plan: dict[str, str] = {}
         """UIDs, both."""
         self.restarted: set[str] = set()
-        """The UIDs of tasks whose scaffolding was destroyed under them, and which so began again."""
+        """The UIDs of tasks whose scaffolding or half-copied disks were destroyed under them, and so began again."""
         self._machinery = {*bundle_actors, "garbage-collector", "volume-provisioner"}
 
     def note(self, world: World) -> None:
@@ -73,6 +73,8 @@ class History:
                     self.transferred[volume.name] = vm.uid
 
     def _note_users_deletion(self, world: World, obj: Object) -> None:
+        if task := self._task_copying_to(world, obj):
+            self.restarted.add(task)
         if isinstance(obj, VirtualMachine):
             volumes = [volume_of(world, obj.namespace, claim) for claim in claims_of(obj)]
         elif isinstance(obj, PersistentVolume):
@@ -83,6 +85,11 @@ class History:
             ]
         for volume in filter(None, volumes):
             self.transferred.pop(volume.name, None)
+
+    def _task_copying_to(self, world: World, obj: Object) -> str | None:
+        if isinstance(obj, PersistentVolume) and (claim := obj.spec.claim_ref):
+            obj = world.find(PersistentVolumeClaim, claim.namespace, claim.name) or obj
+        return self.task_of_plan.get(obj.labels.get("plan", ""))
 
 
 def _succeeded(migration: Migration) -> bool:

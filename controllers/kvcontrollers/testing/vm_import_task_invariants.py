@@ -113,9 +113,8 @@ class TaskInvariants:
         shown = obj.message if isinstance(obj, Event) else json.dumps(obj.status.raw, ensure_ascii=False)
         assert self._token() not in shown, f"{obj} shows the inventory's token"
         for source in world.list(VMImportSource, obj.namespace):
-            password = source.spec.credentials.password
-            # A plain word could be in any message by chance.
-            assert len(password) < 8 or password.isalpha() or password not in shown, f"{obj} shows {source}'s password"
+            if (password := source.spec.credentials.password) in shown:
+                assert _may_show_by_chance(world, source, password), f"{obj} shows {source}'s password"
 
     def _writes_stay_home(self, world: World) -> None:
         if not by_controllers(world):
@@ -140,6 +139,13 @@ class TaskInvariants:
         if task and task.uid == subject.uid:
             stored = task.status.terminal and task.status.message == event.message
             assert stored, f"{task} is {task.status.phase or 'new'}, but its event says: {event.message}"
+
+
+def _may_show_by_chance(world: World, source: VMImportSource, password: str) -> bool:
+    """A plain word may be in any message, and so may one that the user has also used as a name."""
+    public = [source.key, source.spec.url, source.spec.credentials.username]
+    public += [f"{task.name} {json.dumps(task.spec.raw)}" for task in world.list(VMImportTask, source.namespace)]
+    return len(password) < 8 or password.isalpha() or any(password in text for text in public)
 
 
 def _used_by(world: World, obj: Plan | Migration) -> list[Object]:

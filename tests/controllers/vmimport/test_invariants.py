@@ -72,6 +72,14 @@ def test_a_claim_is_deleted_under_its_data_volume(cluster, rogue, copying):
         cluster.settle()
 
 
+def test_a_user_who_deletes_a_half_copied_claim_gets_a_second_copy(cluster, lab, copying):
+    cluster.delete(only(cluster, "PersistentVolumeClaim"))
+    cluster.resume(TASK_CONTROLLER)
+    lab.verbs.mend("vm-1")
+
+    assert cluster.wait_for(copying, phase="Succeeded").status.vms[0].disks
+
+
 def test_an_output_claim_names_no_volume(cluster, lab):
     cluster.create(rows.claim(rows.NEW_CLAIM, volume="", labels=rows.MARKERS))
 
@@ -220,6 +228,13 @@ def test_a_task_is_excused_while_something_is_in_its_way(cluster, make, lab, cop
 def test_the_password_is_shown(lab, rogue, copying):
     with breaks("no secret is shown"):
         set_status(rogue, copying, message=f"cannot log in with {lab.vcenter.spec.password}")
+
+
+def test_a_password_that_is_also_a_name_is_no_leak(cluster, rogue, copying):
+    source = only(cluster, "VMImportSource")
+    cluster.patch(source, {"spec": {"credentials": {"username": "importer-1", "password": "importer-1"}}})
+
+    assert "importer-1" in set_status(rogue, copying, message="cannot log in as importer-1").status.message
 
 
 def test_a_write_strays(make, rogue):
