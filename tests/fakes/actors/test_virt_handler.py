@@ -38,6 +38,18 @@ def test_a_guest_starts_migratable(cluster, vmi):
     cluster.events.expect("Normal Started", on=vmi)
 
 
+def test_a_guest_that_cannot_move_stays_although_its_migration_came_early(cluster, kubevirt, make):
+    with cluster.kubernetes.keep_pending():
+        vmi = cluster.create(make.vmi(migratable=False))
+        migration = cluster.create(make.migration(vmi))
+
+    cluster.wait_for(migration, phase="Failed")
+
+    status = cluster.get(vmi).status
+    assert (status.phase, status.node_name) == ("Running", status.migration_state.source_node)
+    assert "does not use masquerade" in status.migration_state.failure_reason
+
+
 def disk(**source):
     return {"spec": {"volumes": [{"name": "disk0", **source}]}}
 

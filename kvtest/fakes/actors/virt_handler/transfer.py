@@ -99,6 +99,10 @@ class Transfer:
     def _fail_transfer(self) -> Write | None:
         if not runs(self._guest.target):
             return self._failure(Step.FAIL_TRANSFER, self._guest.draft(), "Live migration failed: lost the target")
+        # Admission lets a migration through until the node has judged the guest, which is when it starts.
+        if (migratable := self._guest.vmi.status.condition("LiveMigratable")).status == "False":
+            reason = f"Live migration failed: {migratable.message}"
+            return self._failure(Step.FAIL_TRANSFER, self._guest.draft(), reason)
         fate = self._fates.find(FailedTransfer, self._guest.vmi)
         if fate and fate.effect.strikes(self._state.migration_uid):
             return self._failure(Step.FAIL_TRANSFER, self._guest.draft(), fate.effect.reason)
