@@ -12,8 +12,9 @@ from kvtest.backends.fake import FakeBackend
 from kvtest.cluster.masking import Redactor
 from kvtest.cluster.narration import label, table
 
-_FINISHED = ("Succeeded", "Completed", "Complete", "Stopped")
+_FINISHED = ("Succeeded", "Completed", "Complete")
 _WORKING = ("Running", "Ready", "Bound", "Active", "Available")
+_ENDINGS = ("Succeeded", "Complete", "Failed", "Canceled")
 _GOALS = ("PodScheduled", "Synchronized", "Ready", "Available")
 
 
@@ -38,7 +39,7 @@ def final_objects(backend: FakeBackend) -> str:
     rows = [("OBJECT", "STATE", "NODE", "WHY")]
     for obj in map(Object, objects):
         if obj.uid in touched and obj.kind != "Event":
-            why = "; ".join(dict.fromkeys(_reasons(obj, warnings.get(obj.uid))))
+            why = "; ".join(dict.fromkeys(_reasons(obj, warnings.get(obj.uid)))).replace(".; ", ". ")
             rows.append((label(obj.kind, obj.raw["metadata"]), redact(_state(obj)), _node(obj), redact(why)))
     return table(rows)
 
@@ -60,6 +61,8 @@ def _state(obj: Object) -> str:
         return str(phase)
     if "replicas" in status:
         return f"{status.get('readyReplicas', 0)}/{_section(obj, 'spec').get('replicas', status['replicas'])} ready"
+    if endings := [each.type for each in _conditions(obj) if each.type in _ENDINGS and each.status == "True"]:
+        return endings[0]
     if ready := next((condition for condition in _conditions(obj) if condition.type == "Ready"), None):
         return "Ready" if ready.status == "True" else "NotReady"
     return ",".join(str(condition.type) for condition in _conditions(obj) if condition.status == "True") or "-"
@@ -75,9 +78,17 @@ def _reasons(obj: Object, warning: Event | None) -> Iterator[str]:
     state, obstacles = _state(obj), [condition for condition in _conditions(obj) if _is_obstacle(condition)]
     if state in _FINISHED or (state in _WORKING and not obstacles):
         return
-    if message := _section(obj, "status").get("message"):
+    status = _section(obj, "status")
+    if message := status.get("message"):
         yield str(message)
-    yield from (str(each.message or each.reason) for each in obstacles if each.message or each.reason)
+    if state != "Stopped":  # that a stopped VM is not ready is no news
+        yield from (str(each.message or each.reason) for each in obstacles if each.message or each.reason)
+    if (
+        isinstance(transfer := status.get("migrationState"), dict)
+        and state == "Failed"
+        and transfer.get("failureReason")
+    ):
+        yield str(transfer["failureReason"])
     if warning:
         yield warning.message
 

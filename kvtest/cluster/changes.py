@@ -14,10 +14,11 @@ from kvtest.cluster.masking import masked
 _WIDTH = 110
 _LONGEST_VALUE = 48
 _BOOKKEEPING = frozenset({"resourceVersion", "generation", "managedFields", "deletionGracePeriodSeconds"})
-_HEADLINES = ("phase", "printableStatus", "deletionTimestamp", "nodeName")
+_HEADLINES = ("phase", "printableStatus", "deletionTimestamp", "nodeName", "sourceNode", "targetNode", "failureReason")
+_PLUMBING = frozenset({"observedGeneration", "targetDirectMigrationNodePorts", "migrationUid"})
 _UID = re.compile(r"\b([0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")
 _POD_DETAIL = frozenset(
-    {"PodReadyToStartContainers", "Initialized", "ContainersReady", "observedGeneration"}
+    {"PodReadyToStartContainers", "Initialized", "ContainersReady"}
     | {"containerStatuses", "initContainerStatuses", "hostIP", "hostIPs", "podIPs"}
 )
 """What every pod's start and end brings, and its phase and readiness sum up."""
@@ -54,14 +55,17 @@ def _changed_sections(old: Json, new: Json) -> Iterator[Json]:
 
 
 def _rank(change: Difference) -> int:
-    if len(change.path) == 2 and change.path[1] in _HEADLINES:
-        return _HEADLINES.index(str(change.path[1]))
+    is_near_the_top = len(change.path) == 2 or change.path[:-1] == ("status", "migrationState")
+    if is_near_the_top and change.path[-1] in _HEADLINES:
+        return _HEADLINES.index(str(change.path[-1]))
     if change.path[:2] == ("status", "conditions"):
         return len(_HEADLINES)
     return len(_HEADLINES) + 1 + (change.path[0] == "metadata")
 
 
 def _is_detail(change: Difference, obj: Json) -> bool:
+    if not _PLUMBING.isdisjoint(change.path):
+        return True
     if obj["kind"] == "Pod" and not _POD_DETAIL.isdisjoint(change.path):
         return not (change.new and change.path[-1] in ("restartCount", "exitCode"))
     names = [step for step in change.path if isinstance(step, str) and step != "deletionTimestamp"]
@@ -75,6 +79,9 @@ def _phrases(change: Difference, obj: Json, redact: Callable[[str], str]) -> Ite
         case ("metadata", "finalizers"):
             yield from (f"-finalizer {name}" for name in change.old or () if name not in (change.new or ()))
             yield from (f"+finalizer {name}" for name in change.new or () if name not in (change.old or ()))
+        case ("metadata", "ownerReferences", *_):
+            owners = (f"{owner['kind']} {owner['name']}" for owner in obj["metadata"].get("ownerReferences") or ())
+            yield f"owned by {' and '.join(owners) or 'nobody'}"
         case ("metadata", "labels" | "annotations" as group, name):
             noun = f"{str(group).removesuffix('s')} {name}"
             yield f"-{noun}" if change.new is None else f"{noun}={_shown(change.new, redact)}"

@@ -89,9 +89,35 @@ def test_the_final_objects_say_why_one_is_waiting(kvtest, file):
     assert re.search(r"\nVMI web +Scheduling +- +.*0/3 nodes are available", kvtest("run", too_big).out)
 
 
+def test_the_final_objects_say_why_a_vm_is_stopped_against_its_will(kvtest, file, make):
+    vm = make.vm(name="web", spec={"instancetype": {"name": "u1.small"}})
+    halted = make.vm(name="idle", run_strategy="Halted")
+    printed = kvtest("run", file(vm.raw), file(halted.raw, "idle.yaml")).out
+    assert re.search(r"\nVM web +Stopped +- +.*needs the instancetype u1.small", printed)
+    assert re.search(r"\nVM idle +Stopped +-\n", printed)
+
+
+def test_the_final_objects_say_why_a_transfer_failed(kvtest, file):
+    both = file("\n---\n".join(path.read_text() for path in DEMO).replace("masquerade:", "bridge:"))
+    assert re.search(r"\nVMIM move-web +Failed +- +.*does not use masquerade", kvtest("run", both).out)
+
+
+def test_the_final_objects_put_an_ending_before_readiness(kvtest):
+    assert re.search(r"\nPlan \S+ +Succeeded ", kvtest("run", EXAMPLES / "vm-import.yaml").out)
+
+
 def test_namespaces_are_created_and_a_crd_may_come_in_a_later_file(kvtest, file):
     placed = widget("a") | {"metadata": {"name": "a", "namespace": "shop"}}
     assert "Widget shop/a" in kvtest("run", file(placed), file(WIDGET_CRD, "crd.yaml")).out
+
+
+@pytest.mark.parametrize(("namespace", "warned"), [("kubevirt", False), ("virtualization", True)])
+def test_a_second_kubevirt_object_draws_a_warning(kvtest, file, namespace, warned):
+    metadata = {"name": "kubevirt", "namespace": namespace}
+    printed = kvtest(
+        "run", file({"apiVersion": "kubevirt.io/v1", "kind": "KubeVirt", "metadata": metadata, "spec": {}})
+    )
+    assert ("apply to kubevirt/kubevirt instead" in printed.err) == warned
 
 
 def test_standard_input_and_warnings(kvtest, monkeypatch):

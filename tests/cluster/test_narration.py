@@ -43,6 +43,21 @@ def test_each_line_has_the_time_the_actor_the_object_and_the_change(cluster):
     ]
 
 
+def test_a_change_of_owners_is_one_phrase(cluster):
+    owner, child = (cluster.create(ConfigMap(metadata={"name": name})) for name in "ab")
+    cluster.patch(child, {"metadata": {"ownerReferences": [owner.as_owner()]}})
+    cluster.patch(child, {"metadata": {"ownerReferences": None}})
+    assert [line.partition(" b ")[2] for line in story(cluster)[2:]] == ["owned by ConfigMap a", "owned by nobody"]
+
+
+def test_a_hand_off_names_its_nodes_and_not_its_plumbing(cluster, make):
+    cluster.start("kubevirt")
+    cluster.wait_for(cluster.create(make.migration(cluster.create(make.vmi()))), phase="Succeeded")
+    text = cluster.timeline.text()
+    assert "migrationState.sourceNode=node01, migrationState.targetNode=node02" in text
+    assert "Ports" not in text
+
+
 def test_repeats_are_folded_to_the_first_and_the_last(cluster):
     counter = cluster.create(ConfigMap(metadata={"name": "counter"}, data={"n": "0"}))
     for count in range(1, 101):

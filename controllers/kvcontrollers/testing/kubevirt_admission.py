@@ -46,6 +46,7 @@ class Admission:
                 _webhook(f"{vmis}-update-validator", Vmi, self._check_vmi_update, "UPDATE"),
                 _webhook("migration-create-validator", Migration, self._check_new_migration, "CREATE"),
                 _webhook("migration-update-validator", Migration, self._check_migration_update, "UPDATE"),
+                _webhook("kubevirt-create-validator", KubeVirt, self._warn_of_second_installation, "CREATE"),
             ]
         return webhooks
 
@@ -84,6 +85,12 @@ class Admission:
             raise Invalid("update of VMI object is restricted")
         if _reserved_labels(new) != _reserved_labels(old):
             raise Invalid("modification of the following reserved kubevirt.io/ labels on a VMI object is prohibited")
+
+    def _warn_of_second_installation(self, review: Review) -> None:
+        """Nothing deploys a second one, and the workload updater stands still while there are two."""
+        for other in self.client.list(KubeVirt):
+            if (other.namespace, other.name) != (review.namespace, review.name):
+                review.warnings.append(f"KubeVirt is installed already; to configure it, apply to {other.key} instead")
 
     def _default_migration(self, review: Review) -> None:
         migration, spec = Migration(review.object), review.object.get("spec")
