@@ -55,6 +55,22 @@ def load_configuration(kubeconfig: Path) -> Any:
     return configuration
 
 
+class _AsConfigured(urllib3.connection.HTTPSConnection):
+    def connect(self) -> None:
+        super().connect()
+        self.is_verified = True  # only silences the warning; what is checked was settled while connecting
+
+
+class _QuietPool(urllib3.HTTPSConnectionPool):
+    ConnectionCls = _AsConfigured
+
+
+def accept_skipped_verification(pool: Any) -> None:
+    """Like kubectl, does not warn on each request of a kubeconfig that says `insecure-skip-tls-verify`."""
+    if pool.pool_classes_by_scheme["https"] is urllib3.HTTPSConnectionPool:
+        pool.pool_classes_by_scheme = {**pool.pool_classes_by_scheme, "https": _QuietPool}
+
+
 class HttpTransport:
     def __init__(self, kubeconfig: Path, *, impersonate: bool = False) -> None:
         from kubernetes.client.rest import RESTClientObject
@@ -63,6 +79,7 @@ class HttpTransport:
         """Whether all callers authenticate as themselves, as one with a `user` always does."""
         self._configuration = load_configuration(kubeconfig)
         self._pool: urllib3.PoolManager = RESTClientObject(self._configuration).pool_manager
+        accept_skipped_verification(self._pool)
         self._fixed_resources: dict[str, Json] = {}
         self.host: str = self._configuration.host.rstrip("/")
 

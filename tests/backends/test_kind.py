@@ -180,7 +180,7 @@ def test_all_that_is_missing_is_reported_at_once_before_any_test(pytester, stand
     (inotify / "max_user_instances").write_text("128\n")
     pytester.makepyfile("def test_one(cluster): pass")
 
-    result = pytester.runpytest("--kvtest-backend=kind")
+    result = pytester.runpytest("-p", "no:asyncio", "--kvtest-backend=kind")
 
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     result.stderr.fnmatch_lines(

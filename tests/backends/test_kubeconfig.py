@@ -1,5 +1,6 @@
 """The named cluster is this process's real server, which `real` lends and cleans up."""
 
+import json
 import threading
 from contextlib import closing
 
@@ -144,6 +145,18 @@ def test_a_tests_kubeconfig_reaches_its_namespace(guest):
     with guest() as cluster, closing(HttpTransport(cluster.kubeconfig)) as http:
         assert http.is_ready()
         assert f'"namespace": "{cluster.namespace}"' in cluster.kubeconfig.read_text()
+
+
+@pytest.mark.parametrize("skip", [True, False])
+def test_an_unknown_certificate_is_refused_unless_the_kubeconfig_says_to_skip_the_check(real, tmp_path, skip):
+    config = json.loads(real.kubeconfig.read_text())
+    server = config["clusters"][0]["cluster"]
+    del server["certificate-authority"]
+    server["insecure-skip-tls-verify"] = skip
+    (tmp_path / "config").write_text(json.dumps(config))
+
+    with closing(HttpTransport(tmp_path / "config")) as http:
+        assert http.is_ready() == skip
 
 
 def test_a_test_that_wants_the_cluster_alone_waits_for_the_others():

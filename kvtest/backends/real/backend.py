@@ -28,7 +28,7 @@ from kvtest.cluster.waiting import timed_out
 from kvtest.fakes.transports.official import intercept_calls
 from kvtest.runtime.clock import SystemClock
 from kvtest.runtime.controller import Actor
-from kvtest.runtime.http import HttpTransport, load_configuration
+from kvtest.runtime.http import HttpTransport, accept_skipped_verification, load_configuration
 from kvtest.runtime.intercept import Intercepted, Send
 from kvtest.runtime.manager import Manager
 from kvtest.runtime.reflector import Watching
@@ -108,6 +108,7 @@ class RealBackend(Backend, Observer):
             from kubernetes.client import ApiClient
 
             self._api_client = self._cleanup.enter_context(ApiClient(load_configuration(self.kubeconfig())))
+            accept_skipped_verification(self._api_client.rest_client.pool_manager)
             self._api_client.user_agent = API_CLIENT.name
             intercept_calls(self._api_client.rest_client.pool_manager, API_CLIENT, self.faults.intercept)
             self._cleanup.callback(self._api_client.rest_client.pool_manager.clear)
@@ -118,6 +119,7 @@ class RealBackend(Backend, Observer):
 
         client = self._cleanup.enter_context(ApiClient(load_configuration(self.kubeconfig())))
         direct = client.rest_client.pool_manager
+        accept_skipped_verification(direct)
         self._cleanup.callback(direct.clear)
         client.rest_client.pool_manager = Relay(self._host, direct, caller, send)
         return client
