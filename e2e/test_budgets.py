@@ -50,8 +50,9 @@ def test_a_migration_has_a_budget_for_both_pods_while_there_are_two(cluster, mak
 
 
 @pytest.mark.kvtest_needs("own-controllers")
-def test_a_canceled_migration_takes_its_budget_with_it(cluster, make, kubevirt, vmi):
-    with cluster.kubernetes.keep_unschedulable(kubevirt.TARGET_PODS):
+@pytest.mark.parametrize("hindrance", ["keep_unschedulable", "keep_pending"])
+def test_a_canceled_migration_takes_its_budget_with_it(cluster, make, kubevirt, vmi, hindrance):
+    with getattr(cluster.kubernetes, hindrance)(kubevirt.TARGET_PODS):
         migration = cluster.wait_for(cluster.create(make.migration(vmi)), phase="Scheduling")
         budgets_become(cluster, (vmi, 1), (vmi, 2))
 

@@ -21,7 +21,7 @@ from kvtest.fakes.process import Worker
 from kvtest.runtime.intercept import Send
 
 AT_DELIVERY = ("lag", "gap")
-_AT_READ = ("refuse 500", "overtake all")
+_AT_READ = ("time-out", "overtake all")
 _AT_WRITE = ("lose-reply", "crash-after", "crash-before", "refuse 500", "refuse 403", "overtake one", "overtake all")
 _AT_VERB = {"update": (*_AT_WRITE, "refuse 409"), "create": (*_AT_WRITE, "refuse 429")}
 
@@ -87,6 +87,9 @@ class Effects:
             case ["refuse", code]:
                 self._faults.note(actor, f"{call} is refused with {code}")
                 return refusal(int(code))(request, send)
+            case ["time-out"]:
+                self._faults.note(actor, f"{call} times out")
+                return refusal(504)(request, send)
             case ["lose-reply"]:
                 self._faults.note(actor, f"{call} is applied, but its reply is lost")
                 return lost_reply(request, send)

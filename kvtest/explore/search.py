@@ -25,15 +25,16 @@ _DRAWS = 50
 _PROMISE = {
     "lose-reply": 16.0,
     "lag": 10.0,
+    "refuse 500": 9.0,
+    "recreate": 8.0,
     "crash-after": 6.0,
     "gap": 6.0,
     "timer": 6.0,
+    "mishap": 4.0,
+    "long-delay": 4.0,
     "stall": 3.0,
-    "refuse 500": 3.0,
+    "time-out": 1.5,
     "overtake all": 3.0,
-    "recreate": 3.0,
-    "mishap": 2.0,
-    "long-delay": 2.0,
     "stale-restart": 1.0,
     "overtake one": 0.7,
     "crash-before": 0.7,
@@ -123,7 +124,7 @@ class Search:
             alike[point.site, point.flavour] += 1
             repeat = alike[point.site, point.flavour]
             for effect in point.effects:
-                draws.append((self._dice.uniform(0.5, 1.5) * repeat / _promise(effect), point.disturbed(effect)))
+                draws.append((self._dice.uniform(0.5, 1.5) * repeat**2 / _promise(effect), point.disturbed(effect)))
         return [disturbance for _, disturbance in sorted(draws)]
 
 
