@@ -69,6 +69,20 @@ def _in_cluster_config(module: Any, patching: Patching) -> None:
     patching.set(module.InClusterConfigLoader, "load_and_set", load_and_set)
 
 
+def _async_in_cluster_config(module: Any, patching: Patching) -> None:
+    def load_and_set(_loader: object, client_configuration: object = None) -> None:
+        import asyncio
+        from concurrent.futures import ThreadPoolExecutor
+
+        config = import_module(module.__package__)
+        path = str(patching.current.share())
+        loading = config.load_kube_config(path, client_configuration=client_configuration, persist_config=False)
+        with ThreadPoolExecutor(1) as thread:  # the caller doesn't await this, and may be running an event loop
+            thread.submit(asyncio.run, loading).result()
+
+    patching.set(module.InClusterConfigLoader, "load_and_set", load_and_set)
+
+
 def _load(patching: Patching, configuration: object = None) -> None:
     config = import_module("kubernetes.config")
     config.load_kube_config(patching.current.path, client_configuration=configuration, persist_config=False)
@@ -173,6 +187,7 @@ PATCHES: dict[str, Callable[[Any, Patching], None]] = {
             "client.api_client": _no_default("ApiClient"),
             "client.configuration": _no_default("Configuration"),
             "config": _default_location,
+            "config.incluster_config": _async_in_cluster_config,
             "config.kube_config": _async_kube_config,
         }.items()
     },

@@ -82,11 +82,15 @@ def test_lightkube(cluster):
 
 
 @pytest.mark.parametrize("package", ["kubernetes_asyncio", "kubernetes.aio"])
-def test_an_asynchronous_client_finds_the_cluster_by_default(cluster, package):
+@pytest.mark.parametrize("in_cluster", [False, True])
+def test_an_asynchronous_client_finds_the_cluster_by_default(cluster, package, in_cluster):
     client, config, watch = (pytest.importorskip(f"{package}.{name}") for name in ("client", "config", "watch"))
 
     async def use():
-        await config.load_kube_config()
+        if in_cluster:
+            config.load_incluster_config()
+        else:
+            await config.load_kube_config()
         async with client.ApiClient() as api_client, watch.Watch() as watcher:
             core = client.CoreV1Api(api_client)
             await core.create_namespaced_config_map(cluster.namespace, config_map("a"))

@@ -1,7 +1,8 @@
 """A watch as a stream of bytes.
 
 Events wait here, still shared with the store, until the transport reads them. A client that falls more than
-`MOST_WAITING` events behind is cut off after those, as on a real server, and can resume from the last that it saw.
+`MOST_WAITING` events or `MOST_WAITING_BYTES` behind is cut off after those, as on a real server, and can resume from
+the last that it saw.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from kvtest.fakes.apiserver.server import ApiServer
 from kvtest.fakes.apiserver.watches import CLOSED
 
 MOST_WAITING = 10_000
+MOST_WAITING_BYTES = 64 * 2**20
 _BATCH = 100
 
 
@@ -35,13 +37,14 @@ class Stream:
         self.request = request
         self._convert = convert
         self._waiting: deque[WatchEvent] = deque()
-        self._limit = float("inf")  # the objects that exist at the start are no sign of a slow client
+        self._backlog = float("inf")  # the objects that exist at the start are no sign of a slow client
+        self._late_bytes = 0
         self._open = True
         self._stop: Callable[[], None] = lambda: None
         with server.lock:
             self._resource = server.registry.find(request.api_version, request.resource)
             self._stop = server.watch(request, self._receive)
-            self._limit = len(self._waiting) + MOST_WAITING
+            self._backlog = len(self._waiting)
 
     @property
     def ended(self) -> bool:
@@ -51,6 +54,8 @@ class Stream:
     def read(self) -> bytes:
         """Some whole lines, or nothing. Never blocks."""
         events = [self._waiting.popleft() for _ in range(min(len(self._waiting), _BATCH))]
+        if not self._waiting:
+            self._backlog = self._late_bytes = 0
         return b"".join(
             Form().encode({"type": type_, "object": obj if type_ == "ERROR" else self._convert(obj)})
             for type_, obj in events
@@ -76,7 +81,10 @@ class Stream:
     def _receive(self, event: WatchEvent) -> None:
         if event is not CLOSED:
             self._waiting.append(event)
-        if event.type == "ERROR" or len(self._waiting) >= self._limit:
+        if len(self._waiting) > self._backlog + _BATCH:  # only a client that lags is worth the cost of weighing
+            self._late_bytes += len(Form().encode(event.object))
+        is_too_late = len(self._waiting) >= self._backlog + MOST_WAITING or self._late_bytes > MOST_WAITING_BYTES
+        if event.type == "ERROR" or is_too_late:
             self._end()
         else:
             self.on_ready()

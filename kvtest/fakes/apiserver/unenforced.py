@@ -1,8 +1,6 @@
-"""Objects that a real server acts on, and that this one only stores. Creating one earns a warning."""
+"""Objects that a real server acts on, and that this one only stores. The write that makes one so earns a warning."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.resources import Resource
@@ -22,12 +20,18 @@ _CONSEQUENCES = {
 }
 
 
-def warnings(resource: Resource, obj: Json) -> Iterator[str]:
+def warnings(resource: Resource, obj: Json, old: Json | None) -> list[str]:
+    warning = _warning(resource, obj)
+    return [warning] if warning and not (old and _warning(resource, old)) else []
+
+
+def _warning(resource: Resource, obj: Json) -> str | None:
     if consequence := _CONSEQUENCES.get(resource.table):
-        yield f"kvtest stores this {resource.kind} but does not enforce it: {consequence}"
-    elif resource.kind == "CustomResourceDefinition" and dig(obj, "spec.conversion.strategy") == "Webhook":
-        yield "kvtest does not call this CRD's conversion webhook: only its storage version can be used"
-    elif resource.table == ("", "namespaces"):
+        return f"kvtest stores this {resource.kind} but does not enforce it: {consequence}"
+    if resource.kind == "CustomResourceDefinition" and dig(obj, "spec.conversion.strategy") == "Webhook":
+        return "kvtest does not call this CRD's conversion webhook: only its storage version can be used"
+    if resource.table == ("", "namespaces"):
         level = obj["metadata"].get("labels", EMPTY).get("pod-security.kubernetes.io/enforce", "privileged")
         if level != "privileged":
-            yield "kvtest stores this Namespace's pod security level but does not enforce it: any pod is admitted"
+            return "kvtest stores this Namespace's pod security level but does not enforce it: any pod is admitted"
+    return None

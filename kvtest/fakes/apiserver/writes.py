@@ -23,7 +23,7 @@ from kvtest.fakes.apiserver import (
 )
 from kvtest.fakes.apiserver.calls import Call
 from kvtest.fakes.apiserver.fields import FieldError, Invalid, Verbatim
-from kvtest.fakes.apiserver.resources import draft_of
+from kvtest.fakes.apiserver.resources import draft_of, with_metadata
 from kvtest.fakes.apiserver.values import identical
 
 MODIFIED = "the object has been modified; please apply your changes to the latest version and try again"
@@ -107,7 +107,7 @@ def _insert(call: Call, draft: Json) -> Response:
     new = freeze(draft)
     _refuse(call, new, metadata.validate_create(new["metadata"], resource), rules.validate_create(new, context))
     context.warnings.extend(rules.warnings(new, None, context))
-    context.warnings.extend(unenforced.warnings(resource, new))
+    context.warnings.extend(unenforced.warnings(resource, new, None))
     admission.validate(call, "CREATE", resource.served(new), None)
 
     name = new["metadata"]["name"]
@@ -115,6 +115,8 @@ def _insert(call: Call, draft: Json) -> Response:
         raise statuses.unclassified("resourceVersion should not be set on objects to be created")
     if rival := call.state.store.get(*resource.table, call.request.namespace, name):
         raise statuses.already_exists(resource, name, deleting="deletionTimestamp" in rival["metadata"])
+    if version and context.dry_run:  # it is storage that would refuse or replace it
+        new = with_metadata(new, resourceVersion=version)
     return call.reply(201, resource.served(call.commit(None, resource.stored(new))))
 
 
@@ -167,6 +169,7 @@ def _checked_update(call: Call, draft: Json, served: Json, stored: Json) -> Json
     )
     if call.request.subresource != "status":
         context.warnings.extend(rules.warnings(new, old, context))
+        context.warnings.extend(unenforced.warnings(resource, new, old))
     if not has_own_admission:
         admission.validate(call, "UPDATE", resource.served(new), served)
     return resource.stored(new)

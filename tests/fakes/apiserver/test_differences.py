@@ -51,6 +51,12 @@ def test_conversion_webhooks_are_refused(server):
     with pytest.raises(NotSupported, match="conversion webhook"):
         server.api.resource("a.example/v2", "things").get()
 
+    swap = {"spec": {"versions": [server.api.version("v1", storage=False), server.api.version("v2")]}}
+    with pytest.raises(NotSupported, match="storage version cannot change"):
+        server.api.crds.patch(swap, "things.a.example")
+    server.api.resource("a.example/v1", "things").delete()
+    assert server.api.crds.patch(swap, "things.a.example")["status"]["storedVersions"] == ["v1", "v2"]
+
 
 def test_autoscaler_v1_knows_only_cpu_targets(server):
     v1, v2 = (
@@ -107,6 +113,14 @@ def test_what_is_not_enforced_warns(server, api_version, plural, metadata):
     [warning] = resource.send("create", body=resource.new(metadata=metadata)).warnings
 
     assert "does not enforce it" in warning
+
+
+def test_update_that_asks_for_enforcement_warns_once(server):
+    def label(labels):
+        return server.api.namespaces.send("patch", "default", {"metadata": {"labels": labels}}).warnings
+
+    assert "does not enforce it" in label({"pod-security.kubernetes.io/enforce": "restricted"})[0]
+    assert label({"team": "a"}) == ()
 
 
 def test_crd_is_served_at_once(server):
@@ -253,3 +267,46 @@ def test_status_write_does_not_create_a_service(server, refusal):
     services = server.api.resource("v1", "services", "Service")
 
     assert refusal(services.update, services.new(spec={"ports": [{"port": 80}]}), "a/status").code == 404
+
+
+def test_expiring_watch_always_gets_a_bookmark(server):
+    stream = server.http("GET", f"{CONFIGMAPS}?watch=true&allowWatchBookmarks=true&resourceVersion={server.revision}")
+
+    stream.expire()
+
+    assert json.loads(stream.read())["type"] == "BOOKMARK"
+
+
+@pytest.mark.parametrize("number", ["1e999", "9" * 5000], ids=["exponent", "digits"])
+def test_enormous_numbers_are_refused_anywhere(server, number):
+    body = f'{{"metadata": {{"name": "a"}}, "unknown": {number}}}'
+    claims = server.api.resource("v1", "persistentvolumeclaims", "PersistentVolumeClaim")
+    claim = claims.new(spec={"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1e9999"}}})
+
+    assert server.http("POST", CONFIGMAPS, body.encode()).code == 400
+    assert server.http("POST", "/api/v1/namespaces/default/persistentvolumeclaims", claim).code == 400
+
+
+def test_openapi_leaves_out_watch_and_discovery_paths(server):
+    paths = json.loads(server.http("GET", "/openapi/v3/apis/policy/v1").body)["paths"]
+
+    assert "/apis/policy/v1/poddisruptionbudgets" in paths
+    assert not {"/apis/policy/v1/", "/apis/policy/v1/watch/poddisruptionbudgets"} & set(paths)
+
+
+def test_built_in_columns_have_no_descriptions(server):
+    table = json.loads(server.http("GET", CONFIGMAPS, accept="application/json;as=Table;v=v1;g=meta.k8s.io").body)
+
+    assert {column["description"] for column in table["columnDefinitions"]} == {""}
+
+
+def test_every_unacceptable_form_is_worded_alike(server):
+    assert b"only the following media types are accepted" in server.http("GET", CONFIGMAPS, accept="text/html").body
+
+
+def test_duplicate_is_the_last_cause_of_its_item(server, refusal):
+    ports = [{"name": "p", "containerPort": 80}, {"name": "p", "containerPort": 70000}]
+
+    error = refusal(server.api.pods.create, spec={"containers": [{"name": "a", "image": "a", "ports": ports}]})
+
+    assert [cause["reason"] for cause in error.details["causes"]] == ["FieldValueInvalid", "FieldValueDuplicate"]

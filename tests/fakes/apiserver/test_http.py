@@ -158,6 +158,19 @@ def test_watch_streams_lines_and_ends_with_a_bookmark(server):
     assert (stream.timeout, stream.ended) == (5, True)
 
 
+@pytest.mark.parametrize(("size", "is_cut_off"), [(1, False), (10_000, True)])
+def test_watcher_of_large_objects_is_cut_off_sooner(server, monkeypatch, size, is_cut_off):
+    monkeypatch.setattr("kvtest.fakes.apiserver.streams.MOST_WAITING_BYTES", 100_000)
+    stream = server.http("GET", f"{CONFIGMAPS}?watch=1")
+
+    for number in range(150):
+        server.api.configmaps.create(f"n{number}", data={"k": "x" * size})
+    while stream.read():
+        pass
+
+    assert stream.ended == is_cut_off
+
+
 def test_watcher_that_stops_reading_is_cut_off(server, monkeypatch):
     monkeypatch.setattr("kvtest.fakes.apiserver.streams.MOST_WAITING", 5)
     stream = server.http("GET", f"{CONFIGMAPS}?watch=1")

@@ -117,3 +117,13 @@ def test_kubectl_takes_over_from_client_side_apply_without_force(api, refusal):
 
     assert refusal(api.configmaps.apply, "kubectl", data={"a": "2", "b": "2"}).causes[0][0] == ".data.b"
     assert api.configmaps.apply("kubectl", data={"a": "2"})["data"] == {"a": "2", "b": "1"}
+
+
+def test_raw_data_is_owned_as_a_whole(api):
+    revisions = api.resource("apps/v1", "controllerrevisions", "ControllerRevision")
+
+    created = revisions.create("a", revision=1, data={"spec": {"size": 1}})
+    applied = revisions.apply("alice", "b", revision=1, data={"spec": {"size": 1}})
+
+    for obj in (created, applied):
+        assert obj["metadata"]["managedFields"][0]["fieldsV1"] == {"f:data": {}, "f:revision": {}}

@@ -141,3 +141,13 @@ def test_custom_resources_take_no_strategic_patch(api, refusal):
     widgets.create()
 
     assert refusal(widgets.patch, {}, patch_type="strategic").code == 415
+
+
+@pytest.mark.kvtest_min_k8s("1.34")
+@pytest.mark.parametrize("key", ["op", "path", "from"])
+def test_mistyped_json_patch_operation_is_a_bad_request(api, refusal, key):
+    api.configmaps.create()
+
+    error = refusal(api.configmaps.patch, [{"op": "copy", "from": "/kind", "path": "/kind", key: 1}], "a", "json")
+
+    assert (error.code, error.message.endswith(f"jsonPatchOp.{key} of type string")) == (400, True)

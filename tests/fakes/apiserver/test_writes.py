@@ -97,6 +97,12 @@ def test_dry_run_answers_but_stores_nothing(api):
     assert "b" not in api.configmaps.names()
 
 
+def test_dry_run_create_keeps_a_version_that_was_sent(api):
+    reply = api.configmaps.send("create", body=api.configmaps.new(metadata={"resourceVersion": "5"}), dryRun="All")
+
+    assert reply.body["metadata"]["resourceVersion"] == "5"
+
+
 def test_stale_update_conflicts(api, refusal):
     stale = api.configmaps.create()
     api.configmaps.patch({"data": {"k": "v"}})

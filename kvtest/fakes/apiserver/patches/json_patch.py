@@ -38,6 +38,10 @@ def _check_shape(patch: Any) -> None:
     for operation in patch:
         if not isinstance(operation, dict | None):
             raise BadRequest(problem.format(go_type(operation), "handlers.jsonPatchOp"))
+        for key, value in (operation or {}).items():
+            if key in ("op", "path", "from") and not isinstance(value, str | None):
+                field = f"Go struct field jsonPatchOp.{key} of type string"
+                raise BadRequest(f"error decoding patch: json: cannot unmarshal {go_type(value)} into {field}")
     if len(patch) > _MOST_OPERATIONS:
         limit = f"The allowed maximum operations in a JSON patch is {_MOST_OPERATIONS}, got {len(patch)}"
         raise statuses.too_large(limit)

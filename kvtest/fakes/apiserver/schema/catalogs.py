@@ -115,7 +115,10 @@ class Catalog:
 
     def schema(self, name: str) -> Schema:
         if name not in self._schemas:
-            self._schemas[name] = Schema(gotypes.definition(self.struct(name)), self._resolve)
+            definition = gotypes.definition(self.struct(name))
+            if name == "runtime.RawExtension":  # it is owned as a whole, though OpenAPI doesn't say so
+                definition = definition | {"x-kubernetes-map-type": "atomic"}
+            self._schemas[name] = Schema(definition, self._resolve)
         return self._schemas[name]
 
     def _resolve(self, reference: str) -> Schema:

@@ -41,6 +41,8 @@ TRUTHS = [  # each with the first version that accepts it
     (32, "self.namespace == 2 && quantity('1000m') == quantity('1')"),
     (33, "self.labels.all(k, v, k < v) && self.labels.transformMap(k, v, v + k) == {'a': 'ba'}"),
     (33, "self.labels.transformMapEntry(k, v, k != '', {v: k}) == {'b': 'a'}"),
+    (33, "[self.?absent, self.?text].unwrapOpt() == [self.text] && optional.unwrap([self.?absent]).size() == 0"),
+    (33, "optional.unwrap([self.numbers.first(), optional.none(), self.numbers.last()]) == [1, 3]"),
     (34, "semver('1.2.3').isGreaterThan(semver('1.2.3-rc.1')) && semver('v1.2', true).minor() == 2"),
 ]
 

@@ -11,9 +11,10 @@ MERGE = "k8s_merge"
 _TAKEN = ("indexOf", "lastIndexOf")  # the runtime has these for strings, and lets nobody add overloads for lists
 _RETURN_OPTIONALS = ("named", "validate")  # a function of ours can only return a list of none or one
 _BUILD_MAPS = ("transformMap", "transformMapEntry")  # the runtime parses these but can't run them
+_PRESENT_VALUES = "map(k8s_each, k8s_each.hasValue(), k8s_each.value())"  # the runtime has no unwrapping
 _TOKEN = re.compile(
     r"""//.*|[bB]?[rR](?:'{3}(?s:.*?)'{3}|"{3}(?s:.*?)"{3}|'.*?'|".*?")"""
-    r"""|('{3}|"{3}|'|")(?s:\\.|.)*?\1|(?P<call>\w+)\s*\(|\w+|(?s:.)"""
+    r"""|('{3}|"{3}|'|")(?s:\\.|.)*?\1|(?P<call>(?:optional\s*\.\s*(?=unwrap))?\w+)\s*\(|\w+|(?s:.)"""
 )
 
 
@@ -53,3 +54,8 @@ def _close(bracket: _Bracket, parts: list[str]) -> None:
         parts.append(f".{MERGE}()")
     elif bracket.call in _RETURN_OPTIONALS:
         parts.append(".first()")
+    elif bracket.call == "unwrapOpt":
+        parts[bracket.starts[0] - 1 :] = [_PRESENT_VALUES]
+    elif bracket.call and bracket.call.endswith("unwrap"):
+        parts[bracket.starts[0] - 1] = "("
+        parts.append(f".{_PRESENT_VALUES}")
