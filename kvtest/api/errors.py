@@ -24,7 +24,8 @@ class ApiError(Exception):
     _by_reason: ClassVar[dict[str, type[ApiError]]] = {}
 
     def __init_subclass__(cls) -> None:
-        ApiError._by_reason.setdefault(cls.reason, cls)
+        if cls.reason:
+            ApiError._by_reason.setdefault(cls.reason, cls)
 
     def __init__(
         self, message: str, *, code: int | None = None, reason: str | None = None, details: Json | None = None
@@ -51,15 +52,19 @@ class ApiError(Exception):
 
     @staticmethod
     def from_status(status: Json) -> ApiError:
-        reason = status.get("reason", "")
-        error = ApiError._by_reason.get(reason, ApiError)
-        return error(status.get("message", ""), code=status.get("code"), reason=reason, details=status.get("details"))
+        """A webhook's refusal often has no reason, and then its code decides; but a bare 404 may be about anything."""
+        reason, code = status.get("reason", ""), status.get("code")
+        error = ApiError._by_reason.get(reason, ApiError) if reason or code == 404 else ApiError._usual_for(code)
+        return error(status.get("message", ""), code=code, reason=reason, details=status.get("details"))
 
     @staticmethod
     def from_code(code: int, message: str = "") -> ApiError:
         """The error that a server usually means by an HTTP status code."""
-        error = next((error for error in ApiError._by_reason.values() if error.code == code), ApiError)
-        return error(message or HTTPStatus(code).phrase, code=code)
+        return ApiError._usual_for(code)(message or HTTPStatus(code).phrase, code=code)
+
+    @staticmethod
+    def _usual_for(code: int | None) -> type[ApiError]:
+        return next((error for error in ApiError._by_reason.values() if error.code == code), ApiError)
 
 
 class BadRequest(ApiError):
