@@ -51,6 +51,7 @@ def test_the_demo_migrates_a_guest(kvtest):
     timeline, final = kvtest("run", *DEMO).out.split("\n\n")
     phases = re.findall(r"VMIM move-web +phase(?:=| \w+ -> )(\w+)", timeline)
     assert phases == ["Pending", "Scheduling", "Scheduled", "PreparingTarget", "TargetReady", "Running", "Succeeded"]
+    assert "KubeVirt" not in timeline
     assert ["VMI", "web", "Running", "node02"] in [line.split() for line in final.splitlines()]
 
 

@@ -71,6 +71,7 @@ class KubeVirtBundle(KubeVirtUpkeep):
         deployed = KubeVirtStatus(
             phase="Deployed", observed_deployment_id=_FIRST_DEPLOYMENT, target_deployment_id=_FIRST_DEPLOYMENT
         )
+        deployed.outdated_virtual_machine_instance_workloads = 0
         installation = KubeVirt(metadata={"namespace": NAMESPACE, "name": "kubevirt"}, spec={}, status=deployed)
         return [*super().objects(), Namespace(metadata={"name": NAMESPACE}), installation]
 
