@@ -20,8 +20,8 @@ _KINDS = {
         "limitranges": "lesser.LimitRange",
         "namespaces": "namespace.Namespace",
         "nodes": "node.Node",
-        "persistentvolumeclaims": "storage.PersistentVolumeClaim",
-        "persistentvolumes": "storage.PersistentVolume",
+        "persistentvolumeclaims": "storage.claim.PersistentVolumeClaim",
+        "persistentvolumes": "storage.volume.PersistentVolume",
         "pods": "pod.pod.Pod",
         "podtemplates": "lesser.PodTemplate",
         "replicationcontrollers": "deployment.ReplicationController",
@@ -64,7 +64,7 @@ _KINDS = {
     "storage.k8s.io": {
         "csidrivers": "lesser.CSIDriver",
         "csinodes": "lesser.CSINode",
-        "storageclasses": "storage.StorageClass",
+        "storageclasses": "storage.storage_class.StorageClass",
         "volumeattachments": "lesser.VolumeAttachment",
     },
 }

@@ -25,7 +25,7 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     unless_empty,
     without,
 )
-from kvtest.fakes.apiserver.kinds.storage import CLAIM_OBJECT_DEFAULTS
+from kvtest.fakes.apiserver.kinds.storage.claim import CLAIM_OBJECT_DEFAULTS
 from kvtest.fakes.apiserver.kinds.workload import (
     TEMPLATE,
     Workload,

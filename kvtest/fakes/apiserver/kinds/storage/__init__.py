@@ -1,0 +1,1 @@
+"""PersistentVolumeClaim, PersistentVolume and StorageClass."""

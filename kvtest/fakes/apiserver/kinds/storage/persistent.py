@@ -1,0 +1,39 @@
+"""What claims and volumes have in common."""
+
+from __future__ import annotations
+
+from kvtest.api.frozen import EMPTY, Json
+from kvtest.api.quantity import parse_quantity
+from kvtest.fakes.apiserver.fields import Invalid
+from kvtest.fakes.apiserver.kinds.cells import shown
+from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
+from kvtest.fakes.apiserver.kinds.shapes import Problems, Scope, dig
+
+BETA_CLASS = "volume.beta.kubernetes.io/storage-class"
+_MODE_INITIALS = {"ReadWriteOnce": "RWO", "ReadOnlyMany": "ROX", "ReadWriteMany": "RWX", "ReadWriteOncePod": "RWOP"}
+ATTRIBUTES_CLASS_COLUMN = shown("VolumeAttributesClass", "spec.volumeAttributesClassName", "<unset>")
+VOLUME_MODE_COLUMN = shown("VolumeMode", "spec.volumeMode", "<unset>", wide=True)
+PENDING = inside("status", Defaults(phase="Pending"))
+
+
+def class_of(obj: Json) -> str:
+    return str(dig(obj, "metadata.annotations", EMPTY).get(BETA_CLASS, dig(obj, "spec.storageClassName", "")))
+
+
+def protect(obj: Json, finalizer: str) -> None:
+    if finalizer not in (finalizers := obj["metadata"].get("finalizers", ())):
+        obj["metadata"]["finalizers"] = [*finalizers, finalizer]
+
+
+def shown_phase(obj: Json) -> str:
+    return "Terminating" if obj["metadata"].get("deletionTimestamp") else str(dig(obj, "status.phase", ""))
+
+
+def shown_modes(modes: list[str]) -> str:
+    return ",".join(initials for mode, initials in _MODE_INITIALS.items() if mode in modes)
+
+
+def amounts(resources: Json, path: str, scope: Scope) -> Problems:
+    for name, quantity in resources.items():
+        if (value := parse_quantity(quantity)) < 0:
+            yield Invalid(f"{path}[{name}]", int(value), "must be a valid resource quantity")

@@ -1,0 +1,145 @@
+"""PersistentVolume."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from kvtest.api.frozen import EMPTY, Json
+from kvtest.api.times import format_time
+from kvtest.fakes.apiserver.fields import Forbidden, Invalid, NotSupported, Required
+from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, column, shown
+from kvtest.fakes.apiserver.kinds.claim_spec import VOLUME_MODE, access_modes
+from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
+from kvtest.fakes.apiserver.kinds.kind import Kind
+from kvtest.fakes.apiserver.kinds.pod.defaults import STORAGE_DEFAULTS
+from kvtest.fakes.apiserver.kinds.pod.scheduling import NODE_SELECTOR
+from kvtest.fakes.apiserver.kinds.pod.security import no_backsteps
+from kvtest.fakes.apiserver.kinds.pod.volumes import STORAGE_SOURCES, csi_driver_name
+from kvtest.fakes.apiserver.kinds.resources import positive_amount, round_up
+from kvtest.fakes.apiserver.kinds.shapes import (
+    DNS_LABEL,
+    DNS_SUBDOMAIN,
+    Problems,
+    Record,
+    Scope,
+    always,
+    dig,
+    one_of,
+    optional,
+    required,
+    single_choice,
+    unchanged,
+)
+from kvtest.fakes.apiserver.kinds.storage.persistent import (
+    ATTRIBUTES_CLASS_COLUMN,
+    PENDING,
+    VOLUME_MODE_COLUMN,
+    amounts,
+    class_of,
+    protect,
+    shown_modes,
+    shown_phase,
+)
+from kvtest.fakes.apiserver.rules import Context, editable
+
+
+def _capacity(spec: Json, path: str, scope: Scope) -> Problems:
+    capacity, path = spec.get("capacity"), f"{path}.capacity"
+    if not capacity:
+        yield Required(path)
+    if list(capacity or ()) != ["storage"]:
+        yield NotSupported(path, capacity, ("storage",))
+    yield from amounts(capacity or EMPTY, path, scope)
+    for name, quantity in (capacity or EMPTY).items():
+        yield from positive_amount(quantity, f"{path}[{name}]", scope)
+
+
+def _local_needs_affinity(spec: Json, path: str, scope: Scope) -> Problems:
+    if "local" in spec and "nodeAffinity" not in spec:
+        yield Required(f"{path}.nodeAffinity", "Local volume requires node affinity")
+
+
+_SECRET = Record(required("name", DNS_SUBDOMAIN), required("namespace", DNS_LABEL))
+_CSI_SECRETS = ("controllerPublish", "controllerExpand", "nodePublish", "nodeStage", "nodeExpand")
+_VOLUME_SOURCES = STORAGE_SOURCES | {
+    "local": Record(required("path", no_backsteps)),
+    "csi": Record(
+        always("driver", csi_driver_name),
+        required("volumeHandle"),
+        *(optional(f"{step}SecretRef", _SECRET) for step in _CSI_SECRETS),
+    ),
+}
+_VOLUME_SPEC = Record(
+    required("accessModes", access_modes),
+    _capacity,
+    optional("persistentVolumeReclaimPolicy", one_of("Delete", "Recycle", "Retain")),
+    optional("nodeAffinity", Record(required("required", NODE_SELECTOR, why="must specify required node constraints"))),
+    single_choice(_VOLUME_SOURCES, "volume type"),
+    _local_needs_affinity,
+    optional("storageClassName", DNS_SUBDOMAIN),
+    optional("volumeMode", VOLUME_MODE),
+)
+
+
+def _claim(volume: Json) -> str:
+    claim = dig(volume, "spec.claimRef")
+    return "" if claim is None else f"{claim.get('namespace', '')}/{claim.get('name', '')}"
+
+
+class PersistentVolume(Kind):
+    returns_deleted = True
+    defaults = Defaults(
+        inside(
+            "spec",
+            Defaults(
+                STORAGE_DEFAULTS, persistentVolumeReclaimPolicy="Retain", volumeMode="Filesystem", capacity=round_up
+            ),
+        ),
+        PENDING,
+    )
+    gates = {"spec": {"volumeAttributesClassName": 34}}
+    shape = Record(optional("spec", _VOLUME_SPEC))
+    columns = (
+        NAME,
+        shown("Capacity", "spec.capacity.storage"),
+        column("Access Modes", lambda volume: shown_modes(volume["spec"]["accessModes"])),
+        shown("Reclaim Policy", "spec.persistentVolumeReclaimPolicy"),
+        column("Status", shown_phase),
+        column("Claim", _claim),
+        column("StorageClass", class_of),
+        ATTRIBUTES_CLASS_COLUMN,
+        shown("Reason", "status.reason"),
+        AGE,
+        VOLUME_MODE_COLUMN,
+    )
+
+    def admit(self, obj: Json, old: Json | None, context: Context) -> None:
+        if old is None:
+            protect(obj, "kubernetes.io/pv-protection")
+
+    def prepare_create(self, obj: Json, context: Context) -> None:
+        super().prepare_create(obj, context)
+        obj["status"] = {"phase": "Pending", "lastPhaseTransitionTime": format_time(context.now)}
+
+    def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
+        status, key = editable(obj, "status"), "lastPhaseTransitionTime"
+        if status.get("phase") == old["status"]["phase"]:
+            status.setdefault(key, old["status"][key])
+        elif status.get(key) in (None, old["status"][key]):
+            status[key] = format_time(context.now)
+
+    def validate_change(self, obj: Json, old: Json, context: Context) -> Problems:
+        spec, before = obj["spec"], old["spec"]
+        if any(spec.get(source) != before.get(source) for source in _VOLUME_SOURCES):
+            yield Forbidden("spec.persistentvolumesource", "spec.persistentvolumesource is immutable after creation")
+        yield from unchanged(spec, before, "volumeMode")
+        if "nodeAffinity" in before and spec.get("nodeAffinity") != before["nodeAffinity"]:
+            why = "field is immutable, except for updating from beta label to GA"
+            yield Invalid("nodeAffinity", spec.get("nodeAffinity"), why)
+
+    def warnings(self, obj: Json, old: Json | None, context: Context) -> Iterator[str]:
+        if obj["spec"]["persistentVolumeReclaimPolicy"] == "Recycle" and context.minor >= 33:
+            yield (
+                "spec.persistentVolumeReclaimPolicy: The Recycle reclaim policy is deprecated. "
+                "Instead, the recommended approach is to use dynamic provisioning."
+            )
