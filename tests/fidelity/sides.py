@@ -4,8 +4,10 @@ Uids and resourceVersions become numbers in order of first sight, so which of th
 allocated addresses and ports become constants. The rest of what is levelled here is in docs/differences.md.
 """
 
+import itertools
 import json
 import re
+from collections import defaultdict
 from contextlib import suppress
 
 from kvtest.api.errors import ApiError, NotFound
@@ -31,7 +33,7 @@ class Side:
     def __init__(self, send, watch, namespace, *, rewrites=False):
         self._rewrites = rewrites
         self._send, self._watch, self.namespace = send, watch, namespace
-        self._numbers = {}
+        self._numbers = defaultdict(itertools.count().__next__)
         self._seen = {}
         created = send(Request(Caller("setup"), "create", "v1", "namespaces", body={"metadata": {"name": namespace}}))
         self._start = created.body["metadata"]["resourceVersion"]
@@ -56,8 +58,9 @@ class Side:
         except ApiError as error:
             return self._levelled(_refusal(error.status))
         body = thaw(body)
-        if body.get("kind") == SAMPLES[request.resource]["kind"] and "dryRun" not in request.params:
-            self._remember(request.resource, thaw(body))
+        options = request.body if request.verb == "delete" else request.params
+        if body.get("kind") == SAMPLES[request.resource]["kind"] and "dryRun" not in options:
+            self._remember(request, thaw(body))
         elif body.get("kind") == "Scale":
             del body["metadata"]["resourceVersion"]
         if "items" in body:  # a real server's revision also counts its own writes
@@ -102,10 +105,11 @@ class Side:
                 self._send(self.request("delete", resource, name, body={"gracePeriodSeconds": 0}))
                 self._send(self.request("patch", resource, name, body={"metadata": {"finalizers": None}}))
 
-    def _remember(self, resource, obj):
-        versions = self._seen.setdefault((resource, obj["metadata"]["name"]), {})
+    def _remember(self, request, obj):
+        versions = self._seen.setdefault((request.resource, obj["metadata"]["name"]), {})
         version = obj["metadata"].get("resourceVersion")
-        if versions and version not in versions and self._is_rewrite(obj, list(versions.values())[-1]):
+        is_new = versions and version not in versions and request.verb != "delete"
+        if is_new and self._is_rewrite(obj, list(versions.values())[-1]):
             self._numbers[version] = self._numbers[versions.popitem()[0]]
         versions[version] = obj
 
@@ -116,7 +120,7 @@ class Side:
     def _levelled(self, answer):
         text = json.dumps(answer, sort_keys=True)
         for pattern in (_UID, _VERSION):
-            text = pattern.sub(lambda found: self._numbers.setdefault(found[0], f"<{len(self._numbers)}>"), text)
+            text = pattern.sub(lambda found: f"<{self._numbers[found[0]]}>", text)
         for pattern, constant in _CONSTANTS.items():
             text = pattern.sub(constant, text)
         return json.loads(text, object_hook=_with_managers_sorted)

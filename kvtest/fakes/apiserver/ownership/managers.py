@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from kvtest.api.frozen import EMPTY, FrozenDict, FrozenList, Json
+from kvtest.fakes.apiserver.ownership.conformance import misfits
 from kvtest.fakes.apiserver.ownership.fieldsets import SELF, difference, union
 from kvtest.fakes.apiserver.ownership.structure import Keyless, compare
 from kvtest.fakes.apiserver.schema import Schema
@@ -63,7 +64,7 @@ class Writer(NamedTuple):
 def record_update(writer: Writer, old: Json, draft: Json) -> None:
     """Give `writer` what it changed. For a create, `old` is the kind's empty object."""
     entries = _starting_entries(writer, old, draft)
-    if not entries and "uid" in old["metadata"]:
+    if (not entries and "uid" in old["metadata"]) or _hides_a_misfit(writer, old, draft):
         write_entries(draft, ())  # once cleared, they stay so until somebody applies
         return
     try:
@@ -75,6 +76,12 @@ def record_update(writer: Writer, old: Json, draft: Json) -> None:
         write_entries(draft, after_update(writer, entries, changed, removed))
     else:
         draft["metadata"]["managedFields"] = entries
+
+
+def _hides_a_misfit(writer: Writer, old: Json, draft: Json) -> bool:
+    """A section that the write cannot change escapes validation, but tracking still trips over it."""
+    sent = {key: draft[key] for key in writer.ignored if key in draft and draft[key] != old.get(key)}
+    return bool(sent) and any("duplicate entries" not in problem for problem in misfits(sent, writer.schema))
 
 
 def after_update(writer: Writer, entries: Iterable[Json], changed: Json, removed: Json) -> list[Json]:

@@ -58,12 +58,20 @@ def _rescaled(call: Call, old: Json | None) -> Json:
         draft = patching.applied(call, identity | change, old)
     else:
         draft = draft_of(resource.type.decode(merge_patch(old, change), old).object)
-        # A Scale leaves out a zero, so scaling down to it counts as removing the field, which nobody then owns.
-        tracked = draft_of(merge_patch(old, _nested(path, None))) if dig(old, path) and not replicas else draft
-        ownership.record_update(call.writer, old, tracked)
-        draft["metadata"] = tracked["metadata"]
+        _record_scaling(call, old, draft, path)
     draft["metadata"]["resourceVersion"] = wanted["metadata"].get("resourceVersion", old["metadata"]["resourceVersion"])
     return draft
+
+
+def _record_scaling(call: Call, old: Json, draft: Json, path: str) -> None:
+    """Owners are worked out on the Scale. It leaves out a zero, and is not tracked once it has no owners."""
+    field = path.replace(".", ".f:")
+    if all(dig(entry.get("fieldsV1", EMPTY), field) is None for entry in old["metadata"].get("managedFields", ())):
+        return
+    is_removal = dig(old, path) and not dig(draft, path)
+    tracked = draft_of(merge_patch(old, _nested(path, None))) if is_removal else draft
+    ownership.record_update(call.writer, old, tracked)
+    draft["metadata"] = tracked["metadata"]
 
 
 def _not_found(call: Call) -> ApiError:

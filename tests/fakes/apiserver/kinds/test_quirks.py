@@ -26,9 +26,17 @@ def test_replica_sets_cannot_be_selected_by_their_replicas(api, refusal):
     assert refusal(api.resource("apps/v1", "replicasets").list, fieldSelector="status.replicas=0").code == 400
 
 
-def test_nobody_owns_replicas_that_were_scaled_to_zero(api):
+def test_nobody_owns_replicas_once_they_have_been_scaled_to_zero(api):
     api.deployments.create()
     api.deployments.patch({"spec": {"replicas": 0}}, "a/scale")
+    api.deployments.patch({"spec": {"replicas": 2}}, "a/scale")
 
     (entry,) = api.deployments.get()["metadata"]["managedFields"]
     assert "f:replicas" not in entry["fieldsV1"]["f:spec"]
+
+
+def test_misfit_spec_in_a_status_write_leaves_the_object_with_no_owners(api):
+    counters = api.define("Counter", api.version(spec={"type": "object", "properties": {"count": {"type": "integer"}}}))
+    counters.create(spec={"count": 1})
+
+    assert "managedFields" not in counters.patch({"spec": {"count": "one"}}, "a/status")["metadata"]
