@@ -1,8 +1,12 @@
 import pytest
 
+from kvcontrollers.testing.eviction_admission import EvictionAdmission
 from kvtest import ApiError
+from kvtest.api.admission import Review
 from kvtest.api.kubevirt import Annotation, Label
-from kvtest.api.wire import Request
+from kvtest.api.wire import Caller, Request
+from kvtest.runtime import Client
+from kvtest.runtime.intercept import Intercepted
 
 pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes")
 
@@ -84,6 +88,25 @@ def test_a_dry_run_marks_nothing(cluster, kubevirt, start, dry_run):
     vmi = start("LiveMigrate")
 
     assert "triggered evacuation" in answer(cluster, kubevirt.launcher_pod(vmi), **dry_run)
+    assert not cluster.get(vmi).status.evacuation_node_name
+
+
+@pytest.mark.kvtest_needs("fake-server")
+def test_a_guest_that_moves_while_it_is_being_marked_is_not_marked_for_its_old_node(cluster, kubevirt, start):
+    vmi = start("LiveMigrate")
+    pod, virt_handler = kubevirt.launcher_pod(vmi), Client(cluster.client.transport, Caller("virt-handler"))
+
+    def move_first(request, send):
+        if request.verb == "patch":
+            virt_handler.patch(vmi, {"status": {"nodeName": "elsewhere"}})
+        return send(request)
+
+    [webhook] = EvictionAdmission(
+        Client(Intercepted(cluster.client.transport, move_first), virt_handler.caller)
+    ).webhooks()
+    with pytest.raises(ApiError, match="failed marking the vmi"):
+        webhook.review(Review("CREATE", "user", pod.namespace, pod.name, {}, {}))
+
     assert not cluster.get(vmi).status.evacuation_node_name
 
 

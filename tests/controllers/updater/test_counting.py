@@ -1,4 +1,4 @@
-from kvtest.api.kubevirt import KubeVirt
+from kvtest.api.kubevirt import KubeVirt, Vmi
 from kvtest.runtime.expectations import LAPSE_SECONDS
 from kvtest.tables import Case, ago, fail, refused, status
 from tests.controllers.kubevirt_objects import but, deleting, migrating, migration
@@ -112,7 +112,20 @@ def synced_earlier(seconds):
     return before
 
 
-test_a_standing_that_time_alone_changes = table.test(
+def then_the_guest_goes(controller, key):
+    controller.backlog.refresh(controller.clock.now())
+    [vmis] = (cache for cache in controller.watched if cache.kind is Vmi)
+    vmis.forget(vmis.list()[0].key)
+
+
+test_what_has_changed_since_the_last_sync = table.test(
+    Case(
+        "an outdated guest has gone",
+        given=[installation(count=0), outdated()],
+        before=then_the_guest_goes,
+        requeue=5,
+        check=gauge_was_set_to(0),
+    ),
     Case(
         "a move that had yet to end has ended",
         given=[installation(count=1), migrating(guest(CPU), startTimestamp=ago(60), endTimestamp=ago(5))],
