@@ -19,6 +19,7 @@ from kvtest.api.kubevirt import VmiPhase as Phase
 from kvtest.runtime import ApiError, Context, Controller, Retry, Tombstone, last_state
 from kvtest.runtime.patches import still, swap
 
+POLL_SECONDS = 5.0
 _PATCHED_FIELDS = (
     "/status/phase",
     "/status/phaseTransitionTimestamps",
@@ -61,6 +62,8 @@ class VmiController(Controller):
         if vmi.status.phase in (Phase.UNSET, Phase.PENDING) and not vmi.deleting:
             if leftovers := self.leftovers(vmi, listed):
                 self.delete_leftovers(key, leftovers, successor=vmi)
+                if any(pod.annotations.get(Annotation.DOMAIN) != vmi.name for pod in leftovers):
+                    self.queue.add_after(key, POLL_SECONDS)  # its end will not wake this key
                 return
             pods = pods or [self.create_launcher(vmi)]
 

@@ -12,7 +12,7 @@ from kvtest.api.core import Secret
 from kvtest.api.forklift import Provider, ProviderSpec
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Metadata
-from kvtest.runtime import AlreadyExists, Context, Controller, NoSuchKind
+from kvtest.runtime import AlreadyExists, Context, Controller, Invalid, NoSuchKind
 
 
 class SourceController(Controller):
@@ -31,6 +31,9 @@ class SourceController(Controller):
         except Blocked as blocked:
             self._report(source, False, blocked.reason, blocked.message)
             self.queue.add_after(key, self._settings.pending_poll)
+        except Invalid as error:  # such as a name that is too long for its Secret's
+            self._report(source, False, "ConnectionFailed", error.message)
+            raise
         else:
             self._report(source, True, "Connected", "Forklift has loaded the source's inventory")
             self.queue.add_after(key, self._settings.ready_poll)

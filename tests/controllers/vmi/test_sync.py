@@ -180,6 +180,11 @@ test_leftover_pods = table.test(
     ),
     Case("while it terminates, the VMI waits", given=[pending, deleting(leftover)]),
     Case(
+        "one that names no VMI is polled for",
+        given=[pending, deleting(annotated(leftover, {Annotation.DOMAIN: None}))],
+        requeue=5,
+    ),
+    Case(
         "once it has finished, the VMI starts",
         given=[pending, launcher(predecessor, "Failed", name="leftover")],
         writes=[create(Pod), update(pending, status=NOW_SCHEDULING)],

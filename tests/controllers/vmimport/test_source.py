@@ -149,3 +149,14 @@ test_source = table.test(
 test_without_vddk = Table(SourceController, crds="vm-import", settings=Settings()).test(
     Case("nothing is made", given=[NEW], writes=[reports(False, "VDDKNotConfigured")], requeue=30)
 )
+
+
+test_refusals = table.test(
+    Case(
+        "a child that the server finds invalid is reported",
+        given=[NEW],
+        faults=[fail("create", Secret, code=422)],
+        writes=[reports(False, "ConnectionFailed", "injected fault")],
+        error=True,
+    )
+)
