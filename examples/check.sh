@@ -14,6 +14,6 @@ for project in official-client kopf-operator kubectl-script; do
     cp -R "$examples/$project" "$scratch"
     for backend in ${BACKENDS:-fake apiserver}; do
         echo "== $project on $backend"
-        (cd "$scratch/$project" && "$scratch/venv/bin/pytest" -q --kvtest-backend="$backend" "$@")
+        (cd "$scratch/$project" && "$scratch/venv/bin/pytest" -q -W error --kvtest-backend="$backend" "$@")
     done
 done

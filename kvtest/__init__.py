@@ -45,5 +45,6 @@ if not TYPE_CHECKING:
 
     def __getattr__(name):
         if name not in _HOMES:
-            raise AttributeError(f"module 'kvtest' has no attribute {name!r}")
+            hint = "" if name.startswith("_") else import_module("kvtest.api.errors").did_you_mean(name, _HOMES)
+            raise AttributeError(f"module 'kvtest' has no attribute {name!r}.{hint}")
         return getattr(import_module(f"kvtest.{_HOMES[name]}"), name)

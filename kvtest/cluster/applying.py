@@ -88,7 +88,7 @@ class Applier:
             view = self._view(manifest.object)
             response = self._write(view.KIND, self._body(manifest, view.KIND))
         except ApiError as error:
-            raise located(error, manifest, self._any_schema) from None
+            raise located(error, manifest, self.schema_of) from None
         except NotSupported as error:
             raise NotSupported(f"{subject(manifest)}: {error}") from None
         for warning in response.warnings:
@@ -150,7 +150,7 @@ class Applier:
         except UsageError:  # a real cluster may be newer than the fake, and merge keys never change
             return catalog(_NEWEST_BUNDLED)
 
-    def _any_schema(self, obj: Json) -> Schema | None:
+    def schema_of(self, obj: Json) -> Schema | None:
         if built_in := self._built_in_schema(obj):
             return built_in
         group, _, served = obj["apiVersion"].rpartition("/")

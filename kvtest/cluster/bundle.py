@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from kvtest.api.core import CustomResourceDefinition
 from kvtest.api.errors import UsageError, did_you_mean
+from kvtest.cluster.typos import suggesting
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -53,6 +54,7 @@ class Bundle:
     """What `make` gains. Each takes the `Make`, then its own arguments."""
 
     def __init_subclass__(cls) -> None:
+        suggesting(cls)
         if not hasattr(cls, "name"):
             cls.name = hyphenated(cls.__name__)
 

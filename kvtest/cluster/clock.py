@@ -6,8 +6,10 @@ from datetime import UTC, datetime, timedelta
 
 from kvtest.api.errors import UsageError
 from kvtest.cluster.backend import Backend
+from kvtest.cluster.typos import suggesting
 
 
+@suggesting
 class ClusterClock:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend

@@ -25,14 +25,17 @@ from kvtest.cluster.faults import TEST
 from kvtest.cluster.freezing import following
 from kvtest.cluster.invariants import Invariant, World
 from kvtest.cluster.redirection import Redirection
+from kvtest.cluster.refusals import dropped_fields
 from kvtest.cluster.seeding import Seeder
 from kvtest.cluster.starting import Started
+from kvtest.cluster.typos import suggesting
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Intercepted
 
 T = TypeVar("T")
 
 
+@suggesting
 class Cluster:
     """One test's cluster, the same on every back end.
 
@@ -238,7 +241,7 @@ class Cluster:
             if error is None:
                 self._backend.verify()
             else:
-                for title, text in self._started.evidence():
+                for title, text in evidence_of(self):
                     error.add_note(f"The {title}:\n{text}")
 
     if TYPE_CHECKING:
@@ -332,7 +335,9 @@ def backend_of(cluster: Cluster) -> Backend:
 
 def evidence_of(cluster: Cluster) -> Iterator[tuple[str, str]]:
     """Titles and texts that belong with a failure, besides the timeline."""
-    return cluster._started.evidence()
+    yield from cluster._started.evidence()
+    if dropped := list(dropped_fields(cluster.timeline.writes, cluster._applier.schema_of)):
+        yield "fields that the server dropped", "\n".join(dropped)
 
 
 def started_on(cluster: Cluster) -> Started:

@@ -16,6 +16,7 @@ from kvtest.api.objects import Kind, Object
 from kvtest.api.wire import Caller, Request, Response, Verb
 from kvtest.cluster.seeding import as_manifest
 from kvtest.cluster.timeline import Note
+from kvtest.cluster.typos import suggesting
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Interceptor, Send
 
@@ -70,6 +71,7 @@ class CallFault:
         return f"{self.verb} {target}" + (f" by {self.by}" if self.by else "")
 
 
+@suggesting
 class Faults:
     """A call is named by its verb (or `"write"` for any write) and kind: `"create", "Pod"` or `"update", "Pod/status"`.
 

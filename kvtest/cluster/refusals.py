@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from kvtest.api.errors import ApiError, NoSuchKind, did_you_mean
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.manifests import Manifest
+from kvtest.cluster.timeline import Write
 from kvtest.fakes.apiserver.schema import Schema
 
 _UNKNOWN_FIELD = re.compile(r'unknown field "([^"]+)"')
@@ -39,6 +40,18 @@ def located(error: ApiError, manifest: Manifest, schema_of: Callable[[Json], Sch
         path = _steps(causes[0].get("field") or "")
     text = f"{subject(manifest, path)}: {message}" + (f".{hint}" if hint else "")
     return type(error)(text, code=error.code, reason=error.reason, details=error.details)
+
+
+def dropped_fields(writes: Iterable[Write], schema_of: Callable[[Json], Schema | None]) -> Iterator[str]:
+    """An unknown field earns only a warning, which hardly any client shows."""
+    first: dict[tuple[str, str, str], Write] = {}
+    for write in writes:
+        for unknown in filter(None, map(_UNKNOWN_FIELD.search, write.warnings)):
+            first.setdefault((write.actor, write.object.kind, unknown[1]), write)
+    for (actor, _, field), write in first.items():
+        path = _steps(field) or [""]
+        hint = did_you_mean(str(path[-1]), _siblings(schema_of(write.object.raw), path))
+        yield f'{actor} wrote {write.object} with the unknown field "{field}".{hint}'
 
 
 def _steps(field: str) -> list[str | int]:

@@ -136,7 +136,10 @@ class Started:
         accepted = {kind: _options_of(kind) for kind in with_requirements(wanted) if kind.name not in self.bundles}
         known = [name for names in accepted.values() for name in names]
         if unknown := next((name for name in options if name not in known), None):
-            hint = did_you_mean(unknown, [*known, "without"]) or f" It has: {', '.join(known) or 'none'}."
+            hint = (
+                did_you_mean(unknown, [*known, "without", "service_account"])
+                or f" It has: {', '.join(known) or 'none'}."
+            )
             raise UsageError(f"the {wanted.name} bundle has no option {unknown!r}.{hint}")
         return [
             kind(self._cluster, **{name: options[name] for name in names if name in options})

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from kvtest.api.diffs import contains
-from kvtest.api.errors import UsageError
+from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, Status
 
@@ -29,6 +29,7 @@ class WaitTimeout(AssertionError):
 class Goal:
     text: str
     reached_by: Callable[[Object | None], bool]
+    partial: Json | None = None
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,11 @@ def for_object(target: Object, goal: Goal, find: Callable[[], Object | None], *,
         reached = seen[True]
         return None if reached is None or gone else reached.copy()
 
-    return Wait(f"{target} {goal.text}", holds, lambda: summarise(seen.get(False)) + missed, outcome, gone)
+    def last_seen() -> str:
+        obj = seen.get(False)
+        return summarise(obj) + missed + _misspelt(goal.partial, None if obj is None else obj.raw)
+
+    return Wait(f"{target} {goal.text}", holds, last_seen, outcome, gone)
 
 
 def for_probe(probe: Callable[[], T]) -> Wait[T]:
@@ -99,8 +104,21 @@ def goal(target: Object, until: Until | None, phase: str | None, condition: str 
         tests[f"to match {json.dumps(until, default=str)}"] = lambda obj: contains(obj.raw, until)
     elif until is not None:
         tests[f"to satisfy {source_of(until)}"] = until
-    text = " and ".join(tests) or "to exist"
-    return Goal(text, lambda obj: obj is not None and all(test(obj) for test in tests.values()))
+    text, partial = " and ".join(tests) or "to exist", until if isinstance(until, dict) else None
+    return Goal(text, lambda obj: obj is not None and all(test(obj) for test in tests.values()), partial)
+
+
+def _misspelt(wanted: object, found: object) -> str:
+    """Points out a field of a partial object that is absent, where one of nearly that name is present."""
+    if not (isinstance(wanted, dict) and isinstance(found, dict)):
+        return ""
+    for name, value in wanted.items():
+        alike = (other for other in found.keys() - wanted.keys() if abs(len(other) - len(str(name))) <= 2)
+        if name not in found and (hint := did_you_mean(str(name), alike)):
+            return f". It has no field {name!r}.{hint}"
+        if deeper := _misspelt(value, found.get(name)):
+            return deeper
+    return ""
 
 
 def source_of(function: Callable[..., object]) -> str:
@@ -124,7 +142,8 @@ def summarise(obj: Object | None) -> str:
 
 
 def timed_out(waited_for: str, seconds: float, virtual: bool, last_seen: str, busy: Iterable[str]) -> WaitTimeout:
-    lines = [f"Waited {seconds:g} {'virtual ' if virtual else ''}seconds for {waited_for}.", f"Last seen: {last_seen}."]
+    sentence = last_seen if last_seen.endswith("?") else f"{last_seen}."
+    lines = [f"Waited {seconds:g} {'virtual ' if virtual else ''}seconds for {waited_for}.", f"Last seen: {sentence}"]
     work = [f"  {line}" for line in islice(busy, _MOST_BUSY_LINES)]
     return WaitTimeout("\n".join([*lines, "Still busy:" if work else "Nobody has anything left to do.", *work]))
 

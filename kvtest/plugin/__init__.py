@@ -19,6 +19,14 @@ _FINISHED: pytest.StashKey[Cluster] = pytest.StashKey()
 pytest_addoption = options.add_options
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(
+    early_config: pytest.Config, parser: pytest.Parser, args: list[str]
+) -> Generator[None, None, None]:
+    yield  # a conftest may add options of its own
+    options.refuse_typos(early_config, parser, args)
+
+
 def pytest_configure(config: pytest.Config) -> None:
     for marker in options.MARKERS:
         config.addinivalue_line("markers", marker)

@@ -56,6 +56,25 @@ def add_options(parser: pytest.Parser) -> None:
         parser.addini(_key(name), described, default=option.default)
 
 
+def refuse_typos(config: pytest.Config, parser: pytest.Parser, arguments: list[str]) -> None:
+    """pytest would refuse such an option too, and warn of such a key, but without the nearest name."""
+    flags = [argument.partition("=")[0] for argument in arguments if argument.startswith("--kvtest")]
+    if any(flag.removeprefix("--kvtest-") not in OPTIONS for flag in flags):
+        unknown = [argument.partition("=")[0] for argument in parser.parse_known_and_unknown_args(arguments)[1]]
+        for flag in flags:
+            if flag in unknown:
+                _refuse("option", flag, [f"--kvtest-{name}" for name in OPTIONS])
+    for key in getattr(config, "_inicfg", None) or vars(config).get("inicfg", ()):  # renamed in pytest 9
+        if key.startswith("kvtest") and key not in parser._inidict:
+            _refuse("ini key", key, [_key(name) for name in OPTIONS])
+
+
+def _refuse(what: str, name: str, known: list[str]) -> None:
+    from kvtest.api.errors import did_you_mean
+
+    raise pytest.UsageError(f"kvtest has no {what} {name!r}.{did_you_mean(name, known)}")
+
+
 def value(config: pytest.Config, name: str) -> str:
     given = config.getoption(_key(name))
     return str(config.getini(_key(name)) if given is None else given)
