@@ -288,7 +288,10 @@ class Cluster:
     def _timed_out(self, wait: waiting.Wait[Any], timeout: float | None) -> waiting.WaitTimeout:
         virtual = not self._backend.in_real_time
         busy = [*self._backend.busy(), *self._started.last_words()]
-        return waiting.timed_out(wait.what, self._seconds(timeout), virtual, wait.last_seen(), busy)
+        timed_out = waiting.timed_out(wait.what, self._seconds(timeout), virtual, wait.last_seen(), busy)
+        if virtual and not self._backend.loop.workers:
+            timed_out.add_note("Nothing has been started. Pods, for one, run only after cluster.start('kubernetes').")
+        return timed_out
 
     def _resolve(self, kind: object) -> type[Object]:
         if isinstance(kind, str):

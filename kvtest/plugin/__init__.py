@@ -108,7 +108,13 @@ def pytest_runtest_teardown(item: pytest.Item) -> Generator[None, None, None]:
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    if call.excinfo and CLUSTER in item.stash and not item.config.getoption("fulltrace", False):
+        from kvtest.plugin.tracebacks import end_at_the_caller
+
+        end_at_the_caller(call.excinfo)
     report = yield
     if report.failed and CLUSTER in item.stash:
         report.sections.append(("kvtest timeline", item.stash[CLUSTER].timeline.text(last=200)))

@@ -46,6 +46,12 @@ def test_a_goal_that_could_never_hold_is_refused_at_once(cluster, goal):
         cluster.wait_for(original(), **goal)
 
 
+@pytest.mark.kvtest_needs("virtual-clock")
+def test_a_wait_on_a_bare_server_says_that_nothing_runs(cluster, make):
+    with pytest.raises(AssertionError, match="Nothing has been started"):
+        cluster.wait_for(cluster.create(make.pod()), phase="Running")
+
+
 def test_a_bare_word_is_not_guessed_at(cluster):
     with pytest.raises(UsageError, match="Did you mean phase='Running'"):
         cluster.wait_for(original(), "Running")
