@@ -129,6 +129,7 @@ class Devices(View):
     disks: list[Untyped]
     gpus: list[Untyped]
     host_devices: list[Untyped]
+    filesystems: list[Untyped]
 
 
 class Domain(View):
@@ -162,6 +163,7 @@ class VmiStatus(PhasedStatus):
     launcher_container_image_version: str
     evacuation_node_name: str
     migration_method: str
+    selinux_context: str
 
 
 class Vmi(Object, api_version=API_VERSION, kind="VirtualMachineInstance", resource="virtualmachineinstances"):

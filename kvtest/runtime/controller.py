@@ -112,6 +112,8 @@ class Actor:
     """Whom it authenticates as, such as a ServiceAccount. By default an administrator called `name`."""
     component: str = ""
     """What its events give as their source, if not `name`."""
+    groups: tuple[str, ...] = ()
+    """Groups that `user` also belongs to."""
 
     @property
     def process_name(self) -> str:
@@ -119,4 +121,4 @@ class Actor:
 
     def caller(self, name: str = "") -> Caller:
         """Its identity; a process's informers call under the process's `name`."""
-        return Caller(name or self.name, self.user, ()) if self.user else Caller(name or self.name)
+        return Caller(name or self.name, self.user, self.groups) if self.user else Caller(name or self.name)

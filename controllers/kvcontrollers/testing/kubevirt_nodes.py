@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from kvtest.api.core import Pod
 from kvtest.api.errors import UsageError, did_you_mean
-from kvtest.api.kubevirt import COMPUTE_CONTAINER, LAUNCHER, Label, Migration, Vmi, VmiPhase
+from kvtest.api.kubevirt import COMPUTE_CONTAINER, LAUNCHER, KubeVirt, Label, Migration, Vmi, VmiPhase
 from kvtest.api.objects import oldest_first
 from kvtest.bundles.kubernetes import Kubernetes
 from kvtest.bundles.kubernetes.choosing import Which
@@ -21,6 +21,9 @@ from kvtest.fakes.actors.virt_handler.guest import Guest
 from kvtest.fakes.actors.virt_handler.handler import VirtHandler
 from kvtest.fakes.actors.virt_handler.labeller import NodeLabeller
 from kvtest.runtime import Actor, Context
+
+_ADMINS = ("system:masters",)
+"""The simulated virt-handler has whatever rights it needs, whichever account it calls under."""
 
 
 class KubeVirtNodes(Bundle):
@@ -44,8 +47,17 @@ class KubeVirtNodes(Bundle):
 
         return [
             Actor("node-labeller", lambda context: NodeLabeller(context, hardware=hardware), "simulation", "node"),
-            Actor("virt-handler", handler, "simulation", "node"),
+            Actor("virt-handler", handler, "simulation", "node", user=self._handler_account(), groups=_ADMINS),
         ]
+
+    def _handler_account(self) -> str:
+        """KubeVirt's own virt-api silently discards a VMI's status, unless one of its service accounts wrote it.
+
+        It ties virt-handler's account to the node in the token, and ours plays all nodes, so it borrows another.
+        """
+        if self.cluster.offers("own-controllers") or not self.is_deployed(self.cluster.client):
+            return ""
+        return f"system:serviceaccount:{self.cluster.client.list(KubeVirt)[0].namespace}:kubevirt-controller"
 
     def mishaps(self) -> Sequence[Mishap]:
         def is_running(vmi: Vmi) -> bool:

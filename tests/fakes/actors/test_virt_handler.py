@@ -34,7 +34,7 @@ def steps_taken(vmi):
 
 
 def test_a_guest_starts_migratable(cluster, vmi):
-    assert (vmi.migratable, vmi.status.migration_method) == (True, "LiveMigration")
+    assert (vmi.migratable, vmi.status.selinux_context) == (True, "none")
     cluster.events.expect("Normal Started", on=vmi)
 
 
@@ -78,6 +78,19 @@ def test_what_ties_a_guest_to_its_node(cluster, boot, options, reason):
     vmi = boot(**options)
 
     assert (vmi.migratable, vmi.status.condition("LiveMigratable").reason) == (not reason, reason)
+
+
+@pytest.mark.parametrize(
+    ("options", "method"),
+    [
+        ({}, "BlockMigration"),
+        ({"spec": {"domain": {"devices": {"disks": [{"name": "disk0", "cdrom": {}}]}}}}, "LiveMigration"),
+        (disk(hostDisk={"path": "/disk", "type": "Disk"}), "BlockMigration"),
+        (disk(hostDisk={"path": "/disk", "type": "Disk", "shared": True}), "LiveMigration"),
+    ],
+)
+def test_a_guest_says_whether_its_disks_would_be_copied(boot, options, method):
+    assert boot(**options).status.migration_method == method
 
 
 @pytest.mark.parametrize(

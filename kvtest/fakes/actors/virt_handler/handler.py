@@ -17,7 +17,7 @@ from kvtest.api.times import parse_time
 from kvtest.fakes.actors.kubelet.machines import Machines
 from kvtest.fakes.actors.virt_handler.effects import GuestStop, Hold, IgnoredShutdown, Lingering, Step
 from kvtest.fakes.actors.virt_handler.guest import Guest, Write, exit_code, is_going_down, runs
-from kvtest.fakes.actors.virt_handler.migratability import live_migratable
+from kvtest.fakes.actors.virt_handler.migratability import live_migratable, migration_method
 from kvtest.fakes.actors.virt_handler.transfer import Transfer
 from kvtest.runtime import Context, Controller
 
@@ -95,8 +95,10 @@ class VirtHandler(Controller):
     def _start(self, guest: Guest) -> Write:
         vmi = guest.draft()
         vmi.status.enter(VmiPhase.RUNNING, guest.now)
-        vmi.status.set_condition(Condition(live_migratable(vmi, partial(self._access_modes, vmi.namespace))))
-        vmi.status.migration_method = "LiveMigration"
+        access_modes = partial(self._access_modes, vmi.namespace)
+        vmi.status.set_condition(Condition(live_migratable(vmi, access_modes)))
+        vmi.status.migration_method = migration_method(vmi, access_modes)
+        vmi.status.selinux_context = "none"  # KubeVirt makes no target pod until this has been reported
         return Write(
             Step.START_GUEST, vmi.status.node_name, vmi, ("Normal", "Started", "VirtualMachineInstance started.")
         )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from kvtest.api.frozen import Json
 from kvtest.api.kubevirt import Vmi
+from kvtest.api.views import Untyped
 
 
 def live_migratable(vmi: Vmi, access_modes: Callable[[str], Sequence[str]]) -> Json:
@@ -17,12 +18,26 @@ def live_migratable(vmi: Vmi, access_modes: Callable[[str], Sequence[str]]) -> J
     return condition
 
 
+def migration_method(vmi: Vmi, access_modes: Callable[[str], Sequence[str]]) -> str:
+    """A disk that other nodes cannot reach, such as a container disk, has to be copied unless it is read-only."""
+    devices = vmi.spec.domain.devices
+    uncopied = {each.name for each in devices.filesystems} | {
+        each.name for each in devices.disks if "cdrom" in each.raw and each.cdrom.readonly is not False
+    }
+    local = {each.name for each in vmi.spec.volumes if not (_claim_of(each) or each.host_disk)}
+    unshared = any(reason == "DisksNotLiveMigratable" for reason, _ in _obstacles(vmi, access_modes))
+    return "BlockMigration" if unshared or local - uncopied else "LiveMigration"
+
+
+def _claim_of(volume: Untyped) -> str:
+    return str(volume.persistent_volume_claim.claim_name or volume.data_volume.name or "")
+
+
 def _obstacles(vmi: Vmi, access_modes: Callable[[str], Sequence[str]]) -> Iterator[tuple[str, str]]:
     for volume in vmi.spec.volumes:
         if volume.host_disk and not volume.host_disk.shared:
             yield "DisksNotLiveMigratable", "cannot migrate VMI with non-shared HostDisk"
-        claim = volume.persistent_volume_claim.claim_name or volume.data_volume.name
-        if claim and "ReadWriteMany" not in access_modes(claim):
+        if (claim := _claim_of(volume)) and "ReadWriteMany" not in access_modes(claim):
             rule = "live migration requires that all PVCs must be shared (using ReadWriteMany access mode)"
             yield "DisksNotLiveMigratable", f"cannot migrate VMI: PVC {claim} is not shared, {rule}"
     devices = vmi.spec.domain.devices
