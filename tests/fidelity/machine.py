@@ -48,7 +48,7 @@ class Comparison(RuleBasedStateMachine):
 
     def send(self, verb, *target, body=None, **more):
         """`body` may be a function of the side, for what holds that side's own uids and versions."""
-        if self.resource == "services" and "status" in target and not self.sides[0].exists("services", target[0]):
+        if self.resource == "services" and "status" in target and not self.sides[0].find("services", target[0]):
             return  # a listed difference, after which the two would have nothing in common
 
         def ask(side):
@@ -127,7 +127,8 @@ class Comparison(RuleBasedStateMachine):
 
     @rule(name=names, replicas=st.integers(-1, 3), by=managers)
     def scale(self, name, replicas, by):
-        if self.resource in _SCALED:
+        current = self.sides[0].find(self.resource, name).get("spec", {}).get("replicas")
+        if self.resource in _SCALED and replicas != current:  # scaling to the same count is a listed difference
             self.send("patch", name, "scale", body={"spec": {"replicas": replicas}}, by=by)
             self.send("get", name)
 

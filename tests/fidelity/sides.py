@@ -70,10 +70,9 @@ class Side:
         warnings = sorted(warning for warning in warnings if not warning.startswith("kvtest"))
         return self._levelled({"code": code, "body": body, "warnings": warnings})
 
-    def exists(self, resource, name):
-        return bool(
-            self._send(self.request("list", resource, params={"fieldSelector": f"metadata.name={name}"})).body["items"]
-        )
+    def find(self, resource, name):
+        found = self._send(self.request("list", resource, params={"fieldSelector": f"metadata.name={name}"})).body
+        return next(iter(found["items"]), {})
 
     def pages(self, resource, params):
         pages, token = [], {}

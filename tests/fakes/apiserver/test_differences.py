@@ -310,3 +310,10 @@ def test_duplicate_is_the_last_cause_of_its_item(server, refusal):
     error = refusal(server.api.pods.create, spec={"containers": [{"name": "a", "image": "a", "ports": ports}]})
 
     assert [cause["reason"] for cause in error.details["causes"]] == ["FieldValueInvalid", "FieldValueDuplicate"]
+
+
+def test_scaling_to_the_same_count_changes_nothing(server):
+    deployment = server.api.deployments.create()
+    server.api.deployments.patch({"spec": {"replicas": 1}}, "a/scale")
+
+    assert server.api.deployments.get() == deployment
