@@ -1,5 +1,6 @@
 import os
 import select
+import sys
 import threading
 from types import ModuleType
 
@@ -15,6 +16,15 @@ import kopf
 def created(patch, logger, **_):
     logger.warning("oiling")
     patch.status["phase"] = "Ready"
+"""
+
+HOLDS_A_COMMAND = """
+import kvtest
+
+with kvtest.FakeCluster() as cluster:
+    program = cluster.start(["sh", "-c", "exec 3>life; echo ready; sleep 600"])
+    print(cluster.wait_until(lambda: program.output), end="", flush=True)
+    cluster.wait_for("ConfigMap", "never")
 """
 
 
@@ -120,3 +130,16 @@ def test_a_kopf_operator_that_cannot_start_fails_the_wait(cluster):
     with pytest.raises(AssertionError, match="kopf stopped before the test ended"):
         cluster.wait_for("ConfigMap", "never")
     assert "no licence" in operator.output
+
+
+def test_a_command_dies_with_a_test_run_that_is_killed(spawn, tmp_path):
+    os.mkfifo(tmp_path / "life")
+    life = os.open(tmp_path / "life", os.O_RDONLY | os.O_NONBLOCK)
+    run = spawn(sys.executable, "-c", HOLDS_A_COMMAND, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)})
+    assert run.stdout.readline() == "ready\n"
+
+    run.kill()
+
+    has_hung_up = select.select([life], [], [], 30)[0]
+    os.close(life)
+    assert has_hung_up
