@@ -6,11 +6,13 @@ Setting `KUBECONFIG` is not enough: they read it once, at import, and keep a def
 from __future__ import annotations
 
 import copy
+import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import wraps
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kvtest.api.errors import NotSupported, UsageError
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from kvtest.cluster.redirection import Redirection
 
 _TRUSTED = "_made_under_kvtest"
+_USUAL_PLACE = "~/.kube/config"
 
 
 @dataclass(frozen=True)
@@ -45,21 +48,37 @@ def trust(api_client: Any) -> Any:
 def _default_location(module: Any, patching: Patching) -> None:
     name = "KUBE_CONFIG_DEFAULT_LOCATION"
     if getattr(module, name) == patching.current.path:  # imported just now, so it has never seen the usual place
-        setattr(module, name, patching.outer_kubeconfig or "~/.kube/config")
+        setattr(module, name, patching.outer_kubeconfig or _USUAL_PLACE)
     patching.set(module, name, patching.current.path)
 
 
-def _async_kube_config(module: Any, patching: Patching) -> None:
-    """The asynchronous clients need a socket, so loading the default file is taken as asking for one."""
+def _kube_config(module: Any, patching: Patching, *, needs_socket: bool = False) -> None:
+    """For a client that needs a socket, loading the default file is taken as asking for one."""
     _default_location(module, patching)
     original = module.KubeConfigMerger.__init__
 
     def merge(merger: object, paths: object) -> None:
-        if paths == patching.current.path:
+        if _is_usual_place(paths):
+            paths = patching.current.path
+        if needs_socket and paths == patching.current.path:
             patching.current.share()
         original(merger, paths)
 
     patching.set(module.KubeConfigMerger, "__init__", merge)
+
+
+def _async_kube_config(module: Any, patching: Patching) -> None:
+    _kube_config(module, patching, needs_socket=True)
+
+
+def _is_usual_place(path: object) -> bool:
+    """Much code spells out the default, and means no more by it than code that doesn't."""
+    if not isinstance(path, str | os.PathLike):
+        return False
+    try:
+        return Path(path).expanduser().resolve() == Path(_USUAL_PLACE).expanduser().resolve()
+    except RuntimeError:  # there is no home directory
+        return False
 
 
 def _in_cluster_config(module: Any, patching: Patching) -> None:
@@ -101,6 +120,14 @@ def _no_default(owner: str) -> Callable[[Any, Patching], None]:
 def _default_configuration(module: Any, patching: Patching) -> None:
     """Code that loaded its configuration at import, before the test, gets the test's cluster when it makes a client."""
     _no_default("Configuration")(module, patching)
+    build = module.Configuration.__init__
+
+    @wraps(build)
+    def init(configuration: object, *args: object, **options: object) -> None:
+        build(configuration, *args, **options)
+        setattr(configuration, _TRUSTED, True)
+
+    patching.set(module.Configuration, "__init__", init)
 
     def loading_first(original: Callable[[Any], object]) -> Any:
         def get(cls: Any) -> object:
@@ -119,9 +146,10 @@ def _rest_client(module: Any, patching: Patching) -> None:
     build, send = module.RESTClientObject.__init__, module.RESTClientObject.request
 
     @wraps(build)
-    def init(client: object, *args: object, **options: object) -> None:
-        build(client, *args, **options)
-        setattr(client, _TRUSTED, True)
+    def init(client: object, configuration: object, *args: object, **options: object) -> None:
+        build(client, configuration, *args, **options)
+        if hasattr(configuration, _TRUSTED):
+            setattr(client, _TRUSTED, True)
 
     @wraps(send)
     def request(client: Any, method: str, url: str, *args: object, **options: object) -> object:
@@ -134,8 +162,8 @@ def _rest_client(module: Any, patching: Patching) -> None:
             client.pool_manager = pool
         elif not hasattr(client, _TRUSTED) and not url.startswith(NOWHERE):
             raise UsageError(
-                f"refused {method} {url.partition('?')[0]}: this client was made before the test's cluster, so it may "
-                "point at a real one. Make it during the test, or use cluster.api_client."
+                f"refused {method} {url.partition('?')[0]}: this client or its Configuration was made before the "
+                "test's cluster, so it may point at a real one. Make both during the test, or use cluster.api_client."
             )
         return send(client, method, url, *args, **options)
 
@@ -178,7 +206,7 @@ PATCHES: dict[str, Callable[[Any, Patching], None]] = {
     "kubernetes.client.rest": _rest_client,
     "kubernetes.config": _default_location,
     "kubernetes.config.incluster_config": _in_cluster_config,
-    "kubernetes.config.kube_config": _default_location,
+    "kubernetes.config.kube_config": _kube_config,
     "kubernetes.stream.ws_client": _websockets,
     **{
         f"{package}.{module}": patch

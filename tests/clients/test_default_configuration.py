@@ -53,6 +53,23 @@ def test_a_client_made_before_the_test_is_refused(developers_cluster):
         early.list_namespace()
 
 
+def test_a_configuration_made_before_the_test_is_refused(developers_cluster):
+    early = client.Configuration.get_default_copy()
+    with FakeCluster(), pytest.raises(UsageError, match="made before the test's cluster"):
+        client.CoreV1Api(client.ApiClient(early)).list_namespace()
+
+
+@pytest.mark.parametrize("spelling", ["~/.kube/config", "{home}/.kube/config"])
+def test_naming_the_usual_file_leads_to_the_tests_cluster(developers_cluster, tmp_path, monkeypatch, spelling):
+    (tmp_path / ".kube").mkdir()
+    (tmp_path / ".kube/config").write_text(developers_cluster.read_text())
+    monkeypatch.setenv("HOME", str(tmp_path))
+
+    with FakeCluster() as cluster:
+        load_kube_config(spelling.format(home=tmp_path))
+        assert client.CoreV1Api().read_namespace("default").metadata.uid == cluster.get("ns", "default").uid
+
+
 def test_a_client_kept_from_an_earlier_test_reaches_the_current_cluster():
     with FakeCluster():
         kept = client.CoreV1Api(config.new_client_from_config())

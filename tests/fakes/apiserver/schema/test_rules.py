@@ -35,6 +35,7 @@ TRUTHS = [  # each with the first version that accepts it
     (29, "self.text.find('[A-Z]o') == 'Wo' && self.text.findAll('l+') == ['ll', 'l']"),
     (29, "url('https://[::1]:80/a b').getHostname() == '::1' && url('/?a=1').getQuery() == {'a': ['1']}"),
     (29, "quantity('1Gi').isGreaterThan(quantity('1G')) && quantity('1k').add(1).asInteger() == 1001"),
+    (29, "self.wait.getMilliseconds() == 5400000 && (self.at + duration('1.5s')).getMilliseconds('UTC') == 500"),
     (30, "sets.contains(self.numbers, [1]) && '%d'.format([1]) == '1'"),
     (31, "cidr('10.0.0.0/8').containsIP('10.1.1.1') && ip('::1').isLoopback() && !isIP('01.1.1.1')"),
     (32, "format.dns1123Label().validate(self.text).hasValue() && !format.named('nope').hasValue()"),
@@ -165,6 +166,11 @@ class TestKnownDifferences:
     def test_a_rule_nested_over_32_deep_is_not_supported(self, widgets):
         with pytest.raises(NotSupported, match="nested more than 32 deep"):
             widgets.try_definition(widgets.definition(with_rules([{"rule": "1 + " * 40 + "1 > 0"}])))
+
+    def test_a_duration_is_not_converted_to_an_integer(self, widgets):
+        widgets.define(with_rules([{"rule": "int(self.wait) > 0"}]))
+        [problem] = widgets.problems(widgets.create, VALUES)
+        assert "no such overload" in problem
 
     def test_format_does_not_quote_the_strings_in_a_list(self, widgets):
         widgets.define(with_rules([{"rule": "false", "messageExpression": "'%s'.format([[self.text]])"}]))

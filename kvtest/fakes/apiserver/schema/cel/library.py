@@ -10,6 +10,7 @@ import ipaddress
 import operator
 import re
 from collections.abc import Callable
+from datetime import datetime, timedelta
 from fractions import Fraction
 from functools import partial, reduce
 from typing import Any
@@ -64,6 +65,11 @@ def _index(last: bool, within: str | list[Any], wanted: Any, offset: int | None 
 def _find_all(text: str, pattern: str, limit: int = -1) -> list[str]:
     found = [match[0] for match in compile_pattern(pattern).finditer(text)]
     return found if limit < 0 else found[:limit]
+
+
+def _milliseconds(time: datetime | timedelta, _zone: str = "") -> int:
+    """All of a duration's, but only those past the second of a timestamp."""
+    return int(time / timedelta(milliseconds=1)) if isinstance(time, timedelta) else time.microsecond // 1000
 
 
 def _url(text: str) -> str:
@@ -182,6 +188,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "lastIndexOf": partial(_index, True),
     "find": lambda text, pattern: "".join(_find_all(text, pattern, 1)),
     "findAll": _find_all,
+    "getMilliseconds": _milliseconds,
     "url": _url,
     "isURL": formats.is_request_uri,
     "getScheme": lambda url: urlsplit(url).scheme,

@@ -8,7 +8,8 @@ from typing import NamedTuple
 MERGE = "k8s_merge"
 """A method that makes one map of a list of maps."""
 
-_TAKEN = ("indexOf", "lastIndexOf")  # the runtime has these for strings, and lets nobody add overloads for lists
+# The runtime has these, though not as Kubernetes has them, and lets nobody add overloads.
+_TAKEN = ("indexOf", "lastIndexOf", "getMilliseconds")
 _RETURN_OPTIONALS = ("named", "validate")  # a function of ours can only return a list of none or one
 _BUILD_MAPS = ("transformMap", "transformMapEntry")  # the runtime parses these but can't run them
 _PRESENT_VALUES = "map(k8s_each, k8s_each.hasValue(), k8s_each.value())"  # the runtime has no unwrapping
