@@ -82,22 +82,31 @@ def test_lightkube(cluster):
 
 
 @pytest.mark.parametrize("package", ["kubernetes_asyncio", "kubernetes.aio"])
-@pytest.mark.parametrize("in_cluster", [False, True])
-def test_an_asynchronous_client_finds_the_cluster_by_default(cluster, package, in_cluster):
+def test_an_asynchronous_client_finds_the_cluster_by_default(cluster, package):
     client, config, watch = (pytest.importorskip(f"{package}.{name}") for name in ("client", "config", "watch"))
 
     async def use():
-        if in_cluster:
-            config.load_incluster_config()
-        else:
-            await config.load_kube_config()
+        await config.load_kube_config()
         async with client.ApiClient() as api_client, watch.Watch() as watcher:
             core = client.CoreV1Api(api_client)
             await core.create_namespaced_config_map(cluster.namespace, config_map("a"))
-            event = await anext(watcher.stream(core.list_namespaced_config_map, cluster.namespace))
-            return event["object"].metadata.uid
+            # Read to the end: the socket of an abandoned watch can outlive the event loop.
+            events = watcher.stream(core.list_namespaced_config_map, cluster.namespace, timeout_seconds=1)
+            return [event["object"].metadata.uid async for event in events]
 
-    assert asyncio.run(use()) == cluster.get("ConfigMap", "a").uid
+    assert asyncio.run(use())[0] == cluster.get("ConfigMap", "a").uid
+
+
+@pytest.mark.parametrize("package", ["kubernetes_asyncio", "kubernetes.aio"])
+def test_an_asynchronous_client_finds_the_cluster_as_if_from_a_pod(cluster, package):
+    client, config = (pytest.importorskip(f"{package}.{name}") for name in ("client", "config"))
+
+    async def use():
+        config.load_incluster_config()
+        async with client.ApiClient() as api_client:
+            return await client.CoreV1Api(api_client).create_namespaced_config_map(cluster.namespace, config_map("a"))
+
+    assert asyncio.run(use()).metadata.uid == cluster.get("ConfigMap", "a").uid
 
 
 def test_helm_installs_upgrades_and_uninstalls_a_chart(cluster, tool, tmp_path):
