@@ -112,6 +112,7 @@ STRINGS = {  # by keyword and its value: one string that passes, and then some t
     ("pattern", r"^[[:upper:]]\pL$"): ["Aé", "aé", "A1"],
     ("pattern", "^(a|(?i)b|c)$"): ["C", "A"],
     ("pattern", "^a{,2}$"): ["a{,2}", "a"],
+    ("pattern", "^(a+)+$"): ["a", "a" * 100 + "b"],
 }
 
 
