@@ -1,0 +1,81 @@
+"""What tests of a controller do: a whole scenario, a table's row, and an explored run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from benchmarks.figures import Figure, aim, better, within
+from benchmarks.timing import Effort
+from kvcontrollers.vmi import VmiController
+from kvtest import Cluster, FakeCluster, Make
+from kvtest.api.core import Pod
+from kvtest.backends.apiserver.backend import ApiServerProvider
+from kvtest.backends.fake import DEFAULT_K8S
+from kvtest.backends.provider import Settings
+from kvtest.explore.attempt import Attempt
+from kvtest.explore.exploration import Exploration
+from kvtest.tables import ANY, Case, Table, create, update
+
+_UNDISTURBED_RUNS = 2
+
+
+def migration(effort: Effort) -> Iterator[Figure]:
+    def on_a_real_server() -> None:
+        with Cluster(provider.open(DEFAULT_K8S)) as cluster:
+            _start_and_migrate(cluster)
+
+    [ours] = effort.medians(_on_the_fake, rounds=9, batch=5)
+    yield aim("start a VMI and migrate it", ours, 0.025)
+    with closing(ApiServerProvider(Settings([DEFAULT_K8S]))) as provider:
+        [real] = effort.medians(on_a_real_server, rounds=5)
+    yield better("start a VMI and migrate it", ours, "on a running `apiserver`", real, times=30)
+
+
+def table_row(effort: Effort) -> Iterator[Figure]:
+    table, vmi = Table(VmiController, crds="kubevirt", launcher_image="virt-launcher"), Make(1).vmi()
+    writes = [create(Pod), update(vmi, metadata=ANY, status=ANY)]
+    row = Case("a new VMI gets a launcher", given=[vmi], writes=writes, events=["Normal SuccessfulCreate"])
+
+    def check() -> None:
+        with FakeCluster() as cluster:
+            table.check(cluster, row)
+
+    [seconds] = effort.medians(check, rounds=9, batch=30)
+    yield aim("one row, fresh cluster included", seconds, 0.002)
+
+
+def explored_run(effort: Effort) -> Iterator[Figure]:
+    runs = effort.size(30, 1)
+
+    def explore() -> None:
+        exploration = Exploration(_under_the_explorer, seed=0)
+        exploration.search(runs)
+        if exploration.coverage.runs != runs or exploration.found:
+            raise AssertionError(f"the scenario did not pass {runs} explored runs")
+
+    def repeat() -> None:
+        for _ in range(runs + _UNDISTURBED_RUNS):
+            _on_the_fake()
+
+    explored, plain = (total / (runs + _UNDISTURBED_RUNS) for total in effort.medians(explore, repeat, rounds=3))
+    yield within("an explored run of the migration", explored, "a plain run", plain, times=2)
+
+
+def _on_the_fake() -> None:
+    with FakeCluster() as cluster:
+        _start_and_migrate(cluster)
+
+
+def _under_the_explorer(attempt: Attempt) -> None:
+    with FakeCluster(seed=attempt.seed) as cluster:
+        attempt.attach(cluster)
+        _start_and_migrate(cluster)
+        attempt.finish()
+
+
+def _start_and_migrate(cluster: Cluster) -> None:
+    make = Make(1)
+    cluster.start("kubevirt")
+    vmi = cluster.wait_for(cluster.create(make.vmi()), phase="Running")
+    cluster.wait_for(cluster.create(make.migration(vmi)), phase="Succeeded")
