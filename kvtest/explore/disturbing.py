@@ -56,6 +56,12 @@ class Disturber(Chooser):
         ):
             self._effects.on_turn(effect, worker)
 
+    def before_letting_go(self) -> bool:
+        effects = self._effects.at_lull()
+        if struck := bool(effects and self._visit("lull", effects, "", "")):
+            self._effects.fire_timer_first()
+        return struck
+
     def call(self, request: Request, send: Send) -> Response:
         worker = self._loop.workers.get(request.caller.name)
         if worker is None or worker.actor.role != "controller" or request.resource == "events":

@@ -79,6 +79,9 @@ class Effects:
         effects += [f"recreate {place}" for place in range(min(_MOST_TARGETS, len(self._made_by_test)))]
         return tuple(effects)
 
+    def at_lull(self) -> tuple[str, ...]:
+        return ("timer",) if self._timer_in_reach() else ()
+
     def on_call(self, effect: str, request: Request, send: Send) -> Response:
         actor = request.caller.name
         call = self._faults.describe(request)
@@ -136,7 +139,7 @@ class Effects:
             case ["restart"]:
                 self._faults.restart(actor)
             case ["timer"]:
-                self._fire_timer_first()
+                self.fire_timer_first()
             case ["recreate", place]:
                 self.changed_outcome = True
                 self._faults.recreate(list(self._made_by_test.values())[int(place)])
@@ -147,6 +150,13 @@ class Effects:
                 if isinstance(fate := mishap.strike(target), Fate):
                     self._loop.delays.end_at(self._loop.clock.now() + LONG_DELAY, fate.release)
 
+    def fire_timer_first(self) -> None:
+        worker, due = self._timer_in_reach(), self._loop.next_due()
+        if worker and due:
+            self._faults.note(worker.actor.name, "its timer fires before the rest have caught up")
+            self._loop.fire_timers(due)
+            self._loop.give_next_turn(worker)
+
     def _timer_in_reach(self) -> Worker | None:
         """The controller whose timer is the very next, if the test is waiting anyway and that timer is near."""
         due = self._loop.next_due() if self._loop.waiting else None
@@ -154,13 +164,6 @@ class Effects:
             return None
         owners = [worker for worker in self._loop.workers.values() if worker.controller.queue.next_due() == due]
         return owners[0] if owners and all(owner.actor.role == "controller" for owner in owners) else None
-
-    def _fire_timer_first(self) -> None:
-        worker, due = self._timer_in_reach(), self._loop.next_due()
-        if worker and due:
-            self._faults.note(worker.actor.name, "its timer fires while the others are still at work")
-            self._loop.fire_timers(due)
-            self._loop.give_next_turn(worker)
 
     def _mishap_targets(self) -> dict[str, tuple[Mishap, Object]]:
         return {

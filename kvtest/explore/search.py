@@ -5,7 +5,7 @@ Runs alternate between two strategies, from the first:
 - A *sweep* of single disturbances, over every point of the undisturbed run. The likeliest come first, and one point of
   each flavour comes before a second of any.
 - *Combinations*: an earlier run, plus one more disturbance soon after its last. Runs that showed new behaviour are
-  picked more often. A write whose fate is unknown to its sender is always followed up with a cache that hides it.
+  picked more often, as are those whose sort of disturbance is rare. A few pairs are so telling that they go first.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ import random
 from collections import Counter, deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from kvtest.explore.attempt import Attempt
 from kvtest.explore.schedule import Disturbance, Point, Schedule, digest
@@ -60,6 +61,7 @@ class Search:
         self.singles = len(self._sweep)
         self._follow_ups: deque[Schedule] = deque()
         self._parents: list[_Parent] = []
+        self._sorts: Counter[tuple[str, str]] = Counter()
         self._tried: set[Schedule] = set()
         self._behaviours: set[Hashable] = set(undisturbed.behaviours)
 
@@ -87,11 +89,12 @@ class Search:
         if not ahead:
             return
         effect = next(name for name in last.effects if digest(name) == run.schedule[-1].effect)
-        energy = _promise(effect) ** 0.5 * (1 + 3 * min(novelty, 4)) / len(run.schedule) ** 2
+        self._sorts[last.site, effect] += 1
+        rarity = self._sorts[last.site, effect] ** -0.5
+        energy = rarity * _promise(effect) ** 0.5 * (1 + 3 * min(novelty, 4)) / len(run.schedule) ** 2
         self._parents.append(_Parent(run.schedule, last, ahead, energy))
-        if effect == "lose-reply" and len(run.schedule) == 1:
-            echo = next((point for point in ahead if "lag" in point.effects and _related(last, point)), None)
-            self._follow_ups += [(*run.schedule, echo.disturbed("lag"))] if echo else []
+        if len(run.schedule) == 1:
+            self._follow_ups += [(*run.schedule, sequel) for sequel in islice(_sequels(effect, last, ahead), 1)]
 
     def _single(self) -> Schedule | None:
         return (self._sweep.popleft(),) if self._sweep else None
@@ -126,6 +129,17 @@ class Search:
             for effect in point.effects:
                 draws.append((self._dice.uniform(0.5, 1.5) * repeat**2 / _promise(effect), point.disturbed(effect)))
         return [disturbance for _, disturbance in sorted(draws)]
+
+
+def _sequels(effect: str, struck: Point, ahead: list[Point]) -> Iterator[Disturbance]:
+    """What would make the most of a disturbance."""
+    for point in ahead:
+        if effect == "lose-reply" and "lag" in point.effects and _related(struck, point):
+            yield point.disturbed("lag")  # the sender cannot tell whether its write landed, and its cache says no
+        elif effect == "lag" and point.site == "lull":
+            yield point.disturbed("timer")  # a controller that polls acts on what is no longer there
+        elif effect == "gap":  # an object comes or goes while nobody is looking
+            yield from (point.disturbed(name) for name in point.effects if name.startswith(("recreate", "mishap")))
 
 
 def _promise(effect: str) -> float:

@@ -17,6 +17,10 @@ class Chooser:
     def before_sync(self, worker: Worker) -> None:
         """It is this worker's turn."""
 
+    def before_letting_go(self) -> bool:
+        """Nothing can run until a delay ends. True if it has found something else to do first."""
+        return False
+
     def call(self, request: Request, send: Send) -> Response:
         """An actor calls the server."""
         return send(request)

@@ -63,6 +63,10 @@ class Delays:
         self._lagging.pop(feed, None)
         self._broken.pop(feed, None)
 
+    @property
+    def holding(self) -> bool:
+        return bool(self._lagging or self._broken or self._stalled)
+
     def holds_feed(self, feed: Feed) -> bool:
         return feed in self._lagging or feed in self._broken or feed in self.frozen
 
@@ -78,7 +82,7 @@ class Delays:
             ending[1]()
 
     def saw_sync(self, actor: str, key: str) -> None:
-        if self._lagging or self._broken or self._stalled:
+        if self.holding:
             self._spins[actor, key] += 1
             if self._spins[actor, key] >= _SPINS:
                 self._end_all()

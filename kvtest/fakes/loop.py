@@ -198,7 +198,7 @@ class Loop:
 
     def _let_go(self) -> bool:
         with self.server.lock:
-            return self.delays.let_one_go()
+            return (self.delays.holding and self.chooser.before_letting_go()) or self.delays.let_one_go()
 
     def _whose_turn(self) -> Worker | None:
         for worker in self._turns:
