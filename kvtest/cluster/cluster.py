@@ -315,6 +315,9 @@ class Cluster:
         return type(obj) if hasattr(type(obj), "KIND") else self.client.resolve(obj.kind, obj.api_version)
 
     def _placed(self, given: object, namespace: str = "") -> Object:
+        """To be read and sent, not edited: it may be the caller's own."""
+        if isinstance(given, Object) and given.namespace:
+            return given
         obj = as_object(given, self.client)
         if not obj.namespace and self.client.kind_of(obj).namespaced:
             obj.metadata.namespace = namespace or self.namespace
