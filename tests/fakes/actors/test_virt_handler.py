@@ -253,3 +253,15 @@ def test_a_migration_settles_hot_plugs(cluster, make, fails, left):
 def test_a_mistyped_step_gets_the_nearest(kubevirt):
     with pytest.raises(UsageError, match=r"no step 'switch_node'\. Did you mean 'switch-node'"):
         kubevirt.hold_handler(before="switch_node")
+
+
+def test_a_guest_whose_launcher_is_seen_being_force_deleted_does_not_shut_down_cleanly(cluster, make):
+    cluster.start("kubevirt")
+    vmi = cluster.wait_for(cluster.create(make.vmi()), phase="Running")
+    launcher = cluster.patch(cluster.list("Pod")[0], {"metadata": {"finalizers": ["example.com/in-sight"]}})
+
+    with cluster.pause("kubelet"):
+        cluster.delete(launcher, grace_period=0)
+        cluster.settle()
+
+        assert cluster.get(vmi).status.phase != "Succeeded"

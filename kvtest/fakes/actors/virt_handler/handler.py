@@ -109,7 +109,9 @@ class VirtHandler(Controller):
             return _stop(guest, crashed=code != 0)
         if fate := self._fates.find(GuestStop, vmi):
             return _stop(guest, crashed=fate.effect.crashes)
-        if not vmi.deleting and not launcher.deleting:
+        # A real server shows a force-deleted pod for an instant before it vanishes. Its guest is asked nothing.
+        is_asked_to_stop = launcher.deleting and launcher.metadata.deletion_grace_period_seconds != 0
+        if not vmi.deleting and not is_asked_to_stop:
             return None
         if not self._fates.find(IgnoredShutdown, vmi):
             return _stop(guest, crashed=False)
