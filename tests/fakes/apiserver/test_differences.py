@@ -317,3 +317,11 @@ def test_scaling_to_the_same_count_changes_nothing(server):
     server.api.deployments.patch({"spec": {"replicas": 1}}, "a/scale")
 
     assert server.api.deployments.get() == deployment
+
+
+def test_apply_over_a_keyless_item_fails_in_fewer_words(server, refusal):
+    server.api.serviceaccounts.create(secrets=[{}])
+
+    error = refusal(server.api.serviceaccounts.apply, "one")
+
+    assert (error.code, error.message) == (500, "associative list with keys has an element that omits all key fields")

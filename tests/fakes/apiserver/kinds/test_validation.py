@@ -117,7 +117,7 @@ ON_UPDATE = [
     ("Deployment", {}, {"status.readyReplicas": 1}, "status.readyReplicas: Invalid value: 1: cannot be greater"),
     ("StatefulSet", {}, {"spec.serviceName": "b"}, "spec: Forbidden: updates to statefulset spec"),
     ("Job", {}, {"pod.containers.0.image": "app:2"}, "spec.template: Invalid value"),
-    ("Job", {}, {"status.terminating": -1}, "status.terminating: Invalid value: -1"),
+    ("Job", {}, {"status.active": -1}, "status.active: Invalid value: -1"),
     ("RoleBinding", {}, {"roleRef.name": "other"}, "roleRef: Invalid value"),
     ("PriorityClass", {}, {"value": 8}, "value: Forbidden"),
 ]

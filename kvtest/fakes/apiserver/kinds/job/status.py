@@ -65,8 +65,8 @@ def _consistency(job: Json) -> Problems:
     if complete or failed:
         yield from _finished(status)
     yield from _indexes(status, job["spec"])
-    if status.get("ready", 0) > status.get("active", 0):
-        yield Invalid("status.ready", status.get("ready", 0), "cannot set more ready pods than active")
+    if "ready" in status and status["ready"] > status.get("active", 0):
+        yield Invalid("status.ready", status["ready"], "cannot set more ready pods than active")
     if met and failed:
         yield _conditions("cannot set SuccessCriteriaMet=True and Failed=true conditions")
     if met and doomed:
