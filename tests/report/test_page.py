@@ -151,9 +151,15 @@ def test_the_filter_keeps_an_objects_steps_and_the_faults(show, migration):
     assert [name.split()[0] for name in texts(page, ".object .name")] == ["Pod", "Pod"]
 
 
-def test_events_and_set_up_can_be_switched(show, migration):
-    page = show(migration)
-    assert page.locator("#log .event").count() > 0
+def test_events_and_set_up_can_be_switched(show):
+    event = thing("e", kind="Event", involvedObject={"kind": "Thing", "name": "a"})
+    timeline = Timeline(0)
+    timeline.add(Write(0, "seed", "create", "", None, thing("a")))
+    timeline.add(Write(0, "test", "create", "", None, event))
+    timeline.add(Write(0, "test", "create", "", None, event | {"type": "Warning"}))
+
+    page = show(timeline)
+    assert page.locator("#log .event, #log .warning").count() == 2
     assert "seed" not in texts(page, ".actor .name")
 
     page.get_by_label("Events").uncheck()
