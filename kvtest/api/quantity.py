@@ -40,7 +40,7 @@ def format_quantity(amount: Fraction | int, notation: Notation = "decimal") -> s
     """The shortest exact spelling. Binary notation gives way to decimal for small or fractional amounts."""
     if amount == 0:
         return "0"
-    if notation == "binary" and abs(amount) >= 1024 and amount == int(amount):
+    if notation == "binary" and amount == int(amount) and abs(int(amount)) >= 1024:
         digits, power = int(amount), 0
         while digits % 1024 == 0 and power < len(_BINARY) - 1:
             digits, power = digits // 1024, power + 1

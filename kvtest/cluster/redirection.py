@@ -110,7 +110,7 @@ class _ImportWatcher:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name not in PATCHES:
             return None
-        specs = (finder.find_spec(name, path, target) for finder in sys.meta_path if finder is not self)  # type: ignore[comparison-overlap]
+        specs = (finder.find_spec(name, path, target) for finder in sys.meta_path if finder is not self)
         spec = next(filter(None, specs), None)
         if spec and spec.loader:
             spec.loader = _CallingBack(spec.loader, self._imported)  # type: ignore[assignment]

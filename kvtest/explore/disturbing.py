@@ -104,5 +104,7 @@ def _state(obj: dict[str, Any]) -> Hashable:
 
 def _intent(body: object) -> Hashable:
     if isinstance(body, list):
-        return tuple(f"{operation.get('op')} {operation.get('path')}" for operation in body if isinstance(operation, dict))
+        return tuple(
+            f"{operation.get('op')} {operation.get('path')}" for operation in body if isinstance(operation, dict)
+        )
     return _state(body) if isinstance(body, dict) else None

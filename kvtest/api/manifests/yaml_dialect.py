@@ -140,7 +140,7 @@ def line_of(text: str, path: Sequence[str | int]) -> int:
     import yaml
 
     try:
-        node = yaml.compose(text, _loader())
+        node: Any = yaml.compose(text, _loader())
     except yaml.YAMLError:  # valid JSON that is not YAML, or an anchor that is defined twice
         return 1
     line: int = node.start_mark.line

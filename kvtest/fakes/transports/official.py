@@ -89,7 +89,7 @@ class Pool(urllib3.PoolManager):
         self._caller = caller
         self._send = send
 
-    def urlopen(self, method: str, url: str, redirect: bool = True, **options: Any) -> urllib3.HTTPResponse:
+    def urlopen(self, method: str, url: str, redirect: bool = True, **options: Any) -> urllib3.HTTPResponse:  # type: ignore[override]
         __tracebackhide__ = True
         if self.home.closed:
             raise UsageError("this client belongs to a cluster that has been closed; was a thread left running?")
