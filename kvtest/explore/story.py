@@ -22,7 +22,7 @@ def tell(backend: Backend) -> str:
     for at in sorted(kept):
         excerpt.add(entries[at])
     left_out = len(entries) - len(kept)
-    return str(excerpt) + (f"\n({left_out} other writes are in the full timeline)" if left_out else "")
+    return str(excerpt) + (f"\n(and {left_out} more in the full timeline)" if left_out else "")
 
 
 def headline(failure: BaseException) -> str:
