@@ -67,7 +67,7 @@ def tool(program, tmp_path):
         def run(words, stdin=None, status=0):
             command = [path, *words.split()]
             done = subprocess.run(command, input=stdin, env=environment, capture_output=True, text=True, timeout=120)
-            assert done.returncode == status, done.stderr
+            assert status in (None, done.returncode), done.stderr
             return done.stdout + done.stderr
 
         run.path, run.environment = path, environment

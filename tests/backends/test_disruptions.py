@@ -17,7 +17,9 @@ from kvtest.cluster.cluster import backend_of
 pytestmark = pytest.mark.real_server
 
 HANGS = """
-import os, socket, threading
+import os, signal, socket, threading
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background inherits it as ignored
 
 def test_hangs(cluster):
     cluster.start("kubernetes")

@@ -105,8 +105,8 @@ def test_drain_evicts_pods(cluster, kubectl):
 def test_explain_knows_built_in_and_custom_fields(cluster, kubectl):
     cluster.apply(WIDGET_CRD)
     assert "image <string>" in " ".join(kubectl("explain pod.spec.containers").split())
-    cluster.wait_until(lambda: "clients.example.com" in kubectl("get --raw /openapi/v3"))
-    assert "How big it is." in kubectl("explain widget.spec.size")
+    # A real server publishes a CRD's schema a little after it has begun to serve it.
+    cluster.wait_until(lambda: "How big it is." in kubectl("explain widget.spec.size", status=None))
 
 
 @pytest.mark.kvtest_needs("fake-server")

@@ -286,6 +286,12 @@ def test_a_kopf_handlers_own_client_is_the_account_too(cluster, robot):
             refusals.append(refusal.body)
 
     robot.grant(rule("list watch", "configmaps"))
+    # Without these, kopf spends a minute on retries before it starts.
+    discovery = (
+        rule("list watch", "customresourcedefinitions", "apiextensions.k8s.io"),
+        rule("list watch", "namespaces"),
+    )
+    robot.grant(*discovery, kind="ClusterRole", bound_by="ClusterRoleBinding")
     cluster.start(registry, service_account="robot", namespaces=[cluster.namespace])
 
     assert robot.user in str(cluster.wait_until(lambda: refusals)[0])
