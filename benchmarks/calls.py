@@ -34,7 +34,9 @@ def cycles(effort: Effort) -> Iterator[Figure]:
     ):
         clients = (cluster.api_client, https_client, real_client, kmock_client)
         official = [partial(_official_cycle, CoreV1Api(each)) for each in clients]
-        direct, socketless, https, real, kmock = effort.medians(partial(_cycle, cluster), *official, rounds=9, batch=20)
+        direct, socketless, https, real, kmock = effort.medians(
+            partial(_cycle, cluster), *official, rounds=5, batch=100
+        )
     yield better("through `cluster`", direct, "real server", real, times=25)
     yield better("official client, no socket", socketless, "real server", real, times=5)
     yield better("official client, HTTPS", https, "real server", real, times=2)

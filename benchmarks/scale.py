@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import itertools
+import statistics
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
@@ -23,7 +24,9 @@ _A_WEEK = 7 * 24 * 3600
 
 def upgrade(effort: Effort) -> Iterator[Figure]:
     few, many = effort.size(((200, 10), (2000, 100)), ((1, 2), (4, 2)))
-    (small_time, small_memory), (time, memory) = (in_new_process(_upgrade_cost, *each) for each in (few, many))
+    # The small one runs before and after, since a machine's speed drifts in the minute that the large one takes.
+    before, (time, memory), after = (in_new_process(_upgrade_cost, *each) for each in (few, many, few))
+    small_time, small_memory = map(statistics.mean, zip(before, after, strict=True))
     large, small = (f"{guests:,} VMIs on {nodes} nodes" for guests, nodes in (many, few))
     yield within(f"start and upgrade {large}", time, small, small_time, times=13)
     yield within("the memory that they add", memory, small, small_memory, times=13, show=size)
