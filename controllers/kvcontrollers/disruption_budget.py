@@ -115,11 +115,13 @@ class DisruptionBudgetController(Controller):
         return inherited + served + self.duplicates(own)
 
     def has_served(self, budget: PodDisruptionBudget, vmi: Vmi) -> bool:
-        """Whether a migration's budget may go."""
-        for migration in self.migrations_of[vmi.key]:
-            if launchers.label_id(migration.name) == budget.labels[Label.MIGRATION_NAME]:
-                return migration.final and len(launchers.unfinished(self.pods_owned_by[vmi.uid])) <= 1
-        return True
+        """Whether a migration's budget may go. Nobody would make it again, so the server has the last word."""
+        migration = _migration_of(budget, self.migrations_of[vmi.key])
+        if migration is None:
+            return _migration_of(budget, self.client.list(Migration, vmi.namespace)) is None
+        if not migration.final or len(launchers.unfinished(self.pods_owned_by[vmi.uid])) > 1:
+            return False
+        return len(launchers.unfinished(launchers.own_pods(vmi, launchers.list_launchers(self.client, vmi.key)))) <= 1
 
     def duplicates(self, own: list[PodDisruptionBudget]) -> list[PodDisruptionBudget]:
         """A create whose reply was lost is sent again, and a pod under two budgets can never be evicted."""
@@ -150,6 +152,11 @@ class DisruptionBudgetController(Controller):
             self.recorder.warning(vmi, "FailedDelete", message)
             raise
         self.recorder.normal(vmi, "SuccessfulDelete", f"Deleted PodDisruptionBudget {budget.name}")
+
+
+def _migration_of(budget: PodDisruptionBudget, candidates: list[Migration]) -> Migration | None:
+    name = budget.labels[Label.MIGRATION_NAME]
+    return next((migration for migration in candidates if launchers.label_id(migration.name) == name), None)
 
 
 def _absent_vmi(key: str) -> Vmi:

@@ -158,6 +158,12 @@ test_deleting = table.test(
 test_the_budget_of_a_migration = table.test(
     Case("stays while it runs", given=[guest, base, for_move, source, migration("Running")]),
     Case("stays before there is a target", given=[guest, base, for_move, source, migration("Pending")]),
+    Case("stays if the cache lacks its migration", given=[guest, base, for_move], live=[migration("Running")]),
+    Case(
+        "stays if the cache lacks the second pod",
+        given=[guest, base, for_move, source, migration("Succeeded")],
+        live=[target(guest)],
+    ),
     Case("stays while two pods run", given=[guest, base, for_move, source, target(guest), migration("Succeeded")]),
     Case(
         "stays while the target is being deleted",
