@@ -5,6 +5,7 @@ from tests.mutants.hunt import hunt
 
 # These take hundreds of runs, if they are found at all, so they are left to `make mutants`.
 ELUSIVE = (
+    "arrived-guest-taken-for-a-withdrawn-change",
     "deletions-wake-no-budget",
     "earlier-state-taken-for-the-hand-off",
     "handed-off-to-a-dying-target",
