@@ -261,11 +261,11 @@ def test_a_controller_whose_cache_is_forbidden_says_so(cluster, robot):
 
 def test_a_command_gets_a_kubeconfig_of_the_account(cluster, robot):
     script = """
-import time
+import threading
 from kubernetes import client, config
 config.load_kube_config()
 print(client.AuthenticationV1Api().create_self_subject_review({}).status.user_info.username)
-time.sleep(600)
+threading.Event().wait()
 """
     program = cluster.start([sys.executable, "-c", script], service_account="robot")
 
