@@ -48,7 +48,7 @@ rules:
   verbs: [get, list, create, delete]
 - apiGroups: [forklift.cozystack.io]
   resources: [vmimportsources]
-  verbs: [list, watch]
+  verbs: [get, list, watch]
 - apiGroups: [forklift.cozystack.io]
   resources: [vmimporttasks]
   verbs: [list, watch, update]

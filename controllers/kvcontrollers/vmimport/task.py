@@ -76,7 +76,10 @@ class TaskController(Controller):
         name = task.spec.source_ref.name
         if not name:
             return "spec.sourceRef.name is empty"
-        source = self._sources.get(join_key(task.namespace, name))
+        key = join_key(task.namespace, name)
+        source = self._sources.get(key)
+        if task.status.is_true("Validated") and not (source and source.status.is_true("Ready")):
+            source = self.client.find(VMImportSource, key)  # this pass may be the last, and its verdict would stay
         if source is None:
             return f'VMImportSource "{name}" does not exist'
         ready = source.status.condition("Ready")

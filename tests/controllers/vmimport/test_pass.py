@@ -152,6 +152,14 @@ test_source = table.test(
 )
 
 
+def test_a_cache_that_is_behind_cannot_take_back_a_validation(cluster):
+    given = [RUNNING, *MAPS, plan(), migration(phase="Completed"), instance(labels=MARKERS)]
+    done = status(RUNNING, phase="Succeeded", message=ANY, completed_at=NOW, vms=ANY)
+
+    case = Case("stale source", given=given, cached=[DOWN], live=[source()], writes=[done], events=["Normal Imported"])
+    table.check(cluster, case)
+
+
 def test_recovery_clears_every_trace_of_the_wait(cluster):
     waiting = task(phase="Pending", entries=[{"id": "vm-1", "phase": "Pending", "reason": "SourceNotReady"}])
     waiting.status.report("Validated", False, "SourceNotReady", "down", 0)
