@@ -35,10 +35,12 @@ class Mishap:
     """What a test opts in to, such as `launcher-crash`."""
     kind: type[Object]
     strike: Callable[[Any], object]
-    """Does it to one object of `kind`."""
+    """Does it to one object of `kind`. If it returns a fate, that is released ten minutes later."""
     applies: Callable[[Any], bool] = lambda _: True
     changes_outcome: bool = True
     """If so, it strikes only in tests that ask for it by name."""
+    undo: Callable[[Any], object] | None = None
+    """Ends it, ten minutes later, where releasing a fate is not enough."""
 
 
 class Bundle:

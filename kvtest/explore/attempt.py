@@ -1,9 +1,9 @@
-"""One run of a test under one schedule."""
+"""One run of a test under one plan."""
 
 from __future__ import annotations
 
 import traceback
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,8 @@ from kvtest.cluster.invariants import InvariantBroken
 from kvtest.explore import oracles
 from kvtest.explore.disturbing import Disturber
 from kvtest.explore.effects import Effects
-from kvtest.explore.schedule import Point, Schedule
+from kvtest.explore.plans import Plan, Point, Strike
+from kvtest.explore.schedule import Schedule
 from kvtest.fakes.chooser import Chooser
 from kvtest.fakes.hot_loop import HotLoop
 
@@ -34,13 +35,13 @@ class Usual:
 class Attempt:
     """Whoever runs the test calls `attach` with its cluster, then `finish` if its body returns, or else `fail`."""
 
-    def __init__(self, seed: int, schedule: Schedule, also: Collection[str], usual: Usual | None = None) -> None:
+    def __init__(self, seed: int, also: Collection[str], usual: Usual, plan: Plan | None) -> None:
+        """The undisturbed run has no plan, and fills in `usual`."""
         self.seed = seed
-        self.schedule = schedule
-        self.usual = usual or Usual()
         self.failure: BaseException | None = None
         self.backend: Backend | None = None
-        self._is_undisturbed = usual is None
+        self._usual = usual
+        self._plan = plan
         self._also = also
         self._census = oracles.Census()
         self._disturber: Disturber | None = None
@@ -48,12 +49,12 @@ class Attempt:
     def attach(self, cluster: Cluster) -> None:
         self.backend = backend = backend_of(cluster)
         self._effects = Effects(backend, bundles_of(cluster), self._also)
-        self._disturber = backend.loop.chooser = Disturber(backend.loop, self._effects, self.schedule)
+        self._disturber = backend.loop.chooser = Disturber(backend.loop, self._effects, self._plan)
         backend.loop.server.observers += [self._disturber.saw, self._census.saw]
-        backend.disturbed = bool(self.schedule)
+        backend.disturbed = self._plan is not None
 
     def finish(self) -> None:
-        """Lets the cluster come to rest, still under the schedule, then consults the oracles."""
+        """Lets the cluster come to rest, still under the plan, then consults the oracles."""
         __tracebackhide__ = True
         backend = self.backend
         if backend is None or not self.explorable:
@@ -64,10 +65,10 @@ class Attempt:
         backend.loop.chooser = Chooser()
         for invariant in backend.invariants.at_rest:
             self._consult(invariant.name, partial(backend.invariants.verify, invariant))
-        if self._is_undisturbed:
-            self.usual.census = self._census.count()
+        if self._plan is None:
+            self._usual.census = self._census.count()
         elif not self._effects.changed_outcome:
-            oracles.nothing_extra(self._census.count(), self.usual.census)
+            oracles.nothing_extra(self._census.count(), self._usual.census)
         self._consult("resync", partial(oracles.resync_changes_nothing, backend))
         self._consult("restart", partial(oracles.restart_changes_nothing, backend))
 
@@ -84,18 +85,13 @@ class Attempt:
         return self._disturber.points if self._disturber else []
 
     @property
-    def behaviours(self) -> set[Hashable]:
-        return self._disturber.behaviours if self._disturber else set()
+    def strikes(self) -> list[Strike]:
+        return self._disturber.strikes if self._disturber else []
 
     @property
     def struck(self) -> Schedule:
-        """The part of the schedule whose points came up, in the order in which they did."""
-        return tuple(self._disturber.struck) if self._disturber else ()
-
-    @property
-    def last_struck(self) -> int:
-        """The place in `points` of the latest disturbance; -1 without one."""
-        return max(self._disturber.struck.values(), default=-1) if self._disturber else -1
+        """What it takes to repeat this run."""
+        return tuple(strike.disturbance for strike in self.strikes)
 
     @property
     def symptom(self) -> object:
@@ -112,11 +108,11 @@ class Attempt:
 
     def _consult(self, name: str, oracle: Callable[[], None]) -> None:
         __tracebackhide__ = True
-        if name in self.usual.waived:
+        if name in self._usual.waived:
             return
         try:
             oracle()
         except (oracles.OracleFailure, InvariantBroken):
-            if not self._is_undisturbed:
+            if self._plan:
                 raise
-            self.usual.waived.add(name)
+            self._usual.waived.add(name)

@@ -6,6 +6,7 @@ An effect is named by a word and, after spaces, its arguments. Each puts a line 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from kvtest.api.errors import UsageError, did_you_mean
@@ -21,6 +22,7 @@ from kvtest.fakes.process import Worker
 from kvtest.runtime.intercept import Send
 
 AT_DELIVERY = ("lag", "gap")
+_AT_TURN = ("stall", "resync", "restart")
 _AT_READ = ("time-out", "overtake all")
 _AT_WRITE = ("lose-reply", "crash-after", "crash-before", "refuse 500", "refuse 403", "overtake one", "overtake all")
 _AT_VERB = {"update": (*_AT_WRITE, "refuse 409"), "create": (*_AT_WRITE, "refuse 429")}
@@ -31,6 +33,7 @@ LONG_DELAY = 600.0
 """How long an opted-in fault lasts. Even those must stop, so that the run can converge."""
 _OPT_IN = ("recreate", "long-delay")
 _MOST_TARGETS = 3
+_FIRST_CHANGED = "first-changed"
 
 
 class Effects:
@@ -49,7 +52,10 @@ class Effects:
     def saw(self, commit: Commit) -> None:
         obj = commit.new or commit.old or {}
         milestone = "changed" if commit.new and commit.old else "created" if commit.new else "removed"
-        self._milestones.setdefault(obj["kind"], {})[milestone] = int(obj["metadata"]["resourceVersion"])
+        milestones = self._milestones.setdefault(obj["kind"], {})
+        milestones[milestone] = int(obj["metadata"]["resourceVersion"])
+        if milestone == "changed" and milestones.get(_FIRST_CHANGED, 0) < milestones.get("created", 0):
+            milestones[_FIRST_CHANGED] = milestones[milestone]
         if "recreate" in self._also and milestone == "created" and commit.caller.name == TEST:
             self._made_by_test[obj["metadata"]["uid"]] = view_of(obj)
         elif milestone == "removed":
@@ -69,15 +75,13 @@ class Effects:
         return (*_AT_VERB.get(request.verb, _AT_WRITE), *stale)
 
     def at_turn(self, worker: Worker) -> tuple[str, ...]:
-        effects = ["stall", *self._mishap_targets()]
-        if worker.actor.role == "controller":
-            effects += ["resync", "restart"]
-        if self._timer_in_reach():
-            effects.append("timer")
-        if "long-delay" in self._also:
-            effects.append("long-delay")
-        effects += [f"recreate {place}" for place in range(min(_MOST_TARGETS, len(self._made_by_test)))]
-        return tuple(effects)
+        effects = _AT_TURN if worker.actor.role == "controller" else ("stall",)
+        return (*effects, "long-delay") if "long-delay" in self._also else effects
+
+    def at_large(self) -> tuple[str, ...]:
+        """What may befall the cluster between any two syncs."""
+        recreations = (f"recreate {place}" for place in range(min(_MOST_TARGETS, len(self._made_by_test))))
+        return (*self.at_lull(), *recreations, *self._mishap_targets())
 
     def at_lull(self) -> tuple[str, ...]:
         return ("timer",) if self._timer_in_reach() else ()
@@ -108,7 +112,8 @@ class Effects:
             case ["stale-restart", kind, milestone]:
                 stale = {kind: str(self._milestones[kind][milestone] - 1)}
                 self._backend.invariants.expect_stale_lists()
-                story = f"crashes, and restarts with a list from before a {kind} was last {milestone}"
+                when = "first changed" if milestone == _FIRST_CHANGED else f"last {milestone}"
+                story = f"crashes, and restarts with a list from before a {kind} was {when}"
             case _:
                 stale, story = {}, f"crashes just after its {call}, and restarts"
         try:
@@ -138,19 +143,28 @@ class Effects:
                 self._faults.resync(actor)
             case ["restart"]:
                 self._faults.restart(actor)
+
+    def on_cluster(self, effect: str) -> None:
+        self._loop.delays.hasten_retries()
+        match effect.split():
             case ["timer"]:
-                self.fire_timer_first()
+                self._fire_timer_first()
             case ["recreate", place]:
                 self.changed_outcome = True
                 self._faults.recreate(list(self._made_by_test.values())[int(place)])
             case _:
-                mishap, target = self._mishap_targets()[effect]
-                self.changed_outcome |= mishap.changes_outcome
-                self._faults.note("cluster", f"{mishap.name} strikes {target}")
-                if isinstance(fate := mishap.strike(target), Fate):
-                    self._loop.delays.end_at(self._loop.clock.now() + LONG_DELAY, fate.release)
+                self._cause(*self._mishap_targets()[effect])
 
-    def fire_timer_first(self) -> None:
+    def _cause(self, mishap: Mishap, target: Object) -> None:
+        self.changed_outcome |= mishap.changes_outcome
+        self._faults.note("cluster", f"{mishap.name} strikes {target}")
+        end = self._loop.clock.now() + LONG_DELAY
+        if isinstance(fate := mishap.strike(target), Fate):
+            self._loop.delays.end_at(end, fate.release)
+        if mishap.undo:
+            self._loop.delays.end_at(end, partial(mishap.undo, target))
+
+    def _fire_timer_first(self) -> None:
         worker, due = self._timer_in_reach(), self._loop.next_due()
         if worker and due:
             self._faults.note(worker.actor.name, "its timer fires before the rest have caught up")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
 from kvtest.explore.attempt import Attempt, Usual
+from kvtest.explore.plans import Plan, following
 from kvtest.explore.schedule import Schedule
 from kvtest.explore.search import Search
 from kvtest.explore.shrink import shrink
@@ -40,24 +41,24 @@ class Exploration:
         self._run_test = run_test
         self._seed = seed
         self._also = also
-        self._usual: Usual | None = None
+        self._usual = Usual()
 
     def search(self, budget: int) -> None:
         """Leaves the smallest failing schedule in `found`, if there is one within `budget` runs."""
         undisturbed = self._run_undisturbed()
         if undisturbed.failure or not undisturbed.explorable:
             return
-        _must_agree(undisturbed, self.run(()), "Two undisturbed runs differ")
-        search = Search(undisturbed, random.Random(self._seed))
+        _must_agree(undisturbed, self.run(None), "Two undisturbed runs differ")
+        search = Search(undisturbed.points, random.Random(self._seed))
         self.coverage.singles = search.singles
-        for schedule in islice(search, budget):
-            attempt = self.run(schedule)
+        for plan in islice(search, budget):
+            attempt = self.run(plan)
             self.coverage.runs += 1
             self.coverage.singles_tried = search.singles_tried
             if attempt.failure:
                 self._pin_down(attempt)
                 return
-            search.learn(attempt)
+            search.learn(attempt.points, attempt.strikes)
         self.coverage.budget_ran_out = self.coverage.runs == budget
 
     def replay(self, schedule: Schedule) -> None:
@@ -67,22 +68,27 @@ class Exploration:
 
     def final_attempt(self) -> Attempt:
         """For the run that is reported: under the schedule that was found, or else undisturbed."""
-        return Attempt(self._seed, self.found, self._also, self._usual if self.found else None)
+        return self._attempt(following(self.found) if self.found else None)
 
-    def _run_undisturbed(self) -> Attempt:
-        attempt = self.run(())
-        self._usual = attempt.usual
-        self.coverage.waived = sorted(attempt.usual.waived)
+    def run(self, plan: Plan | None) -> Attempt:
+        attempt = self._attempt(plan)
+        self._run_test(attempt)
         return attempt
 
-    def run(self, schedule: Schedule) -> Attempt:
-        attempt = Attempt(self._seed, schedule, self._also, self._usual if schedule else None)
-        self._run_test(attempt)
+    def _attempt(self, plan: Plan | None) -> Attempt:
+        if plan is None:
+            self._usual = Usual()
+        return Attempt(self._seed, self._also, self._usual, plan)
+
+    def _run_undisturbed(self) -> Attempt:
+        attempt = self.run(None)
+        self.coverage.waived = sorted(self._usual.waived)
         return attempt
 
     def _pin_down(self, failed: Attempt) -> None:
         smallest = shrink(failed, self.run)
-        _must_agree(smallest, self.run(smallest.struck), f"A run failed with {smallest.failure!r:.300}, but not again")
+        again = self.run(following(smallest.struck))
+        _must_agree(smallest, again, f"A run failed with {smallest.failure!r:.300}, but not again")
         if not smallest.struck:
             raise Unrepeatable(
                 f"Not deterministic: it began to fail with no fault at all: {failed.failure!r:.300}\n{_CAUSES}"

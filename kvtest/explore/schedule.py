@@ -33,22 +33,6 @@ class Disturbance(NamedTuple):
 Schedule: TypeAlias = tuple[Disturbance, ...]
 
 
-class Point(NamedTuple):
-    """A moment of a run at which something could go otherwise."""
-
-    site: str
-    nth: int
-    effects: tuple[str, ...]
-    process: str
-    kind: str
-    """Of the object that is written, read or delivered; empty for an actor's turn."""
-    flavour: object
-    """Points of one site and flavour are much alike, so the search tries one of each before a second of any."""
-
-    def disturbed(self, effect: str) -> Disturbance:
-        return Disturbance(digest(self.site), self.nth, digest(effect))
-
-
 @lru_cache(maxsize=4096)
 def digest(name: str) -> bytes:
     return _digest(name.encode())

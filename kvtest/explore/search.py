@@ -1,150 +1,131 @@
-"""Which schedule to try next.
+"""Which plan to try next.
 
-Runs alternate between two strategies, from the first:
+Runs alternate, from the first, between a *sweep* and combinations. The sweep tries each single fault of the undisturbed
+run alone: the likeliest first, and one of each sort before a second of any. Combinations are of two styles, in turn:
 
-- A *sweep* of single disturbances, over every point of the undisturbed run. The likeliest come first, and one point of
-  each flavour comes before a second of any.
-- *Combinations*: an earlier run, plus one more disturbance soon after its last. Runs that showed new behaviour are
-  picked more often, as are those whose sort of disturbance is rare. A few pairs are so telling that they go first.
+- A *broad* one takes several untried faults of one family, far apart. A run costs the same however many it holds, and
+  nearly all are harmless, so this covers ground fast. Families are not mixed, as a restart would hide a lost wake-up.
+- A *deep* one follows each of two faults with one or two more, while the first is still felt. Those are picked as the
+  run goes, so they reach points that only a fault brings about. Faults that led to new behaviour open more often.
 """
 
 from __future__ import annotations
 
 import random
-from collections import Counter, deque
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import cycle
 
-from kvtest.explore.attempt import Attempt
-from kvtest.explore.schedule import Disturbance, Point, Schedule, digest
+from kvtest.explore.plans import Plan, Point, Strike, echoing
+from kvtest.explore.promise import affinity, promise, promise_as_opener
+from kvtest.explore.schedule import Schedule
 
-MOST_DISTURBANCES = 4
-_LOOK_AHEAD = 150
-_DRAWS = 50
-
-_PROMISE = {
-    "lose-reply": 16.0,
-    "lag": 10.0,
-    "refuse 500": 9.0,
-    "recreate": 8.0,
-    "crash-after": 6.0,
-    "gap": 6.0,
-    "timer": 6.0,
-    "mishap": 4.0,
-    "long-delay": 4.0,
-    "stall": 3.0,
-    "time-out": 1.5,
-    "overtake all": 3.0,
-    "stale-restart": 1.0,
-    "overtake one": 0.7,
-    "crash-before": 0.7,
-    "refuse": 0.4,
-    "resync": 0.3,
-    "restart": 0.3,
-}
-"""How likely each effect is to expose a bug, relative to the others."""
-
-
-@dataclass
-class _Parent:
-    schedule: Schedule
-    last: Point
-    ahead: list[Point]
-    energy: float
+_BREADTH = 6
+_OPENERS = 2
+_FELT_FOR = 20
+"""Points. Two faults that are further apart than this seldom add up, unless the first holds something back."""
+_SHARE_OF_A_TRY = 0.5
+"""What a fault counts for in company, where another may have hidden what it did."""
+_NEW_GROUND = 5.0
+_PATIENCE = 50
 
 
 class Search:
-    def __init__(self, undisturbed: Attempt, dice: random.Random) -> None:
+    def __init__(self, undisturbed: Sequence[Point], dice: random.Random) -> None:
         self._dice = dice
-        self._sweep = deque(self._in_order_of_promise(undisturbed.points))
-        self.singles = len(self._sweep)
-        self._follow_ups: deque[Schedule] = deque()
-        self._parents: list[_Parent] = []
-        self._sorts: Counter[tuple[str, str]] = Counter()
-        self._tried: set[Schedule] = set()
-        self._behaviours: set[Hashable] = set(undisturbed.behaviours)
+        self._singles = [Strike(point, effect) for point in undisturbed for effect in point.effects]
+        self._unswept = {strike: promise(strike) * dice.uniform(0.7, 1.3) for strike in self._singles}
+        self._usual = {point.flavour for point in undisturbed}
+        self._seen = set(self._usual)
+        self._tries: defaultdict[Hashable, float] = defaultdict(float)
+        """By the sort of a strike, by its sort and repeat, and by a pair of sorts."""
+        self._discoveries: Counter[Hashable] = Counter()
+        self._openings: Counter[Hashable] = Counter()
+        self._schedules: set[Schedule] = set()
+        self._repeats = 0
+
+    @property
+    def singles(self) -> int:
+        return len(self._singles)
 
     @property
     def singles_tried(self) -> int:
-        return self.singles - len(self._sweep)
+        return len(self._singles) - len(self._unswept)
 
-    def __iter__(self) -> Iterator[Schedule]:
-        """Ends only when it finds nothing left to try."""
-        while True:
-            before = len(self._tried)
-            for strategy in (self._single, self._combination):
-                if schedule := strategy():
-                    self._tried.add(schedule)
-                    yield schedule
-            if len(self._tried) == before:
-                return
+    def __iter__(self) -> Iterator[Plan]:
+        """Ends once the sweep is complete, and combinations only repeat earlier ones."""
+        styles = cycle((self._deep, self._broad))
+        while self._unswept or (self._singles and self._repeats < _PATIENCE):
+            if self._unswept:
+                single = max(self._unswept, key=self._need)
+                del self._unswept[single]
+                yield echoing([single])
+            yield next(styles)() if self._unswept else self._deep()
 
-    def learn(self, run: Attempt) -> None:
-        novelty = len(run.behaviours - self._behaviours)
-        self._behaviours |= run.behaviours
-        if run.struck != run.schedule or len(run.schedule) >= MOST_DISTURBANCES:
-            return
-        last, *ahead = run.points[run.last_struck : run.last_struck + _LOOK_AHEAD]
-        if not ahead:
-            return
-        effect = next(name for name in last.effects if digest(name) == run.schedule[-1].effect)
-        self._sorts[last.site, effect] += 1
-        rarity = self._sorts[last.site, effect] ** -0.5
-        energy = rarity * _promise(effect) ** 0.5 * (1 + 3 * min(novelty, 4)) / len(run.schedule) ** 2
-        self._parents.append(_Parent(run.schedule, last, ahead, energy))
-        if len(run.schedule) == 1:
-            self._follow_ups += [(*run.schedule, sequel) for sequel in islice(_sequels(effect, last, ahead), 1)]
+    def learn(self, points: Sequence[Point], strikes: Sequence[Strike]) -> None:
+        """From a run that passed."""
+        schedule = tuple(strike.disturbance for strike in strikes)
+        self._repeats = self._repeats + 1 if schedule in self._schedules else 0
+        self._schedules.add(schedule)
+        for strike, until in zip(strikes, [*(later.point.place for later in strikes[1:]), None], strict=False):
+            self._tries[strike.sort] += 1 if len(strikes) == 1 else _SHARE_OF_A_TRY
+            self._tries[strike.sort, strike.point.repeat] += 1
+            new = {point.flavour for point in points[strike.point.place : until] if point.is_call} - self._seen
+            self._seen |= new
+            self._discoveries[strike.sort] += len(new)
 
-    def _single(self) -> Schedule | None:
-        return (self._sweep.popleft(),) if self._sweep else None
+    def _need(self, single: Strike) -> float:
+        sort = single.sort
+        return self._unswept[single] / (1 + self._tries[sort] + self._tries[sort, single.point.repeat]) ** 2
 
-    def _combination(self) -> Schedule | None:
-        if self._follow_ups:
-            return self._follow_ups.popleft()
-        for _ in range(_DRAWS if self._parents else 0):
-            (parent,) = self._dice.choices(self._parents, [parent.energy for parent in self._parents])
-            parent.energy *= 0.8
-            schedule = (*parent.schedule, self._after(parent))
-            if schedule not in self._tried:
-                return schedule
+    def _fertility(self, single: Strike) -> float:
+        sort = single.sort
+        worth = promise_as_opener(single) * (1 + min(self._discoveries[sort], 4) / 2) / (1 + single.point.repeat)
+        return worth * self._dice.uniform(0.7, 1.3) / (1 + self._openings[sort]) ** 2
+
+    def _broad(self) -> Plan:
+        first, *rest = sorted(self._unswept, key=self._need, reverse=True)
+        return echoing(_far_apart([first, *(one for one in rest if one.family == first.family)], _BREADTH))
+
+    def _deep(self) -> Plan:
+        openers = _far_apart(sorted(self._singles, key=self._fertility, reverse=True), _OPENERS)
+        self._openings.update(opener.sort for opener in openers)
+        opening = echoing(openers)
+        eagerness = 10 ** self._dice.uniform(-3, -1.7)
+        latest: Strike | None = None
+        follow_ups = 0
+
+        def plan(point: Point) -> str | None:
+            nonlocal latest, follow_ups
+            if effect := opening(point):
+                latest, follow_ups = Strike(point, effect), self._dice.choice((1, 1, 2))
+            elif latest and follow_ups and (sequel := self._sequel(latest, point, eagerness)):
+                latest, follow_ups, effect = sequel, follow_ups - 1, sequel.effect
+            return effect
+
+        return plan
+
+    def _sequel(self, latest: Strike, point: Point, eagerness: float) -> Strike | None:
+        is_new_ground = point.is_call and point.flavour not in self._usual
+        if not (is_new_ground or point.delayed or point.place - latest.point.place <= _FELT_FOR):
+            return None
+        for sequel in (Strike(point, effect) for effect in point.effects):
+            pair = (latest.sort, sequel.sort)
+            odds = promise(sequel) * affinity(latest, sequel) * (_NEW_GROUND if is_new_ground else 1)
+            if self._dice.random() < eagerness * odds / (1 + self._tries[pair]) ** 3:
+                self._tries[pair] += 1
+                return sequel
         return None
 
-    def _after(self, parent: _Parent) -> Disturbance:
-        weights = [
-            sum(map(_promise, point.effects)) * (3 if _related(parent.last, point) else 1) / (3 + distance) ** 1.5
-            for distance, point in enumerate(parent.ahead)
-        ]
-        (point,) = self._dice.choices(parent.ahead, weights)
-        (effect,) = self._dice.choices(point.effects, [_promise(effect) for effect in point.effects])
-        return point.disturbed(effect)
 
-    def _in_order_of_promise(self, points: list[Point]) -> list[Disturbance]:
-        """A shuffle weighted by promise: each draws the time at which it comes up."""
-        alike: Counter[Hashable] = Counter()
-        draws = []
-        for point in points:
-            alike[point.site, point.flavour] += 1
-            repeat = alike[point.site, point.flavour]
-            for effect in point.effects:
-                draws.append((self._dice.uniform(0.5, 1.5) * repeat**2 / _promise(effect), point.disturbed(effect)))
-        return [disturbance for _, disturbance in sorted(draws)]
-
-
-def _sequels(effect: str, struck: Point, ahead: list[Point]) -> Iterator[Disturbance]:
-    """What would make the most of a disturbance."""
-    for point in ahead:
-        if effect == "lose-reply" and "lag" in point.effects and _related(struck, point):
-            yield point.disturbed("lag")  # the sender cannot tell whether its write landed, and its cache says no
-        elif effect == "lag" and point.site == "lull":
-            yield point.disturbed("timer")  # a controller that polls acts on what is no longer there
-        elif effect == "gap":  # an object comes or goes while nobody is looking
-            yield from (point.disturbed(name) for name in point.effects if name.startswith(("recreate", "mishap")))
-
-
-def _promise(effect: str) -> float:
-    return _PROMISE.get(effect) or _PROMISE[effect.partition(" ")[0]]
-
-
-def _related(one: Point, other: Point) -> bool:
-    return bool(one.kind) and (one.process, one.kind) == (other.process, other.kind)
+def _far_apart(candidates: Iterable[Strike], most: int) -> list[Strike]:
+    """The first few that keep their distance, and are of different sorts."""
+    chosen: list[Strike] = []
+    for strike in candidates:
+        if all(
+            abs(strike.point.place - other.point.place) > _FELT_FOR and strike.sort != other.sort for other in chosen
+        ):
+            chosen.append(strike)
+            if len(chosen) == most:
+                break
+    return chosen

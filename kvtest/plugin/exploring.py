@@ -220,10 +220,11 @@ def _explain_a_pass(plan: _Plan, attempt: Attempt) -> None:
     __tracebackhide__ = True
     if not plan.token:
         pytest.fail("Not deterministic: a schedule failed twice while exploring, but not a third time.", pytrace=False)
-    if missed := len(attempt.schedule) - len(attempt.struck):
+    faults = len(plan.exploration.found) if plan.exploration else 0
+    if missed := faults - len(attempt.struck):
         pytest.fail(
             f"The code has changed too much for the replay token {plan.token}: {missed} of its "
-            f"{len(attempt.schedule)} faults no longer have a place to strike. Explore the test again.",
+            f"{faults} faults no longer have a place to strike. Explore the test again.",
             pytrace=False,
         )
 
@@ -248,7 +249,7 @@ def _tell_story(
     ]
     if k8s := item.config.getoption("kvtest_k8s"):
         command.append(f"--kvtest-k8s={k8s}")
-    command.append(f"--kvtest-replay={to_token(attempt.seed, attempt.schedule)}")
+    command.append(f"--kvtest-replay={to_token(attempt.seed, exploration.found)}")
     longrepr.addsection("kvtest explorer", f"{title}\n{story.tell(attempt.backend)}\nReplay: {shlex.join(command)}")
     if longrepr.reprcrash:
         longrepr.reprcrash.message = title

@@ -8,6 +8,9 @@ from kvtest import FakeCluster
 from kvtest.api.core import ConfigMap, Secret
 from kvtest.cluster.timeline import Note
 from kvtest.explore.exploration import Exploration, Unrepeatable
+from kvtest.explore.plans import following
+from kvtest.explore.schedule import Disturbance, digest
+from kvtest.explore.shrink import shrink
 from kvtest.runtime import ApiError, Controller, Expectations
 from tests.copier import CarefulCopier, Copier, original
 
@@ -189,11 +192,8 @@ def test_code_that_is_not_deterministic_is_reported_as_such():
 
 
 def test_shrinking_drops_the_faults_that_do_not_matter():
-    from kvtest.explore.schedule import Disturbance, digest
-    from kvtest.explore.shrink import shrink
-
     exploration, smallest = explore(copying(Copier))
     idle = Disturbance(digest("turn copier"), 0, digest("resync"))
-    padded = exploration.run((idle, *smallest.schedule))
+    padded = exploration.run(following((idle, *smallest.struck)))
     assert len(padded.struck) == 2
     assert shrink(padded, exploration.run).struck == smallest.struck

@@ -1,4 +1,4 @@
-"""A mutant is a defect that the original controllers had, put back into ours for the length of one pytest run."""
+"""A mutant is a defect that is put into our controllers for the length of one pytest run."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -17,5 +17,5 @@ def mutant(scenario):
 
 
 def all_mutants():
-    modules = [import_module(f"tests.mutants.{name}") for name in ("kubevirt", "vm_import")]
+    modules = [import_module(f"tests.mutants.{name}") for name in ("kubevirt", "vm_import", "further")]
     return {each.name: each for module in modules for each in vars(module).values() if isinstance(each, Mutant)}

@@ -3,13 +3,17 @@ import pytest
 from tests.mutants.catalogue import all_mutants
 from tests.mutants.hunt import hunt
 
-# These take hundreds of runs, if they are found at all, so they are left to `make mutants`.
+# These take over a hundred runs, if they are found at all, so they are left to `make mutants`.
 ELUSIVE = (
-    "arrived-guest-taken-for-a-withdrawn-change",
+    "conflict-fails-the-vm",
     "deletions-wake-no-budget",
-    "earlier-state-taken-for-the-hand-off",
+    "guest-evacuated-on-the-caches-word",
     "handed-off-to-a-dying-target",
+    "launcher-created-on-the-caches-word",
+    "migration-failed-on-the-caches-word",
+    "migrations-budget-deleted-on-the-caches-word",
     "missing-pod-is-evicted",
+    "phase-waits-for-a-state-that-has-passed",
 )
 
 

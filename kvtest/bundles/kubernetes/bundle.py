@@ -84,6 +84,10 @@ class Kubernetes(NodeVerbs):
         def is_starting(pod: Pod) -> bool:
             return pod.status.phase == "Pending"
 
+        def revive(node: Node) -> None:
+            if node.name in self._deaths:
+                self.revive_node(node)
+
         return [
             Mishap("pod-crash", Pod, self.crash, is_running),
             Mishap("pod-deletion", Pod, self._client.delete, lambda pod: not pod.deleting and not pod.finished),
@@ -91,7 +95,7 @@ class Kubernetes(NodeVerbs):
             Mishap("image-pull-failure", Pod, self.keep_pending, is_starting),
             Mishap("no-node-fits", Pod, self.keep_unschedulable, lambda pod: not pod.spec.node_name),
             Mishap("no-container-statuses", Pod, self.hide_container_statuses, is_starting),
-            Mishap("node-death", Node, self.kill_node, lambda node: node.status.is_true("Ready")),
+            Mishap("node-death", Node, self.kill_node, lambda node: node.status.is_true("Ready"), undo=revive),
         ]
 
     @cached_property
