@@ -108,11 +108,19 @@ class DisruptionBudgetController(Controller):
 
     def unwanted(self, vmi: Vmi | None, existing: list[PodDisruptionBudget]) -> list[PodDisruptionBudget]:
         if vmi is None or not budgets.is_protected(vmi):
-            return existing
+            return self.protecting_nobody(existing)
         own = [budget for budget in existing if budget.controller.uid == vmi.uid]
         inherited = [budget for budget in existing if budget.controller.uid != vmi.uid]
         served = [budget for budget in own if not is_base(budget) and self.has_served(budget, vmi)]
-        return inherited + served + self.duplicates(own)
+        return self.protecting_nobody(inherited) + served + self.duplicates(own)
+
+    def protecting_nobody(self, suspects: list[PodDisruptionBudget]) -> list[PodDisruptionBudget]:
+        """A cache from the past may lack the VMI, or hold its predecessor, and the guest would be left unprotected."""
+        if all(budget.deleting for budget in suspects):
+            return []
+        live = self.client.find(Vmi, by_owning_vmi(suspects[0])[0])
+        protected_uid = live.uid if live and budgets.is_protected(live) else None
+        return [budget for budget in suspects if budget.controller.uid != protected_uid]
 
     def has_served(self, budget: PodDisruptionBudget, vmi: Vmi) -> bool:
         """Whether a migration's budget may go. Nobody would make it again, so the server has the last word."""

@@ -130,6 +130,14 @@ test_deleting = table.test(
     Case(
         "an older one that is going leaves the newer in place", given=[guest, aged(held(base), 9), budget(guest, "new")]
     ),
+    *(
+        Case(f"none goes because the cache {flaw}", given=[base], cached=cached, live=[guest], sync=guest)
+        for flaw, cached in {
+            "lacks the guest": [],
+            "holds the guest from before it was protected": [unprotected],
+            "holds its predecessor": [with_strategy(predecessor)],
+        }.items()
+    ),
     Case("one that is going is not deleted again", given=[unprotected, held(base)]),
     Case("one without an owner is never touched", given=[unprotected, unowned]),
     Case(

@@ -67,6 +67,11 @@ test_starting = table.test(
     starts("running: true means always", legacy(always, True)),
     starts("once", stopped("Once")),
     starts("rerun, the first time", stopped("RerunOnFailure", runStrategy="Halted")),
+    Case(
+        "not while an earlier VMI is going, even if the VM has no status yet",
+        given=[blank := but(stopped("RerunOnFailure"), status=None), deleting(own())],
+        writes=[status(blank, printable_status="Stopping", created=True, ready=True, conditions=[READY])],
+    ),
     starts("rerun, on request", stopped("RerunOnFailure", stateChangeRequests=START)),
     Case("not rerun without a request", given=[stopped("RerunOnFailure")]),
     Case("not halted", given=[stopped("Halted")]),

@@ -12,6 +12,7 @@ from kvtest.api.times import format_time
 from kvtest.runtime.patches import still, swap
 
 _STATE = "/status/migrationState"
+_LABELS = "/metadata/labels"
 
 
 def hand_off(migration: Migration, vmi: Vmi, source: Pod | None, target: Pod) -> list[Json]:
@@ -25,7 +26,9 @@ def hand_off(migration: Migration, vmi: Vmi, source: Pod | None, target: Pod) ->
         target_node=target.spec.node_name,
         target_pod=target.name,
     )
-    return [still("/metadata/uid", vmi.uid), *swap(_STATE, vmi, handed), *swap("/metadata/labels", vmi, handed)]
+    # An earlier migration to the same node may have left the label in the cache, after the node has removed it.
+    labelling = swap(_LABELS, vmi, handed) or [still(_LABELS, vmi.labels)]
+    return [still("/metadata/uid", vmi.uid), *swap(_STATE, vmi, handed), *labelling]
 
 
 def request_abort(state: MigrationState) -> list[Json]:

@@ -38,7 +38,8 @@ def _record_start_failure(vm: VirtualMachine, vmi: Vmi | None, now: float) -> No
     earlier = vm.status.start_failure
     has_run = vmi is not None and VmiPhase.RUNNING in (vmi.status.phase, *vmi.status.phases)
     if has_run or run_strategy(vm) in (RunStrategy.HALTED, RunStrategy.MANUAL):
-        vm.status.raw.pop("startFailure", None)
+        if earlier:
+            del vm.status.raw["startFailure"]
     elif vmi and vmi.final and vmi.uid != earlier.last_failed_vmi_uid:
         count = earlier.consecutive_fail_count + 1
         retry_after = format_time(now + min(LONGEST_BACK_OFF_SECONDS, 10 * count**2))

@@ -37,7 +37,8 @@ class VmiController(Controller):
         self.migrations_of = self.watch(Migration).index(migrations.by_vmi)
         self.vmis = self.watch(Vmi)
         self.vmis.on_change(self.enqueue)
-        self.watch(Pod, labels=launchers.CACHED_PODS).subscribe(
+        self.pods = self.watch(Pod, labels=launchers.CACHED_PODS)
+        self.pods.subscribe(
             on_add=self.pod_changed, on_update=lambda _, pod: self.pod_changed(pod), on_delete=self.pod_deleted
         )
 
@@ -57,6 +58,8 @@ class VmiController(Controller):
             return
 
         pods = launchers.own_pods(vmi, listed)
+        if not all(self.pods.get(pod.key) for pod in pods):
+            self.queue.add_after(key, POLL_SECONDS)  # should it go within a gap in the watch, no event would tell
         for pod in self.unwanted_pods(vmi, listed):
             self.delete_pod(pod, vmi)
         if vmi.status.phase in (Phase.UNSET, Phase.PENDING) and not vmi.deleting:

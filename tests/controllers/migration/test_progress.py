@@ -110,6 +110,15 @@ test_the_hand_off = table.test(
         events=[HANDED_OVER],
     ),
     Case(
+        "is not made on a cache that still has an earlier migration's label",
+        given=[scheduled, source, ready_target],
+        cached=[but(guest, metadata={"labels": TO_NODE02})],
+        live=[guest],
+        writes=[refused(patch(guest), 422)],
+        events=["Warning FailedHandOver"],
+        error=True,
+    ),
+    Case(
         "copes with a VMI that has no labels",
         given=[scheduled, but(guest, metadata={"labels": None}), source, ready_target],
         writes=[patch(guest, labels=TO_NODE02, status={"migrationState": NEW_STATE})],

@@ -140,16 +140,18 @@ test_starting = table.test(
     ),
     Case("nothing is done if pods cannot be listed", given=[pending], faults=[fail("list", Pod)], error=True),
     Case(
-        "a launcher that only the server knows of is kept",
+        "a launcher that only the server knows of is kept, and polled since the watch may never show it",
         given=[pending],
         live=[starting_pod],
         writes=[update(pending, status=NOW_SCHEDULING)],
+        requeue=5,
     ),
     Case(
         "a stale VMI neither replaces its launcher nor overwrites its phase",
         cached=[pending],
         live=[running, pod],
         writes=[refused(update(pending), 409)],
+        requeue=5,
         error=Conflict,
     ),
     Case(
@@ -311,6 +313,7 @@ test_on_a_node = table.test(
         cached=[running],
         live=[but(running, status={"nodeName": "node02"}), second_pod],
         writes=[refused(patch(running), 422)],
+        requeue=5,
         error=Invalid,
     ),
     Case(
@@ -318,6 +321,7 @@ test_on_a_node = table.test(
         cached=[running],
         live=[but(running, status={"migrationMethod": "LiveMigration"}), pod, second_pod],
         writes=[patch(running, status={"activePods": {second_pod.uid: "node02"}})],
+        requeue=5,
     ),
     Case(
         "an earlier launcher on the same node is listed, but not taken for the current one",
