@@ -13,7 +13,7 @@ from kvtest.api.core import Pod
 from kvtest.backends.apiserver.backend import ApiServerProvider
 from kvtest.backends.fake import DEFAULT_K8S
 from kvtest.backends.provider import Settings
-from kvtest.explore.attempt import Attempt
+from kvtest.explore.attempt import Attempt, Terms
 from kvtest.explore.exploration import Exploration
 from kvtest.tables import ANY, Case, Table, create, update
 
@@ -49,7 +49,7 @@ def explored_run(effort: Effort) -> Iterator[Figure]:
     runs = effort.size(30, 1)
 
     def explore() -> None:
-        exploration = Exploration(_under_the_explorer, seed=0)
+        exploration = Exploration(_under_the_explorer, Terms())
         exploration.search(runs)
         if exploration.coverage.runs != runs or exploration.found:
             raise AssertionError(f"the scenario did not pass {runs} explored runs")

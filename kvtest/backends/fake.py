@@ -70,7 +70,6 @@ class FakeBackend(Backend):
         """Also makes an official client or a kubeconfig for any other caller."""
         self.socketless_address = self.outsiders.address
         self._api_client: Any = None
-        self._is_behind = False
         self.rbac = Authorizer(self.server, self._saw_refusal)
         self._refusals: dict[str, str] = {}
 
@@ -126,15 +125,15 @@ class FakeBackend(Backend):
 
     def wait_until_gone(self, holds: Callable[[], bool], timeout: float) -> bool:
         __tracebackhide__ = True
-        if not self.disturbed:
+        if not self._loop.chooser.hurries:
             return self.wait_until(holds, timeout)
-        self._is_behind = self._wait(holds, timeout, lambda: iter(self._loop.step, False))
-        return self._is_behind
+        self.is_behind = self._wait(holds, timeout, lambda: iter(self._loop.step, False))
+        return self.is_behind
 
     def catch_up(self) -> None:
         __tracebackhide__ = True
-        if self._is_behind:
-            self._is_behind = False
+        if self.is_behind:
+            self.is_behind = False
             self.settle()
 
     def come_to_rest(self) -> None:
@@ -187,17 +186,25 @@ class FakeBackend(Backend):
     def _wait(self, holds: Callable[[], bool], timeout: float, run_on: Callable[[], Iterable[object]]) -> bool:
         """Once it holds, what is runnable at that instant still runs, for as long as it goes on holding."""
         __tracebackhide__ = True
-        self._is_behind, self._loop.waiting = False, True
+        self.is_behind, deadline = False, self.clock.now() + timeout
+        while self._comes_about(holds, timeout):
+            if self._loop.chooser.ends_wait(self._lasts(holds, run_on())):
+                return True
+            timeout = max(0, deadline - self.clock.now())
+        return False
+
+    def _comes_about(self, holds: Callable[[], bool], timeout: float) -> bool:
+        __tracebackhide__ = True
+        self._loop.waiting = True
         try:
-            if not holds() and not any(holds() for _ in self.outsiders.moments(timeout)):
-                return False
+            return holds() or any(holds() for _ in self.outsiders.moments(timeout))
         finally:
             self._loop.waiting = False
+
+    def _lasts(self, holds: Callable[[], bool], steps: Iterable[object]) -> bool:
+        __tracebackhide__ = True
         seen = self.timeline.total
-        for _ in run_on():
-            if seen != (seen := self.timeline.total) and not holds():
-                break
-        return True
+        return all(seen == (seen := self.timeline.total) or holds() for _ in steps)
 
     def _is_untouched(self) -> bool:
         start = self._prebuilt.server

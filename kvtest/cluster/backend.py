@@ -33,6 +33,8 @@ class Backend(ABC):
     """How many seconds, on its own clock, a wait lasts by default."""
     disturbed = False
     """The explorer is injecting faults, so events may be lost, and a test's own faults may miss their calls."""
+    is_behind = False
+    """The test has gone on from `wait_until_gone`, and `catch_up` has not been called since."""
     socketless_address = ""
     """What the official client takes for the server's URL, if it can reach it with no socket."""
 

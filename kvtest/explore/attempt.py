@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 
-import kvtest
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.cluster import Cluster, backend_of, bundles_of
 from kvtest.cluster.invariants import InvariantBroken
@@ -17,10 +15,20 @@ from kvtest.explore.disturbing import Disturber
 from kvtest.explore.effects import Effects
 from kvtest.explore.plans import Plan, Point, Strike
 from kvtest.explore.schedule import Schedule
+from kvtest.explore.waits import OUR_CODE, Waits
 from kvtest.fakes.chooser import Chooser
 from kvtest.fakes.hot_loop import HotLoop
 
-_OUR_CODE = Path(kvtest.__file__).parent
+
+@dataclass(frozen=True)
+class Terms:
+    """What a test says of how it is to be explored."""
+
+    seed: int = 0
+    also: Collection[str] = ()
+    """Faults that change the outcome."""
+    may_vary: Collection[str] = ()
+    """Kinds whose number rightly depends on timing."""
 
 
 @dataclass
@@ -30,28 +38,35 @@ class Usual:
     census: dict[oracles.Family, list[str]] = field(default_factory=dict)
     waived: set[str] = field(default_factory=set)
     """Checks at rest that fail even undisturbed, as they may in a test that ends with a pod stuck on purpose."""
+    lasting_waits: dict[Hashable, bool] = field(default_factory=dict)
 
 
 class Attempt:
     """Whoever runs the test calls `attach` with its cluster, then `finish` if its body returns, or else `fail`."""
 
-    def __init__(self, seed: int, also: Collection[str], usual: Usual, plan: Plan | None) -> None:
+    def __init__(self, terms: Terms, usual: Usual, plan: Plan | None, *, hurries: bool) -> None:
         """The undisturbed run has no plan, and fills in `usual`."""
-        self.seed = seed
+        self.seed = terms.seed
         self.failure: BaseException | None = None
+        self.body_passed = False
+        self.failed_in_a_hurry = False
+        """It failed after a wait for "gone" and before the cluster had caught up, so it may have looked too soon."""
         self.backend: Backend | None = None
         self._usual = usual
         self._plan = plan
-        self._also = also
+        self._terms = terms
+        self.hurries = hurries
         self._census = oracles.Census()
         self._disturber: Disturber | None = None
 
     def attach(self, cluster: Cluster) -> None:
         self.backend = backend = backend_of(cluster)
-        self._effects = Effects(backend, bundles_of(cluster), self._also)
-        self._disturber = backend.loop.chooser = Disturber(backend.loop, self._effects, self._plan)
+        self._effects = Effects(backend, bundles_of(cluster), self._terms.also)
+        waits = Waits(self._usual.lasting_waits, learning=self._plan is None)
+        self._disturber = Disturber(backend.loop, self._effects, self._plan, waits, hurries=self.hurries)
+        backend.loop.chooser = self._disturber
         backend.loop.server.observers += [self._disturber.saw, self._census.saw]
-        backend.disturbed = self._plan is not None
+        backend.disturbed = self.is_disturbed
 
     def finish(self) -> None:
         """Lets the cluster come to rest, still under the plan, then consults the oracles."""
@@ -60,6 +75,9 @@ class Attempt:
         if backend is None or not self.explorable:
             return
         self._effects.check_opt_ins()
+        may_vary = [backend.admin.resolve(kind).KIND.name for kind in self._terms.may_vary]
+        self.body_passed = True
+        backend.catch_up()
         backend.loop.paused.clear()
         self._consult("rest", partial(oracles.comes_to_rest, backend))
         backend.loop.chooser = Chooser()
@@ -68,12 +86,17 @@ class Attempt:
         if self._plan is None:
             self._usual.census = self._census.count()
         elif not self._effects.changed_outcome:
-            oracles.nothing_extra(self._census.count(), self._usual.census)
+            oracles.nothing_extra(self._census.count(), self._usual.census, may_vary)
         self._consult("resync", partial(oracles.resync_changes_nothing, backend))
         self._consult("restart", partial(oracles.restart_changes_nothing, backend))
 
     def fail(self, failure: BaseException) -> None:
-        self.failure = self.failure or failure
+        if self.failure is None:
+            self.failure, self.failed_in_a_hurry = failure, self.backend is not None and self.backend.is_behind
+
+    @property
+    def is_disturbed(self) -> bool:
+        return self._plan is not None
 
     @property
     def explorable(self) -> bool:
@@ -104,7 +127,7 @@ class Attempt:
         if failure is None or isinstance(failure, HotLoop):
             return type(failure)
         frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(failure.__traceback__)]
-        return type(failure), [frame for frame in frames if _OUR_CODE not in Path(frame[0]).parents][-1:]
+        return type(failure), [frame for frame in frames if not frame[0].startswith(OUR_CODE)][-1:]
 
     def _consult(self, name: str, oracle: Callable[[], None]) -> None:
         __tracebackhide__ = True

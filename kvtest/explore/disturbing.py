@@ -13,6 +13,7 @@ from kvtest.api.wire import Request, Response
 from kvtest.explore import flavours
 from kvtest.explore.effects import AT_DELIVERY, Effects
 from kvtest.explore.plans import Plan, Point, Strike
+from kvtest.explore.waits import Waits
 from kvtest.fakes.apiserver import Commit
 from kvtest.fakes.chooser import Chooser
 from kvtest.fakes.feed import Feed
@@ -22,12 +23,14 @@ from kvtest.runtime.intercept import Send
 
 
 class Disturber(Chooser):
-    def __init__(self, loop: Loop, effects: Effects, plan: Plan | None) -> None:
+    def __init__(self, loop: Loop, effects: Effects, plan: Plan | None, waits: Waits, *, hurries: bool) -> None:
+        self.hurries = hurries
         self.points: list[Point] = []
         self.strikes: list[Strike] = []
         self._loop = loop
         self._effects = effects
         self._plan = plan
+        self._waits = waits
         self._visits: Counter[Hashable] = Counter()
         self._calls_in_sync: dict[str, Hashable] = {}
         self._changes: dict[str, Hashable] = {}
@@ -66,6 +69,9 @@ class Disturber(Chooser):
         if effect := self._visit("lull", None, self._effects.at_lull()):
             self._effects.on_cluster(effect)
         return bool(effect)
+
+    def ends_wait(self, lasted: bool) -> bool:
+        return self._waits.may_end(lasted)
 
     def call(self, request: Request, send: Send) -> Response:
         worker = self._loop.workers.get(request.caller.name)

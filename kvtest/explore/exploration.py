@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
-from kvtest.explore.attempt import Attempt, Usual
+from kvtest.explore.attempt import Attempt, Terms, Usual
 from kvtest.explore.plans import Plan, following
 from kvtest.explore.schedule import Schedule
 from kvtest.explore.search import Search
@@ -33,23 +33,26 @@ class Coverage:
 
 
 class Exploration:
-    def __init__(self, run_test: Callable[[Attempt], None], seed: int, also: Collection[str] = ()) -> None:
+    def __init__(self, run_test: Callable[[Attempt], None], terms: Terms) -> None:
         """`run_test` runs the test once, afresh, and reports to the attempt."""
         self.coverage = Coverage()
         self.found: Schedule = ()
         self.shrunk_from = 0
+        self.failure: BaseException | None = None
+        """What `final_attempt` should fail with."""
         self._run_test = run_test
-        self._seed = seed
-        self._also = also
+        self._terms = terms
         self._usual = Usual()
+        self._may_hurry = True
 
     def search(self, budget: int) -> None:
         """Leaves the smallest failing schedule in `found`, if there is one within `budget` runs."""
         undisturbed = self._run_undisturbed()
+        self.failure = undisturbed.failure
         if undisturbed.failure or not undisturbed.explorable:
             return
         _must_agree(undisturbed, self.run(None), "Two undisturbed runs differ")
-        search = Search(undisturbed.points, random.Random(self._seed))
+        search = Search(undisturbed.points, random.Random(self._terms.seed))
         self.coverage.singles = search.singles
         for plan in islice(search, budget):
             attempt = self.run(plan)
@@ -61,24 +64,31 @@ class Exploration:
             search.learn(attempt.points, attempt.strikes)
         self.coverage.budget_ran_out = self.coverage.runs == budget
 
-    def replay(self, schedule: Schedule) -> None:
-        """Prepares `final_attempt` to follow a schedule from a token."""
+    def replay(self, schedule: Schedule) -> bool:
+        """Prepares `final_attempt` to follow a schedule from a token. True if it all strikes and does no harm."""
         self._run_undisturbed()
-        self.found = schedule
+        attempt = self.run(following(schedule))
+        self.found, self.failure, self._may_hurry = schedule, attempt.failure, attempt.hurries
+        return not attempt.failure and len(attempt.struck) == len(schedule)
 
     def final_attempt(self) -> Attempt:
         """For the run that is reported: under the schedule that was found, or else undisturbed."""
-        return self._attempt(following(self.found) if self.found else None)
+        return self._attempt(following(self.found) if self.found else None, self._may_hurry)
 
     def run(self, plan: Plan | None) -> Attempt:
-        attempt = self._attempt(plan)
+        attempt = self._attempt(plan, may_hurry=True)
         self._run_test(attempt)
+        if attempt.failed_in_a_hurry:
+            patient = self._attempt(following(attempt.struck), may_hurry=False)
+            self._run_test(patient)
+            if not patient.failure:
+                return patient
         return attempt
 
-    def _attempt(self, plan: Plan | None) -> Attempt:
+    def _attempt(self, plan: Plan | None, may_hurry: bool) -> Attempt:
         if plan is None:
             self._usual = Usual()
-        return Attempt(self._seed, self._also, self._usual, plan)
+        return Attempt(self._terms, self._usual, plan, hurries=may_hurry and plan is not None)
 
     def _run_undisturbed(self) -> Attempt:
         attempt = self.run(None)
@@ -93,7 +103,7 @@ class Exploration:
             raise Unrepeatable(
                 f"Not deterministic: it began to fail with no fault at all: {failed.failure!r:.300}\n{_CAUSES}"
             )
-        self.found, self.shrunk_from = smallest.struck, len(failed.struck)
+        self.found, self.shrunk_from, self.failure = smallest.struck, len(failed.struck), smallest.failure
 
 
 def _must_agree(first: Attempt, second: Attempt, problem: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TypeAlias
 
 from kvtest.api.objects import view_of
@@ -47,13 +47,14 @@ class Census:
         return dict(families)
 
 
-def nothing_extra(found: dict[Family, list[str]], usual: dict[Family, list[str]]) -> None:
+def nothing_extra(found: dict[Family, list[str]], usual: dict[Family, list[str]], may_vary: Collection[str]) -> None:
     for (kind, owner), keys in found.items():
-        if len(keys) > (expected := len(usual.get((kind, owner), ()))):
+        if kind not in may_vary and len(keys) > (expected := len(usual.get((kind, owner), ()))):
             family = f"{kind} objects" + (f" owned by a {owner}" if owner else "")
             raise OracleFailure(
                 f"Leaked or duplicated: {family}",
-                f"There are {len(keys)}, where the undisturbed run ends with {expected}: {', '.join(keys[:8])}",
+                f"There are {len(keys)}, where the undisturbed run ends with {expected}: {', '.join(keys[:8])}\n"
+                f"If that rightly depends on timing, mark the test kvtest_explore(may_vary=[{kind!r}]).",
             )
 
 

@@ -18,6 +18,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from kvtest.plugin import backends, options
+from kvtest.plugin.explore_wishes import wants_any, wants_replay, wishes_of
+from kvtest.plugin.quiet_runs import ATTEMPT, run_quietly
 
 if TYPE_CHECKING:
     from kvtest.backends.provider import Provider
@@ -25,9 +27,12 @@ if TYPE_CHECKING:
     from kvtest.explore.attempt import Attempt
     from kvtest.explore.exploration import Exploration
 
-DEFAULT_RUNS = 100
 _COVERAGE = "kvtest_explored"
 _OBJECTS_OF_A_FEW_RUNS = 50_000
+_FAILED_AFTERWARDS = (
+    "The test itself passed. Afterwards the explorer lets the cluster come to rest, then resyncs and restarts each "
+    "controller. It injected no other fault."
+)
 
 
 @dataclass
@@ -37,33 +42,33 @@ class _Plan:
     exploration: Exploration | None = None
     token: str = ""
     problem: Exception | None = None
+    has_raised: bool = False
 
 
 _PLAN: pytest.StashKey[_Plan] = pytest.StashKey()
-_ATTEMPT: pytest.StashKey[Attempt] = pytest.StashKey()
 
 
 def seed_of(item: pytest.Item) -> int:
     """A replay token brings its own."""
-    return item.stash[_ATTEMPT].seed if _ATTEMPT in item.stash else options.seed(item.config)
+    return item.stash[ATTEMPT].seed if ATTEMPT in item.stash else options.seed(item.config)
 
 
 def is_quiet(item: pytest.Item) -> bool:
     """Whether this is one of the runs that nobody hears of."""
-    return _ATTEMPT in item.stash and _PLAN not in item.stash
+    return ATTEMPT in item.stash and _PLAN not in item.stash
 
 
 def provider_for(item: pytest.Item) -> Provider:
     provider = backends.provider(item.config)
-    if _ATTEMPT not in item.stash:
+    if ATTEMPT not in item.stash:
         return provider
     return type(provider)(replace(provider.settings, seed=seed_of(item)))
 
 
 def attach(item: pytest.Item, cluster: Cluster) -> None:
-    if _ATTEMPT in item.stash:
-        item.stash[_ATTEMPT].attach(cluster)
-    elif _token(item):
+    if ATTEMPT in item.stash:
+        item.stash[ATTEMPT].attach(cluster)
+    elif wants_replay(item):
         cluster.need("deterministic-loop")
 
 
@@ -73,28 +78,37 @@ def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object
         return (yield)
     if plan := _make_plan(item):
         item.stash[_PLAN] = plan
-        if plan.exploration and plan.exploration.found:
-            item.stash[_ATTEMPT] = plan.exploration.final_attempt()
+        if plan.exploration and (plan.exploration.found or plan.exploration.failure):
+            item.stash[ATTEMPT] = plan.exploration.final_attempt()
     try:
         return (yield)
     finally:
         if _PLAN in item.stash:
             del item.stash[_PLAN]
-        if _ATTEMPT in item.stash:
-            del item.stash[_ATTEMPT]
+        if ATTEMPT in item.stash:
+            del item.stash[ATTEMPT]
 
 
 @pytest.hookimpl(wrapper=True, trylast=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
-    plan, attempt = item.stash.get(_PLAN, None), item.stash.get(_ATTEMPT, None)
+    plan, attempt = item.stash.get(_PLAN, None), item.stash.get(ATTEMPT, None)
     if plan and plan.problem:
         pytest.fail(str(plan.problem), pytrace=False)
     yield
     if attempt:
         attempt.finish()
-    if plan and attempt:
-        _explain_a_pass(plan, attempt)
+    if plan and plan.token and plan.exploration and attempt:
+        _require_a_fit(plan.token, len(plan.exploration.found), len(attempt.struck))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_teardown(item: pytest.Item) -> Generator[None, None, None]:
+    yield  # a fixture's teardown may be what fails
+    plan = item.stash.get(_PLAN, None)
+    if plan and plan.exploration and plan.exploration.failure and not plan.has_raised:
+        failure = plan.exploration.failure
+        pytest.fail(f"Not deterministic: it failed while exploring, but not again: {failure!r:.300}", pytrace=False)
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -102,10 +116,12 @@ def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    plan, attempt = item.stash.get(_PLAN, None), item.stash.get(_ATTEMPT, None)
+    plan, attempt = item.stash.get(_PLAN, None), item.stash.get(ATTEMPT, None)
+    if plan and call.excinfo:
+        plan.has_raised = True
     if plan and plan.exploration and call.when == "call" and plan.exploration.coverage.singles:
         report.user_properties.append((_COVERAGE, asdict(plan.exploration.coverage)))
-    if plan and plan.exploration and attempt and attempt.struck and call.excinfo and report.failed:
+    if plan and plan.exploration and attempt and call.excinfo and report.failed:
         _tell_story(item, report, plan.exploration, attempt, call.excinfo.value)
     return report
 
@@ -137,31 +153,33 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
             terminalreporter.line(f"{test}: left out, as they fail even undisturbed: {'; '.join(coverage['waived'])}")
 
 
-def _token(item: pytest.Item) -> str:
-    pinned = item.get_closest_marker("kvtest_replay")
-    return options.value(item.config, "replay") or (str(pinned.args[0]) if pinned and pinned.args else "")
-
-
 def _make_plan(item: pytest.Item) -> _Plan | None:
-    marker, token = item.get_closest_marker("kvtest_explore"), _token(item)
-    if not (marker or token or options.number(item.config, "explore")):
+    """Replays each token, then searches, and stops at the first that has something to report."""
+    if not wants_any(item):
         return None
     from kvtest.api.errors import UsageError
+    from kvtest.explore.attempt import Terms
     from kvtest.explore.exploration import Exploration, Unrepeatable
     from kvtest.explore.schedule import from_token
 
+    def exploration(seed: int) -> Exploration:
+        return Exploration(partial(run_quietly, item), Terms(seed, wishes.also, wishes.may_vary))
+
+    plan = _Plan()
     try:
-        budget, also = _read_marker(marker, options.number(item.config, "explore"))
-        seed, schedule = from_token(token) if token else (options.seed(item.config), ())
-        exploration = Exploration(partial(_run_quietly, item), seed, also)
-        if token:
-            exploration.replay(schedule)
-        elif budget:
+        wishes = wishes_of(item)
+        for token in wishes.tokens:
+            seed, schedule = from_token(token)
+            plan = _Plan(replaying := exploration(seed), token)
+            if not replaying.replay(schedule):
+                return plan
+        if wishes.runs:
+            plan = _Plan(searching := exploration(options.seed(item.config)))
             with _collecting_seldom():
-                exploration.search(budget)
+                searching.search(wishes.runs)
     except (UsageError, Unrepeatable) as problem:
         return _Plan(problem=problem)
-    return _Plan(exploration, token)
+    return plan
 
 
 @contextmanager
@@ -175,55 +193,11 @@ def _collecting_seldom() -> Iterator[None]:
         gc.set_threshold(young, *older)
 
 
-def _read_marker(marker: pytest.Mark | None, from_option: int) -> tuple[int, tuple[str, ...]]:
-    from kvtest.api.errors import UsageError
-
-    def read(runs: int = DEFAULT_RUNS, *, also: tuple[str, ...] | str = ()) -> tuple[int, tuple[str, ...]]:
-        if runs < 0:
-            raise TypeError
-        return runs and (from_option or runs), (also,) if isinstance(also, str) else tuple(also)
-
-    try:
-        return read(*marker.args, **marker.kwargs) if marker else (from_option, ())
-    except TypeError:
-        raise UsageError("write the marker as kvtest_explore(RUNS, also=[FAULT, ...]); both are optional") from None
-
-
-def _run_quietly(item: Any, attempt: Attempt) -> None:
-    """Set-up, call and teardown, with no report logged. Fixtures of wider scope stay up."""
-    item.stash[_ATTEMPT] = attempt
-    hooks = item.ihook
-    phases = {
-        "setup": partial(hooks.pytest_runtest_setup, item=item),
-        "call": partial(hooks.pytest_runtest_call, item=item),
-        "teardown": partial(hooks.pytest_runtest_teardown, item=item, nextitem=item.parent),
-    }
-    sections, properties = list(item._report_sections), list(item.user_properties)
-    try:
-        for when, phase in phases.items():
-            if when != "call" or not attempt.failure:
-                call = pytest.CallInfo.from_call(phase, when, (pytest.exit.Exception, KeyboardInterrupt))  # type: ignore[arg-type]
-                if call.excinfo:
-                    attempt.fail(call.excinfo.value)
-                    call.excinfo = None  # rendering a traceback that nobody reads would cost more than the run
-                hooks.pytest_runtest_makereport(item=item, call=call)  # fixtures such as tmp_path rely on it
-    finally:
-        del item.stash[_ATTEMPT]
-        item._report_sections[:], item.user_properties[:] = sections, properties
-        item._initrequest()
-        if vars(item).pop("_instance", None) is not None:
-            item._obj = None
-
-
-def _explain_a_pass(plan: _Plan, attempt: Attempt) -> None:
-    """The reported run had a schedule, and passed."""
+def _require_a_fit(token: str, faults: int, struck: int) -> None:
     __tracebackhide__ = True
-    if not plan.token:
-        pytest.fail("Not deterministic: a schedule failed twice while exploring, but not a third time.", pytrace=False)
-    faults = len(plan.exploration.found) if plan.exploration else 0
-    if missed := faults - len(attempt.struck):
+    if struck < faults:
         pytest.fail(
-            f"The code has changed too much for the replay token {plan.token}: {missed} of its "
+            f"The code has changed too much for the replay token {token}: {faults - struck} of its "
             f"{faults} faults no longer have a place to strike. Explore the test again.",
             pytrace=False,
         )
@@ -238,6 +212,10 @@ def _tell_story(
     if attempt.backend is None or not hasattr(report.longrepr, "addsection"):
         return
     longrepr: Any = report.longrepr
+    if not attempt.struck:
+        if attempt.body_passed:
+            longrepr.addsection("kvtest explorer", _FAILED_AFTERWARDS)
+        return
     faults = f"{len(attempt.struck)} fault{'s' * (len(attempt.struck) != 1)}"
     if exploration.shrunk_from > len(attempt.struck):
         faults += f", shrunk from {exploration.shrunk_from}"

@@ -40,7 +40,8 @@ MARKERS = (
     "kvtest_cluster: put on every test that uses the cluster fixture, for selecting them with -m",
     "kvtest_shipped_roles: bundles' controllers run under the Roles that they ship, not as administrators",
     "kvtest_freeze_time: datetime.now() and time.time() follow the cluster's clock",
-    "kvtest_explore(runs=100, also=()): explore this test, or never for 0; also= names faults that change its outcome",
+    "kvtest_explore(runs=100, also=(), may_vary=()): explore this test, or never for 0; also= names faults that change "
+    "its outcome, and may_vary= kinds whose number depends on timing",
     "kvtest_replay(token): run this test under the faults of a run that the explorer reported",
 )
 

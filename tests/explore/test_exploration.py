@@ -7,6 +7,7 @@ import pytest
 from kvtest import FakeCluster
 from kvtest.api.core import ConfigMap, Secret
 from kvtest.cluster.timeline import Note
+from kvtest.explore.attempt import Terms
 from kvtest.explore.exploration import Exploration, Unrepeatable
 from kvtest.explore.plans import following
 from kvtest.explore.schedule import Disturbance, digest
@@ -17,7 +18,7 @@ from tests.copier import CarefulCopier, Copier, original
 COPIED = {"data": {"state": "copied"}}
 
 
-def explore(scenario, runs=200, also=()):
+def explore(scenario, runs=200, **terms):
     """Returns the exploration, and the run under the schedule that it found."""
 
     def run_test(attempt):
@@ -29,7 +30,7 @@ def explore(scenario, runs=200, also=()):
         except Exception as failure:
             attempt.fail(failure)
 
-    exploration = Exploration(run_test, seed=0, also=also)
+    exploration = Exploration(run_test, Terms(**terms))
     exploration.search(runs)
     final = exploration.final_attempt()
     run_test(final)
@@ -167,6 +168,62 @@ def test_faults_that_change_the_outcome_strike_only_on_request():
     assert explore(scenario)[1].failure is None
     assert faults_of(explore(scenario, also=["recreate"])[1]) == ["ConfigMap default/a is deleted and created again"]
     assert "Did you mean 'recreate'" in str(explore(scenario, also=["recreat"])[1].failure)
+
+
+def test_a_state_that_flickers_under_a_fault_does_not_end_the_wait_for_it():
+    class StartsOver(CarefulCopier):
+        """Sound, but a restart from an old list makes it pass through its first state again."""
+
+        def sync(self, key):
+            if (source := self.originals.get(key)) and not source.data:
+                self.client.patch(source, {"data": {"state": "accepted"}})
+            else:
+                super().sync(key)
+
+    def scenario(cluster):
+        cluster.start(StartsOver)
+        source = cluster.wait_for(cluster.create(original()), {"data": {"state": "accepted"}})
+        cluster.wait_for(source, COPIED)
+        assert cluster.get(source).data == COPIED["data"]
+
+    assert explore(scenario)[1].failure is None
+
+
+def keeping_a_ledger(*, lists_at_start):
+    """The controller mirrors the originals in a set that outlives it, and that only the test's assertion reads."""
+
+    def scenario(cluster):
+        ledger = set()
+
+        class Keeper(Controller):
+            def __init__(self, context):
+                super().__init__(context)
+                self.watch(ConfigMap, labels="copy").on_change(self.enqueue)
+                for key in ledger if lists_at_start else ():
+                    self.queue.add(key)
+
+            def sync(self, key):
+                (ledger.add if self.client.find(ConfigMap, key) else ledger.discard)(key)
+
+        cluster.start(Keeper)
+        source = cluster.create(original())
+        cluster.settle()
+        cluster.delete(source)
+        cluster.wait_for(source, "gone")
+        assert not ledger
+
+    return scenario
+
+
+def test_a_look_outside_the_cluster_right_after_a_deletion_fails_only_for_a_true_bug():
+    assert explore(keeping_a_ledger(lists_at_start=True))[1].failure is None
+    assert faults_of(explore(keeping_a_ledger(lists_at_start=False))[1]) == ["restarts"]
+
+
+def test_a_kind_may_be_declared_to_vary_in_number():
+    assert "may_vary=['Secret']" in str(explore(copying(Copier))[1].failure)
+    assert explore(copying(Copier), may_vary=["secrets"])[1].failure is None
+    assert "Did you mean" in str(explore(copying(Copier), may_vary=["Secrte"])[1].failure)
 
 
 def test_no_delay_moves_the_clock_unless_asked():

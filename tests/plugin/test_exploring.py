@@ -1,8 +1,11 @@
 import re
 import shutil
+import textwrap
 from pathlib import Path
 
 import pytest
+
+from kvtest.explore.schedule import Disturbance, digest, to_token
 
 RACE = Path(__file__).parents[2] / "examples" / "race"
 FORMAT_1_TOKEN = "1:AN_r-AC8RUsqeDQ"
@@ -92,7 +95,10 @@ def test_each_run_gets_fresh_function_fixtures_and_shares_wider_ones(run, pytest
     run("test_fixtures.py").assert_outcomes(passed=2)
 
 
-@pytest.mark.parametrize(("marker", "outcome"), [("0", {"passed": 1}), ("'many'", {"failed": 1})])
+@pytest.mark.parametrize(
+    ("marker", "outcome"),
+    [("0", {"passed": 1}), ("may_vary='Pod'", {"passed": 1}), ("'many'", {"failed": 1}), ("1e2", {"failed": 1})],
+)
 def test_the_marker_can_opt_out_and_is_checked(run, pytester, marker, outcome):
     test = pytester.path / "test_website.py"
     test.write_text(
@@ -101,3 +107,101 @@ def test_the_marker_can_opt_out_and_is_checked(run, pytester, marker, outcome):
     result = run("--kvtest-explore=200")
     result.assert_outcomes(**outcome)
     assert "Leaked" not in result.stdout.str()
+
+
+def run_on_website(run, pytester, tests, *arguments):
+    """Runs further tests of the example's operator. `deploy` is the body of its own."""
+    header = "import itertools, pytest\nfrom test_website import test_a_website_gets_a_server as deploy\n"
+    pytester.makepyfile(test_further=header + textwrap.dedent(tests))
+    return run("test_further.py", *arguments)
+
+
+def test_every_pin_is_replayed_and_the_search_comes_after(run, pytester):
+    harmless = to_token(0, (Disturbance(digest("turn website-controller"), 0, digest("resync")),))
+    tests = f"""
+        @pytest.mark.kvtest_replay(token={FORMAT_1_TOKEN!r})
+        @pytest.mark.kvtest_replay({harmless!r})
+        def test_two_pins(cluster):
+            deploy(cluster)
+
+        @pytest.mark.kvtest_replay({harmless!r})
+        def test_one_pin(cluster):
+            deploy(cluster)
+    """
+    run_on_website(run, pytester, tests).assert_outcomes(failed=1, passed=1)
+    run_on_website(run, pytester, tests, "--kvtest-explore=20").assert_outcomes(failed=2)
+
+
+def test_what_stops_the_undisturbed_run_is_reported(run, pytester):
+    tests = """
+        from website_operator import WebsiteController
+
+        runs = itertools.count()
+
+        @pytest.mark.kvtest_explore(also=["recreat"])
+        def test_mistyped_fault(cluster):
+            deploy(cluster)
+
+        @pytest.mark.kvtest_explore(run=3)
+        def test_mistyped_keyword(cluster):
+            deploy(cluster)
+
+        def test_cannot_restart(cluster):
+            lives = iter([1])
+
+            class Fragile(WebsiteController):
+                def __init__(self, context):
+                    super().__init__(context)
+                    assert next(lives, None), "started twice"
+
+            cluster.start(Fragile)
+
+        def test_flaky(cluster):
+            deploy(cluster)
+            assert next(runs)
+    """
+    result = run_on_website(run, pytester, tests, "--kvtest-explore=5")
+    result.assert_outcomes(failed=3, passed=1, errors=1)
+    for line in (
+        "*Did you mean 'recreate'*",
+        "*Did you mean 'runs'*",
+        "The test itself passed.*",
+        "Not deterministic*",
+    ):
+        result.stdout.fnmatch_lines([line])
+
+
+def test_a_failure_in_teardown_is_told_once_and_a_skip_is_no_finding(run, pytester):
+    tests = """
+        @pytest.fixture
+        def one_pod_at_the_end(cluster):
+            yield
+            assert len(cluster.list("Pod")) == 1
+
+        @pytest.mark.kvtest_explore(20, may_vary="Pod")
+        def test_in_teardown(cluster, one_pod_at_the_end):
+            deploy(cluster)
+
+        @pytest.mark.kvtest_explore(20)
+        def test_skips(cluster):
+            deploy(cluster)
+            if len(cluster.list("Pod")) > 1:
+                pytest.skip("only ever under a fault")
+    """
+    result = run_on_website(run, pytester, tests)
+    result.assert_outcomes(passed=2, errors=1)
+    result.stdout.fnmatch_lines(["Replay: *test_in_teardown*"])
+    result.stdout.no_fnmatch_line("*Not deterministic*")
+
+
+@pytest.mark.skipif(not hasattr(pytest, "Subtests"), reason="subtests came with pytest 9")
+def test_a_subtest_fails_once(run, pytester):
+    tests = """
+        @pytest.mark.kvtest_explore(20, may_vary="Pod")
+        def test_with_subtests(cluster, subtests):
+            deploy(cluster)
+            with subtests.test("one pod"):
+                assert len(cluster.list("Pod")) == 1
+    """
+    output = run_on_website(run, pytester, tests).stdout.str()
+    assert (output.count("SUBFAILED"), output.count("Replay: "), output.count("Not deterministic")) == (1, 1, 0)
