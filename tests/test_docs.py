@@ -51,6 +51,15 @@ def test_the_explorer_finds_what_the_tutorial_says(pytester, monkeypatch):
     result.stdout.fnmatch_lines(["Leaked or duplicated: ConfigMap objects   (run *, 1 fault*"])
 
 
+@pytest.mark.real_server
+def test_the_tutorial_passes_on_a_real_server(real_binaries, pytester, monkeypatch):
+    pytester.makepyfile("\n\n".join(samples(ROOT / "docs" / "tutorial.md")))
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    real = "--kvtest-backend=apiserver", f"--kvtest-k8s={real_binaries.k8s}", f"--kvtest-assets={real_binaries.folder}"
+
+    pytester.runpytest_subprocess("-p", "kvtest.plugin", "-W", "error", *real).assert_outcomes(passed=3, skipped=1)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
