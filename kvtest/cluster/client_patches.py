@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 from kvtest.api.errors import NotSupported, UsageError
 from kvtest.api.kubeconfigs import NOWHERE
 from kvtest.cluster.acting import ACTING
-from kvtest.cluster.freezing import prepare_freezegun
+from kvtest.cluster.freezing import ready_for_freezing
 
 if TYPE_CHECKING:
     from kvtest.cluster.redirection import Redirection
@@ -200,7 +200,7 @@ def _websockets(module: Any, patching: Patching) -> None:
 
 
 PATCHES: dict[str, Callable[[Any, Patching], None]] = {
-    "freezegun": lambda _module, _patching: prepare_freezegun(),
+    "freezegun": lambda _module, patching: patching.undo.enter_context(ready_for_freezing()),
     "kubernetes.client.api_client": _no_default("ApiClient"),
     "kubernetes.client.configuration": _default_configuration,
     "kubernetes.client.rest": _rest_client,

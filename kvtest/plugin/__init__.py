@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
@@ -37,6 +38,17 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_itemcollected(item: pytest.Item) -> None:
     if "kvtest_k8s" in getattr(item, "fixturenames", ()):
         item.add_marker("kvtest_cluster")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
+    """A fixture that freezes the time may be set up before the cluster, and torn down after it."""
+    if "freezegun" not in sys.modules or "kvtest_k8s" not in getattr(item, "fixturenames", ()):
+        return (yield)
+    from kvtest.cluster.freezing import ready_for_freezing
+
+    with ready_for_freezing():
+        return (yield)
 
 
 @pytest.fixture

@@ -1,12 +1,14 @@
 import subprocess
 import sys
 import time
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import freezegun
 import pytest
 
 import kvtest
+from kvtest.runtime.http import HttpTransport
 
 pytestmark = pytest.mark.kvtest_needs("virtual-clock")
 
@@ -71,6 +73,16 @@ def test_the_users_own_freeze_is_left_alone_and_then_given_back():
             cluster.freeze_time()
             assert datetime.now(UTC) == cluster.clock.now()
         assert datetime.now(UTC).year == 2031
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_date_long_past_draws_no_warning_about_tls():
+    with (
+        kvtest.FakeCluster() as cluster,
+        closing(HttpTransport(cluster.kubeconfig)) as https,
+        freezegun.freeze_time("2010-01-01"),
+    ):
+        assert https.get("/version")
 
 
 @pytest.mark.parametrize("moments", ["before during after", "during after", "after"])

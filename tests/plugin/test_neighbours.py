@@ -54,6 +54,29 @@ def test_after():
         assert client.V1Job().kind is None
 """
 
+FROZEN_FIRST = """
+import datetime
+
+import pytest, urllib3
+from freezegun import freeze_time
+from kubernetes import client
+
+RECENT_DATE = urllib3.connection.RECENT_DATE
+
+@pytest.fixture
+def frozen():
+    with freeze_time("2010-06-01"):
+        yield
+
+def test_frozen_first(frozen, cluster):
+    assert client.CoreV1Api(cluster.api_client).read_namespace("default")
+    assert datetime.date.today().year == 2010
+
+def test_later():
+    assert datetime.date.today().year > 2010
+    assert urllib3.connection.RECENT_DATE == RECENT_DATE
+"""
+
 
 @pytest.fixture
 def run(pytester, monkeypatch):
@@ -73,6 +96,20 @@ def test_nothing_is_left_behind_after_a_test(pytester, run):
     pytester.makepyfile(TIDY)
 
     run().assert_outcomes(passed=4)
+
+
+def test_a_fixture_may_freeze_the_time_before_the_first_cluster(pytester, run):
+    pytester.makepyfile(FROZEN_FIRST)
+
+    run().assert_outcomes(passed=2)
+
+
+@pytest.mark.real_server
+def test_a_fixture_may_freeze_the_time_before_a_real_server_starts(real_binaries, pytester, run):
+    pytester.makepyfile(FROZEN_FIRST)
+    real = "--kvtest-backend=apiserver", f"--kvtest-k8s={real_binaries.k8s}", f"--kvtest-assets={real_binaries.folder}"
+
+    run(*real).assert_outcomes(passed=2)
 
 
 def test_a_mistyped_option_or_ini_key_is_answered_with_the_nearest(pytester, run):
