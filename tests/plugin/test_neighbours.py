@@ -92,6 +92,12 @@ def test_a_test_that_does_not_use_kvtest_imports_nothing_heavy(pytester, run):
     run().assert_outcomes(passed=1)
 
 
+def test_with_fakers_plugin_off_only_make_imports_it(pytester):
+    pytester.makepyfile(UNTOUCHED + "\ndef test_make(make): assert make.pod().name")
+
+    pytester.runpytest_subprocess("-p", "no:faker", "-p", "no:kmock").assert_outcomes(passed=2)
+
+
 def test_nothing_is_left_behind_after_a_test(pytester, run):
     pytester.makepyfile(TIDY)
 
