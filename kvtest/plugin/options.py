@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pytest
 
 
 class Option(NamedTuple):
     metavar: str
-    """Empty for a switch."""
+    """Empty for a switch, and with a comma for a list."""
     default: str
     help: str
 
@@ -64,7 +65,7 @@ def refuse_typos(config: pytest.Config, parser: pytest.Parser, arguments: list[s
         for flag in flags:
             if flag in unknown:
                 _refuse("option", flag, [f"--kvtest-{name}" for name in OPTIONS])
-    for key in getattr(config, "_inicfg", None) or vars(config).get("inicfg", ()):  # renamed in pytest 9
+    for key in _ini_entries(config):
         if key.startswith("kvtest") and key not in parser._inidict:
             _refuse("ini key", key, [_key(name) for name in OPTIONS])
 
@@ -76,8 +77,34 @@ def _refuse(what: str, name: str, known: list[str]) -> None:
 
 
 def value(config: pytest.Config, name: str) -> str:
-    given = config.getoption(_key(name))
-    return str(config.getini(_key(name)) if given is None else given)
+    given = _given(config, name)
+    return given if isinstance(given, str) else ",".join(given)
+
+
+def _listed(config: pytest.Config, name: str) -> list[str]:
+    given = _given(config, name)
+    parts = re.split(r"[,\n]", given) if isinstance(given, str) else given
+    return [part.strip() for part in parts if part.strip()]
+
+
+def _given(config: pytest.Config, name: str) -> str | list[str]:
+    key = _key(name)
+    given = config.getoption(key)
+    if given is None:
+        # pytest 9 holds a key to one TOML type, and `7` and `"7"` are both right, so its entry is read as written.
+        entry: Any = _ini_entries(config).get(key)
+        given = entry.value if hasattr(entry, "value") else config.getini(key)
+    if isinstance(given, str | int):
+        return str(given)
+    takes_list = "," in OPTIONS[name].metavar
+    if takes_list and isinstance(given, list) and all(isinstance(part, str) for part in given):
+        return given
+    wanted = "a string or a list of strings, in quotes" if takes_list else "one string, whole number or boolean"
+    raise pytest.UsageError(f"{key} takes {wanted}, not {given!r}")
+
+
+def _ini_entries(config: pytest.Config) -> Mapping[str, object]:
+    return getattr(config, "_inicfg", None) or vars(config).get("inicfg") or {}  # renamed in pytest 9
 
 
 def number(config: pytest.Config, name: str) -> int:
@@ -103,8 +130,8 @@ def seed(config: pytest.Config) -> int:
 
 
 def versions(config: pytest.Config) -> list[str]:
-    listed = [version.strip() for version in value(config, "k8s").split(",")]
-    if not all(map(is_version, listed)):
+    listed = _listed(config, "k8s")
+    if not listed or not all(map(is_version, listed)):
         raise pytest.UsageError(f"--kvtest-k8s takes versions such as 1.31,1.34, not {value(config, 'k8s')!r}")
     return list(dict.fromkeys(listed))
 
@@ -118,8 +145,7 @@ def path(config: pytest.Config, name: str) -> Path:
 
 
 def paths(config: pytest.Config, name: str) -> list[Path]:
-    listed = [text.strip() for text in value(config, name).split(",")]
-    return [_base(config, name) / Path(text).expanduser() for text in listed if text]
+    return [_base(config, name) / Path(text).expanduser() for text in _listed(config, name)]
 
 
 def _base(config: pytest.Config, name: str) -> Path:
