@@ -28,6 +28,7 @@ from kvtest.cluster.redirection import Redirection
 from kvtest.cluster.refusals import dropped_fields
 from kvtest.cluster.seeding import Seeder
 from kvtest.cluster.starting import Started
+from kvtest.cluster.subresources import naming_subresources
 from kvtest.cluster.typos import suggesting
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Intercepted
@@ -42,6 +43,9 @@ class Cluster:
     Objects go in as dicts, official client models or views, and come out as views of a copy that is yours to edit.
     Those that name no namespace are put in `namespace`. A started bundle is an attribute: `cluster.kubevirt`.
     """
+
+    def __init_subclass__(cls) -> None:
+        suggesting(cls)
 
     def __init__(self, backend: Backend) -> None:
         self.namespace = backend.namespace
@@ -86,14 +90,18 @@ class Cluster:
         return [obj.copy() for obj in self.client.list(self._resolve(kind), namespace, labels=labels, fields=fields)]
 
     def update(self, obj: object, *, subresource: str = "") -> Any:
-        return self.client.update(self._placed(obj), subresource=subresource).copy()
+        placed = self._placed(obj)
+        with naming_subresources(self.client, placed, subresource):
+            return self.client.update(placed, subresource=subresource).copy()
 
     def patch(self, obj: object, merge_patch: object, *, subresource: str = "") -> Any:
         """A dict or a model is a merge patch, and a list of operations a JSON patch."""
         patch = as_json(merge_patch)
         if not isinstance(patch, dict | list):
             raise UsageError(f"a patch is a dict, or a list of JSON-patch operations, not {merge_patch!r:.80}")
-        return self.client.patch(self._placed(obj), patch, subresource=subresource).copy()
+        placed = self._placed(obj)
+        with naming_subresources(self.client, placed, subresource):
+            return self.client.patch(placed, patch, subresource=subresource).copy()
 
     def delete(
         self,

@@ -14,6 +14,7 @@ from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.frozen import thaw
 from kvtest.api.objects import Object
 from kvtest.cluster.bundle import Bundle, bundle_names, defined_bundles, find_bundle
+from kvtest.cluster.typos import suggesting
 
 if TYPE_CHECKING:
     from faker import Faker
@@ -22,6 +23,7 @@ _METADATA = ("name", "namespace", "uid", "labels", "annotations", "finalizers")
 _COMMON = (*_METADATA, "owner", "metadata", "spec", "status")
 
 
+@suggesting
 class Make:
     """`make.pod()`, `make.vmi()`, `make.migration(vmi)`: every bundle that is installed or imported adds its own.
 

@@ -18,7 +18,7 @@ def suggesting(cls: Class) -> Class:
         setattr(cls, "__getattr__", _no_such_attribute)  # noqa: B010
     if sys.version_info < (3, 13):  # which suggests keywords by itself, in the same words
         for name, member in list(vars(cls).items()):
-            if inspect.isfunction(member) and not name.startswith("_") and not inspect.iscoroutinefunction(member):
+            if inspect.isfunction(member) and (name == "__init__" or not name.startswith("_")):
                 setattr(cls, name, _suggesting_keywords(member))
     return cls
 
@@ -33,7 +33,7 @@ def _no_such_attribute(obj: object, name: str) -> object:
 
 def _suggesting_keywords(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
-    def call(*args: object, **keywords: object) -> object:
+    def call(*args: object, **keywords: object) -> Any:
         __tracebackhide__ = True
         try:
             return method(*args, **keywords)
@@ -44,4 +44,9 @@ def _suggesting_keywords(method: Callable[..., Any]) -> Callable[..., Any]:
                     raise TypeError(f"{error}.{hint}") from None
             raise
 
-    return call
+    @wraps(method)
+    async def call_and_await(*args: object, **keywords: object) -> object:
+        __tracebackhide__ = True
+        return await call(*args, **keywords)
+
+    return call_and_await if inspect.iscoroutinefunction(method) else call

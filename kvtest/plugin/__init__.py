@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from kvtest.plugin import backends, exploring, least_roles, matrix, options, reporting, skips
+from kvtest.plugin import backends, exploring, least_roles, matrix, options, reporting, skips, typos
 
 if TYPE_CHECKING:
     from kvtest.cluster.cluster import Cluster
@@ -31,7 +31,7 @@ def pytest_load_initial_conftests(
 def pytest_configure(config: pytest.Config) -> None:
     for marker in options.MARKERS:
         config.addinivalue_line("markers", marker)
-    for part in (backends, exploring, least_roles, matrix, reporting, skips):
+    for part in (backends, exploring, least_roles, matrix, reporting, skips, typos):
         config.pluginmanager.register(part)
 
 

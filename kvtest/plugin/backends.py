@@ -53,7 +53,11 @@ def provider(config: pytest.Config) -> Provider:
     if _PROVIDER not in config.stash:
         name = options.value(config, "backend")
         if name not in _PROVIDERS:
-            raise pytest.UsageError(f"--kvtest-backend takes one of {', '.join(_PROVIDERS)}, not {name!r}")
+            from kvtest.api.errors import did_you_mean
+
+            problem = f"--kvtest-backend takes one of {', '.join(_PROVIDERS)}, not {name!r}"
+            hint = did_you_mean(name, _PROVIDERS)
+            raise pytest.UsageError(f"{problem}.{hint}" if hint else problem)
         module, _, attribute = _PROVIDERS[name].partition(":")
         config.stash[_PROVIDER] = getattr(import_module(module), attribute)(_settings(config))
         config.add_cleanup(config.stash[_PROVIDER].close)

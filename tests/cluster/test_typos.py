@@ -1,3 +1,6 @@
+import asyncio
+import inspect
+
 import pytest
 
 import kvtest
@@ -17,11 +20,29 @@ import kvtest
         (lambda cluster, make: cluster.start("kubernetes").drian, "drain"),
         (lambda cluster, make: cluster.wait_for(cluster.create(make.pod()), {"stauts": 1}, timeout=0), "status"),
         (lambda cluster, make: kvtest.FakeClustr, "FakeCluster"),
+        (lambda cluster, make: kvtest.FakeCluster(sed=1), "seed"),
+        (lambda cluster, make: kvtest.Make(sed=1), "seed"),
+        (lambda cluster, make: asyncio.run(cluster.async_wait_for("Pod", "a", phse="Running")), "phase"),
+        (lambda cluster, make: cluster.update(cluster.create(make.pod()), subresource="stauts"), "status"),
+        (lambda cluster, make: cluster.patch(cluster.create(make.pod()), {}, subresource="stauts"), "status"),
     ],
 )
 def test_a_mistyped_name_is_answered_with_the_nearest(cluster, make, mistake, meant):
     with pytest.raises(Exception, match=f"Did you mean '{meant}'"):
         mistake(cluster, make)
+
+
+def test_an_async_method_is_still_known_for_one():
+    assert inspect.iscoroutinefunction(kvtest.Cluster.async_wait_for)
+
+
+def test_a_missing_subresource_is_told_from_a_missing_object(cluster, make):
+    with pytest.raises(kvtest.ApiError, match=r"ConfigMap has no subresource 'status'. It has: none.$") as refusal:
+        cluster.update(cluster.create(make.config_map()), subresource="status")
+    assert refusal.value.code == 404
+
+    with pytest.raises(kvtest.ApiError, match=r'^pods "a" not found$'):
+        cluster.patch(make.pod(name="a"), {}, subresource="status")
 
 
 def test_a_type_error_from_deeper_down_is_left_as_it_is(cluster):

@@ -126,11 +126,34 @@ def test_a_mistyped_option_or_ini_key_is_answered_with_the_nearest(pytester, run
     run().stderr.fnmatch_lines(["*no ini key 'kvtest_crd'. Did you mean 'kvtest_crds'?"])
 
 
+def test_a_mistyped_back_end_is_answered_with_the_nearest(run):
+    run("--kvtest-backend=apiservr").stderr.fnmatch_lines(["*not 'apiservr'. Did you mean 'apiserver'?"])
+
+
+@pytest.mark.parametrize("strictness", ["-Wignore", "-Werror", "--strict-markers"])
+def test_a_mistyped_marker_is_answered_with_the_nearest(pytester, run, strictness):
+    pytester.makepyfile("import pytest\n@pytest.mark.kvtest_freez_time\ndef test_it(cluster): pass")
+
+    result = run(strictness)
+
+    result.assert_outcomes(errors=1)
+    result.stdout.fnmatch_lines(["kvtest has no marker 'kvtest_freez_time'. Did you mean 'kvtest_freeze_time'?"])
+
+
+def test_a_mistyped_fixture_is_answered_only_if_the_nearest_is_ours(pytester, run):
+    pytester.makepyfile("def test_ours(clustr): pass\ndef test_theirs(tmp_pth): pass")
+
+    result = run()
+
+    result.stdout.fnmatch_lines(["There is no fixture 'clustr'. Did you mean 'cluster'?"])
+    result.stdout.no_fnmatch_line("*Did you mean 'tmp_path'*")
+
+
 def test_a_project_may_have_options_of_its_own_under_our_prefix(pytester, run):
     pytester.makeconftest(
         'def pytest_addoption(parser): parser.addoption("--kvtest-mine"); parser.addini("kvtest_mine", "")'
     )
-    pytester.makeini("[pytest]\nkvtest_mine = 1")
-    pytester.makepyfile("def test_it(): pass")
+    pytester.makeini("[pytest]\nkvtest_mine = 1\nmarkers = kvtest_mine(why): ours")
+    pytester.makepyfile("import pytest\n@pytest.mark.kvtest_mine\ndef test_it(): pass")
 
     run("--kvtest-mine=1").assert_outcomes(passed=1)
