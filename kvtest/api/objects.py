@@ -7,6 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
+from kvtest.api.errors import UsageError
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.views import Untyped, View
 
@@ -170,6 +171,16 @@ def split_key(key: str) -> tuple[str, str]:
 def oldest_first(objects: Iterable[AnyObject]) -> list[AnyObject]:
     """Creation times are whole seconds, so ties are common; the name breaks them."""
     return sorted(objects, key=lambda obj: (obj.metadata.creation_timestamp, obj.name))
+
+
+def declared_kind(view: type[Object]) -> Kind:
+    try:
+        return view.KIND
+    except AttributeError:
+        raise UsageError(
+            f"expected the view class of a kind, not {view!r:.80}. Get one with client.resolve('Widget'), or declare "
+            "it: class Widget(Object, api_version='example.com/v1', resource='widgets')"
+        ) from None
 
 
 def declared_view(api_version: str, kind: str) -> type[Object] | None:

@@ -5,7 +5,6 @@ Bundles are found through the `kvtest.bundles` entry point, ours and those of do
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from kvtest.api.core import CustomResourceDefinition
 from kvtest.api.errors import UsageError, did_you_mean
+from kvtest.cluster.bundle_parts import hyphenated, tidy_parts
 from kvtest.cluster.typos import suggesting
 
 if TYPE_CHECKING:
@@ -52,10 +52,11 @@ class Bundle:
     name: ClassVar[str]
     """By default its class's, in lower case with hyphens."""
     requires: ClassVar[tuple[str | type[Bundle], ...]] = ()
-    factories: ClassVar[Mapping[str, Callable[..., Object]]] = {}
-    """What `make` gains. Each takes the `Make`, then its own arguments."""
+    factories: ClassVar[Mapping[str, Callable[..., object]]] = {}
+    """What `make` gains. Each takes the `Make`, then its own arguments, and returns a view or a dict."""
 
     def __init_subclass__(cls) -> None:
+        tidy_parts(cls)
         suggesting(cls)
         if not hasattr(cls, "name"):
             cls.name = hyphenated(cls.__name__)
@@ -135,7 +136,3 @@ def with_requirements(bundle: type[Bundle]) -> list[type[Bundle]]:
 def defined_bundles(base: type[Bundle] = Bundle) -> list[type[Bundle]]:
     """Every bundle whose class has been imported, with an entry point or without."""
     return [bundle for subclass in base.__subclasses__() for bundle in (subclass, *defined_bundles(subclass))]
-
-
-def hyphenated(class_name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", class_name).lower()

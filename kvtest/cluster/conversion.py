@@ -14,21 +14,29 @@ from kvtest.api.views import View
 from kvtest.runtime.client import Client
 
 
-def as_object(given: object, client: Client) -> Object:
-    """A view of its own copy of the object. A declared view stays of its class."""
+def as_object(given: object, client: Client | None = None) -> Object:
+    """A view of its own copy of the object. A declared view stays of its class. A client tells a model's kind."""
     if isinstance(given, Object):
         return given.copy()
     if not isinstance(given, dict) and not is_model(type(given)):
         hint = "; `apply` takes files, YAML and lists" if isinstance(given, str | list | os.PathLike) else ""
         raise UsageError(f"expected an object as a dict, a view or an official client model, not {given!r:.80}{hint}")
     raw: Json = as_json(given)
-    if not (raw.get("apiVersion") and raw.get("kind")) and (view := view_for_model(type(given), client)):
+    if client and not (raw.get("apiVersion") and raw.get("kind")) and (view := view_for_model(type(given), client)):
         raw |= {"apiVersion": view.KIND.api_version, "kind": view.KIND.name}
     if missing := [name for name in ("apiVersion", "kind") if not raw.get(name)]:
         raise UsageError(f"the object has no {' and no '.join(missing)}: {raw!r:.120}")
     if not isinstance(raw.setdefault("metadata", {}), dict):
         raise UsageError(f"the metadata of a {raw['kind']} must be a mapping, not {raw['metadata']!r:.80}")
     return view_of(raw)
+
+
+def as_view(given: object, source: str) -> Object:
+    """For what the user's own code returns, where no server is at hand. `source` names that code."""
+    try:
+        return given if isinstance(given, Object) else as_object(given)
+    except UsageError as error:
+        raise UsageError(f"{source}: {error}") from None
 
 
 def as_json(value: object) -> Any:

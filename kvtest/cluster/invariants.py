@@ -50,9 +50,14 @@ class World:
         """The written object after the write; `None` if it has gone."""
         return view_of(self._write.new) if self._write and self._write.new else None
 
-    def find(self, kind: type[AnyObject], namespace: str, name: str) -> AnyObject | None:
+    @overload
+    def find(self, kind: type[AnyObject], namespace: str, name: str) -> AnyObject | None: ...
+    @overload
+    def find(self, kind: str, namespace: str, name: str) -> Any: ...
+    def find(self, kind: type[Object] | str, namespace: str, name: str) -> Any:
+        view = self._client.resolve(kind) if isinstance(kind, str) else kind
         try:
-            return self._client.find(kind, join_key(namespace, name))
+            return self._client.find(view, join_key(namespace, name))
         except NoSuchKind:
             return None
 

@@ -14,6 +14,7 @@ from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.frozen import thaw
 from kvtest.api.objects import Object
 from kvtest.cluster.bundle import Bundle, bundle_names, defined_bundles, find_bundle
+from kvtest.cluster.conversion import as_view
 from kvtest.cluster.typos import suggesting
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Make:
         self._started = started
         self._random = random.Random(seed)
         self._names: set[str] = set()
-        self._added: dict[str, Callable[..., Object]] = {}
+        self._added: dict[str, Callable[..., object]] = {}
 
     @property
     def faker(self) -> Faker:
@@ -56,7 +57,7 @@ class Make:
         """A stand-in for objects that refer to each other before they exist; seeding translates it."""
         return str(uuid.UUID(int=self._random.getrandbits(128), version=4))
 
-    def add(self, **factories: Callable[..., Object]) -> None:
+    def add(self, **factories: Callable[..., object]) -> None:
         """Adds factories that belong to no bundle."""
         self._added |= factories
 
@@ -65,13 +66,14 @@ class Make:
             raise AttributeError(name)
         return partial(self._build, name, self._added.get(name) or _find_factory(name, self._started()))
 
-    def _build(self, called: str, factory: Callable[..., Object], /, *args: Any, **options: Any) -> Object:
+    def _build(self, called: str, factory: Callable[..., object], /, *args: Any, **options: Any) -> Object:
         own = _parameters(factory)
         if unknown := next((option for option in options if option not in own and option not in _COMMON), None):
             raise UsageError(f"make.{called}() has no argument {unknown!r}.{did_you_mean(unknown, own + _COMMON)}")
-        obj = factory(self, *args, **{name: options.pop(name) for name in own if name in options})
+        made = factory(self, *args, **{name: options.pop(name) for name in own if name in options})
+        obj = as_view(made, f"the factory of make.{called}()")
         if owner := options.pop("owner", None):
-            obj.metadata.owner_references.append(owner.as_owner())
+            obj.metadata.owner_references.append(as_view(owner, "owner=").as_owner())
         metadata = {name: options.pop(name) for name in _METADATA if name in options}
         obj = type(obj)(thaw(merged(merged(obj.raw, {"metadata": metadata}), options)))
         if not obj.name and not obj.metadata.generate_name:
@@ -88,7 +90,7 @@ def _shared_faker() -> Faker:
 
 
 @cache
-def _parameters(factory: Callable[..., Object]) -> tuple[str, ...]:
+def _parameters(factory: Callable[..., object]) -> tuple[str, ...]:
     return tuple(inspect.signature(factory).parameters)[1:]
 
 
@@ -99,7 +101,7 @@ def _bundles(started: Iterable[Bundle]) -> Iterator[type[Bundle]]:
     yield from defined_bundles()
 
 
-def _find_factory(name: str, started: Iterable[Bundle]) -> Callable[..., Object]:
+def _find_factory(name: str, started: Iterable[Bundle]) -> Callable[..., object]:
     known: dict[str, object] = {}
     for bundle in _bundles(started):
         if name in bundle.factories:

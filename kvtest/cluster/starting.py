@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.cluster.accounts import install_roles, user_of
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.bundle import Bundle, find_bundle, hyphenated, with_requirements
+from kvtest.cluster.bundle import Bundle, find_bundle, with_requirements
+from kvtest.cluster.bundle_parts import hyphenated
 from kvtest.cluster.faults import API_CLIENT
 from kvtest.cluster.invariants import Invariant
 from kvtest.cluster.operators import LOOKOUT, launching

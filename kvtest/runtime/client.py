@@ -13,7 +13,7 @@ from typing import Any, Literal, Protocol
 from kvtest.api.core import Pod
 from kvtest.api.errors import NoSuchKind, NotFound, UsageError, did_you_mean
 from kvtest.api.frozen import Json, freeze
-from kvtest.api.objects import AnyObject, Kind, Object, split_key, view_class
+from kvtest.api.objects import AnyObject, Kind, Object, declared_kind, split_key, view_class
 from kvtest.api.wire import Caller, PatchType, Request, Response, Verb
 
 
@@ -36,7 +36,8 @@ class Client:
         self._resolved: dict[tuple[str, str], type[Object]] = {}
 
     def get(self, kind: type[AnyObject], key: str) -> AnyObject:
-        return kind(self._call("get", kind.KIND, *split_key(key)))
+        found = self._call("get", declared_kind(kind), *split_key(key))
+        return kind(found)
 
     def find(self, kind: type[AnyObject], key: str) -> AnyObject | None:
         try:
@@ -55,10 +56,11 @@ class Client:
     ) -> tuple[builtins.list[AnyObject], str]:
         """A list, and the resourceVersion from which a watch continues it."""
         params = {"labelSelector": labels, "fieldSelector": fields, "limit": str(page_size)}
-        type_meta = {"apiVersion": kind.KIND.api_version, "kind": kind.KIND.name}  # built-in items come without it
+        served = declared_kind(kind)
+        type_meta = {"apiVersion": served.api_version, "kind": served.name}  # built-in items come without it
         objects = []
         while True:
-            page = self._call("list", kind.KIND, namespace, params={k: v for k, v in params.items() if v})
+            page = self._call("list", served, namespace, params={k: v for k, v in params.items() if v})
             objects += [kind(item if "kind" in item else freeze(type_meta | item)) for item in page["items"] or ()]
             params["continue"] = page["metadata"].get("continue", "")
             if not params["continue"]:
@@ -69,6 +71,7 @@ class Client:
 
     def update(self, obj: AnyObject, *, subresource: str = "") -> AnyObject:
         """Replaces the object, or raises `Conflict` if it has changed since `obj` was read."""
+        _require_view(obj)
         return type(obj)(self._call_on(obj, "update", subresource, body=obj.raw))
 
     def update_status(self, obj: AnyObject) -> AnyObject:
@@ -98,6 +101,7 @@ class Client:
         missing_ok: bool = True,
     ) -> bool:
         """Deletes this very object, never a successor of the same name. False if it had gone already."""
+        _require_view(obj)
         version = obj.metadata.resource_version if if_unchanged else ""
         preconditions = {name: value for name, value in (("uid", obj.uid), ("resourceVersion", version)) if value}
         options = {
@@ -128,6 +132,7 @@ class Client:
         return self.transport.send(request)
 
     def kind_of(self, obj: Object) -> Kind:
+        _require_view(obj)
         return getattr(type(obj), "KIND", None) or self.resolve(obj.kind, obj.api_version).KIND
 
     def resolve(self, name: str, api_version: str = "") -> type[Object]:
@@ -160,9 +165,10 @@ class Client:
         return problem + (did_you_mean(name, (kind.name for kind in served)) or " Is its CRD installed?")
 
     def _call_on(self, obj: Object, verb: Verb, subresource: str = "", **request: Any) -> Json:
+        kind = self.kind_of(obj)
         if not obj.name:
             raise UsageError(f"cannot {verb} a {obj.kind} that has no name; pass the object that create returned")
-        return self._call(verb, self.kind_of(obj), obj.namespace, obj.name, subresource=subresource, **request)
+        return self._call(verb, kind, obj.namespace, obj.name, subresource=subresource, **request)
 
     def _call(self, verb: Verb, kind: Kind, namespace: str = "", name: str = "", **request: Any) -> Json:
         namespace = namespace if kind.namespaced else ""
@@ -170,3 +176,8 @@ class Client:
             Request(self.caller, verb, kind.api_version, kind.resource, namespace, name, **request)
         )
         return freeze(response.body)
+
+
+def _require_view(obj: object) -> None:
+    if not isinstance(obj, Object):
+        raise UsageError(f"expected a view, not {obj!r:.80}. Wrap a dict in one: client.resolve('Widget')(raw)")

@@ -7,10 +7,10 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, overload
 
 from kvtest.api.errors import ApiError
-from kvtest.api.objects import AnyObject, Object
+from kvtest.api.objects import AnyObject, Object, declared_kind
 from kvtest.api.wire import Caller
 from kvtest.runtime.backoff import BackOff
 from kvtest.runtime.client import Client
@@ -67,9 +67,15 @@ class Controller(ABC):
         self.watched: list[Informer[Any]] = []
         self._caches = context.caches
 
-    def watch(self, kind: type[AnyObject], *, labels: str = "") -> Informer[AnyObject]:
-        """The shared cache of a kind. No key is synced until every watched cache has been filled."""
-        informer = self._caches.informer(kind, labels)
+    @overload
+    def watch(self, kind: type[AnyObject], *, labels: str = "") -> Informer[AnyObject]: ...
+    @overload
+    def watch(self, kind: str, *, labels: str = "") -> Informer[Any]: ...
+    def watch(self, kind: type[Object] | str, *, labels: str = "") -> Informer[Any]:
+        """The shared cache of a kind, given as a view or by name. No key is synced until each has been filled."""
+        view = self.client.resolve(kind) if isinstance(kind, str) else kind
+        declared_kind(view)
+        informer = self._caches.informer(view, labels)
         self.watched.append(informer)
         return informer
 
