@@ -34,12 +34,19 @@ def key(name: str) -> Any:
 class _Declared(type):
     """Turns annotations into fields. Views get no `__dict__`: they are made by the thousand."""
 
+    _nested: dict[str, str]
+    """The JSON keys of the fields that this very class declares as views, or lists of them."""
+
     def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any], **options: Any) -> _Declared:
         view = super().__new__(cls, name, bases, {"__slots__": (), **body}, **options)
         annotations = inspect.get_annotations(view, eval_str=True) if bases else {}
+        view._nested = {}
         for attribute, annotation in annotations.items():
             if get_origin(annotation) not in _NOT_FIELDS:
-                setattr(view, attribute, _field(body.get(attribute) or camel_case(attribute), annotation))
+                stored = body.get(attribute) or camel_case(attribute)
+                setattr(view, attribute, _field(stored, annotation))
+                if any(isinstance(each, _Declared) for each in (annotation, *get_args(annotation))):
+                    view._nested[attribute] = stored
         return view
 
 

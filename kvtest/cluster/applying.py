@@ -150,6 +150,11 @@ class Applier:
         except UsageError:  # a real cluster may be newer than the fake, and merge keys never change
             return catalog(_NEWEST_BUNDLED)
 
+    def exact_schema_of(self, obj: Json) -> Schema | None:
+        """Unlike `schema_of`, takes no other version's word for a built-in kind, which may have gained fields."""
+        is_borrowed = self._catalog().k8s != self._backend.k8s
+        return None if is_borrowed and self._built_in_schema(obj) else self.schema_of(obj)
+
     def schema_of(self, obj: Json) -> Schema | None:
         if built_in := self._built_in_schema(obj):
             return built_in

@@ -5,7 +5,6 @@ from __future__ import annotations
 import builtins
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack
-from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
@@ -17,6 +16,7 @@ from kvtest.cluster import waiting
 from kvtest.cluster.applying import Applier
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.bundle import Bundle, bundle_names, bundle_serving
+from kvtest.cluster.checked_views import Schemas
 from kvtest.cluster.client_patches import trust
 from kvtest.cluster.clock import ClusterClock
 from kvtest.cluster.conversion import as_json, as_object, view_for_model
@@ -60,6 +60,7 @@ class Cluster:
         self._started = Started(self, backend)
         self._seeder = Seeder(backend.transport, backend.namespace)
         self._applier = Applier(backend, self.client)
+        self._schemas = Schemas(self._applier.exact_schema_of)
         self._cleanup = ExitStack()
         self._redirection = Redirection(backend)
         self._cleanup.callback(self._redirection.release)
@@ -69,7 +70,7 @@ class Cluster:
     def create(self, obj: object) -> Any:
         placed = self._placed(obj)
         try:
-            return self.client.create(placed).copy()
+            return self._hand_out(self.client.create(placed))
         except NoSuchKind:  # a declared view needs no discovery, so the server has answered with a bare 404
             raise self._not_served(placed.kind, placed.api_version) from None
 
@@ -77,7 +78,7 @@ class Cluster:
         """The current state of an object, given an earlier one, or a kind and a name."""
         target = self._target(obj, name, namespace)
         self._backend.catch_up()
-        return self.client.get(self._view_class(target), target.key).copy()
+        return self._hand_out(self.client.get(self._view_class(target), target.key))
 
     def list(
         self, kind: type | str, labels: str | Mapping[str, str] = "", *, fields: str = "", namespace: str = ""
@@ -87,12 +88,13 @@ class Cluster:
         if not isinstance(labels, str):
             labels = ",".join(f"{name}={value}" for name, value in labels.items())
         namespace = "" if namespace == "*" else namespace or self.namespace
-        return [obj.copy() for obj in self.client.list(self._resolve(kind), namespace, labels=labels, fields=fields)]
+        found = self.client.list(self._resolve(kind), namespace, labels=labels, fields=fields)
+        return [self._hand_out(obj) for obj in found]
 
     def update(self, obj: object, *, subresource: str = "") -> Any:
         placed = self._placed(obj)
         with naming_subresources(self.client, placed, subresource):
-            return self.client.update(placed, subresource=subresource).copy()
+            return self._hand_out(self.client.update(placed, subresource=subresource))
 
     def patch(self, obj: object, merge_patch: object, *, subresource: str = "") -> Any:
         """A dict or a model is a merge patch, and a list of operations a JSON patch."""
@@ -101,7 +103,7 @@ class Cluster:
             raise UsageError(f"a patch is a dict, or a list of JSON-patch operations, not {merge_patch!r:.80}")
         placed = self._placed(obj)
         with naming_subresources(self.client, placed, subresource):
-            return self.client.patch(placed, patch, subresource=subresource).copy()
+            return self._hand_out(self.client.patch(placed, patch, subresource=subresource))
 
     def delete(
         self,
@@ -119,13 +121,13 @@ class Cluster:
     def apply(self, path_or_yaml_or_objects: object) -> builtins.list[Any]:
         """Creates or updates what a file, a folder, YAML text or objects describe, as `kubectl apply` would."""
         __tracebackhide__ = True
-        return [obj.copy() for obj in self._applier.apply(path_or_yaml_or_objects)]
+        return [self._hand_out(obj) for obj in self._applier.apply(path_or_yaml_or_objects)]
 
     def seed(self, *objects: object) -> builtins.list[Any]:
         """Stores objects with their status and deletionTimestamp, past admission. Made-up UIDs are translated."""
         self.need("own-controllers")
         self._started.drop_invariants()
-        return [obj.copy() for obj in self._seeder.seed([as_object(obj, self.client) for obj in objects])]
+        return [self._hand_out(obj) for obj in self._seeder.seed([as_object(obj, self.client) for obj in objects])]
 
     def start(
         self, name_or_actor: object, *, without: Collection[str] = (), service_account: object = None, **options: Any
@@ -268,11 +270,19 @@ class Cluster:
                 raise AttributeError(f"the {name} bundle is not running; call cluster.start({name!r}) first")
             raise AttributeError(f"cluster has no {attribute!r}.{did_you_mean(attribute, dir(self))}")
 
+    def _hand_out(self, obj: Object) -> Object:
+        return self._schemas.checked(obj.copy())
+
     def _object_wait(self, obj: object, until: Any, phase: str | None, condition: str | None) -> waiting.Wait[Any]:
         named = isinstance(obj, str | type)
         target = self._target(obj, str(until or "") if named else "", "")
         goal = waiting.goal(target, None if named else until, phase, condition)
-        find = partial(self._backend.admin.find, self._view_class(target), target.key)
+        view, key = self._view_class(target), target.key
+
+        def find() -> Object | None:
+            found = self._backend.admin.find(view, key)
+            return None if found is None else self._schemas.checked(found)
+
         return waiting.for_object(target, goal, find, gone=not named and until == "gone")
 
     def _wait(self, wait: waiting.Wait[T], timeout: float | None) -> T:
