@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
 import pytest
 
-from kvtest.plugin import backends, exploring, least_roles, matrix, options, reporting, skips
+from kvtest.plugin import backends, exploring, least_roles, matrix, options, reporting, skips, typos
 
 if TYPE_CHECKING:
     from kvtest.cluster.cluster import Cluster
@@ -30,13 +31,24 @@ def pytest_load_initial_conftests(
 def pytest_configure(config: pytest.Config) -> None:
     for marker in options.MARKERS:
         config.addinivalue_line("markers", marker)
-    for part in (backends, exploring, least_roles, matrix, reporting, skips):
+    for part in (backends, exploring, least_roles, matrix, reporting, skips, typos):
         config.pluginmanager.register(part)
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
     if "kvtest_k8s" in getattr(item, "fixturenames", ()):
         item.add_marker("kvtest_cluster")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
+    """A fixture that freezes the time may be set up before the cluster, and torn down after it."""
+    if "freezegun" not in sys.modules or "kvtest_k8s" not in getattr(item, "fixturenames", ()):
+        return (yield)
+    from kvtest.cluster.freezing import ready_for_freezing
+
+    with ready_for_freezing():
+        return (yield)
 
 
 @pytest.fixture

@@ -54,6 +54,29 @@ def test_after():
         assert client.V1Job().kind is None
 """
 
+FROZEN_FIRST = """
+import datetime
+
+import pytest, urllib3
+from freezegun import freeze_time
+from kubernetes import client
+
+RECENT_DATE = urllib3.connection.RECENT_DATE
+
+@pytest.fixture
+def frozen():
+    with freeze_time("2010-06-01"):
+        yield
+
+def test_frozen_first(frozen, cluster):
+    assert client.CoreV1Api(cluster.api_client).read_namespace("default")
+    assert datetime.date.today().year == 2010
+
+def test_later():
+    assert datetime.date.today().year > 2010
+    assert urllib3.connection.RECENT_DATE == RECENT_DATE
+"""
+
 
 @pytest.fixture
 def run(pytester, monkeypatch):
@@ -69,10 +92,30 @@ def test_a_test_that_does_not_use_kvtest_imports_nothing_heavy(pytester, run):
     run().assert_outcomes(passed=1)
 
 
+def test_with_fakers_plugin_off_only_make_imports_it(pytester):
+    pytester.makepyfile(UNTOUCHED + "\ndef test_make(make): assert make.pod().name")
+
+    pytester.runpytest_subprocess("-p", "no:faker", "-p", "no:kmock").assert_outcomes(passed=2)
+
+
 def test_nothing_is_left_behind_after_a_test(pytester, run):
     pytester.makepyfile(TIDY)
 
     run().assert_outcomes(passed=4)
+
+
+def test_a_fixture_may_freeze_the_time_before_the_first_cluster(pytester, run):
+    pytester.makepyfile(FROZEN_FIRST)
+
+    run().assert_outcomes(passed=2)
+
+
+@pytest.mark.real_server
+def test_a_fixture_may_freeze_the_time_before_a_real_server_starts(real_binaries, pytester, run):
+    pytester.makepyfile(FROZEN_FIRST)
+    real = "--kvtest-backend=apiserver", f"--kvtest-k8s={real_binaries.k8s}", f"--kvtest-assets={real_binaries.folder}"
+
+    run(*real).assert_outcomes(passed=2)
 
 
 def test_a_mistyped_option_or_ini_key_is_answered_with_the_nearest(pytester, run):
@@ -83,11 +126,34 @@ def test_a_mistyped_option_or_ini_key_is_answered_with_the_nearest(pytester, run
     run().stderr.fnmatch_lines(["*no ini key 'kvtest_crd'. Did you mean 'kvtest_crds'?"])
 
 
+def test_a_mistyped_back_end_is_answered_with_the_nearest(run):
+    run("--kvtest-backend=apiservr").stderr.fnmatch_lines(["*not 'apiservr'. Did you mean 'apiserver'?"])
+
+
+@pytest.mark.parametrize("strictness", ["-Wignore", "-Werror", "--strict-markers"])
+def test_a_mistyped_marker_is_answered_with_the_nearest(pytester, run, strictness):
+    pytester.makepyfile("import pytest\n@pytest.mark.kvtest_freez_time\ndef test_it(cluster): pass")
+
+    result = run(strictness)
+
+    result.assert_outcomes(errors=1)
+    result.stdout.fnmatch_lines(["kvtest has no marker 'kvtest_freez_time'. Did you mean 'kvtest_freeze_time'?"])
+
+
+def test_a_mistyped_fixture_is_answered_only_if_the_nearest_is_ours(pytester, run):
+    pytester.makepyfile("def test_ours(clustr): pass\ndef test_theirs(tmp_pth): pass")
+
+    result = run()
+
+    result.stdout.fnmatch_lines(["There is no fixture 'clustr'. Did you mean 'cluster'?"])
+    result.stdout.no_fnmatch_line("*Did you mean 'tmp_path'*")
+
+
 def test_a_project_may_have_options_of_its_own_under_our_prefix(pytester, run):
     pytester.makeconftest(
         'def pytest_addoption(parser): parser.addoption("--kvtest-mine"); parser.addini("kvtest_mine", "")'
     )
-    pytester.makeini("[pytest]\nkvtest_mine = 1")
-    pytester.makepyfile("def test_it(): pass")
+    pytester.makeini("[pytest]\nkvtest_mine = 1\nmarkers = kvtest_mine(why): ours")
+    pytester.makepyfile("import pytest\n@pytest.mark.kvtest_mine\ndef test_it(): pass")
 
     run("--kvtest-mine=1").assert_outcomes(passed=1)
