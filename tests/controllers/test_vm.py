@@ -212,6 +212,17 @@ test_status = table.test(
         own(),
         state_change_requests=None,
     ),
+    Case(
+        "but not by the VMI that failed, as a cache from the past shows it running",
+        given=[started("RerunOnFailure", stateChangeRequests=START)],
+        cached=[own()],
+        live=[own("Failed")],
+    ),
+    Case(
+        "nor once that VMI has gone",
+        given=[stopped("RerunOnFailure", stateChangeRequests=START)],
+        cached=[own()],
+    ),
     reports(
         "a request goes with its strategy",
         stopped("Halted", runStrategy="RerunOnFailure", stateChangeRequests=START),
@@ -261,6 +272,8 @@ test_start_failures = table.test(
     stops(
         "one VMI counts once", started("Always", "CrashLoopBackOff", startFailure=failure(1, stillborn.uid)), stillborn
     ),
+    Case("nor again from a cache that shows it going", given=[looping(2, retry_in=25)], cached=[deleting(stillborn)]),
+    Case("an earlier VMI that ran clears nothing", given=[looping(2, retry_in=25)], cached=[own()]),
     Case("the next start waits", given=[looping(2, retry_in=25)], requeue=25),
     starts("until its time has come", looping(2)),
     Case(

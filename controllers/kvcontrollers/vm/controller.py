@@ -8,7 +8,7 @@
 from __future__ import annotations
 
 from kvcontrollers.vm import strategy
-from kvcontrollers.vm.status import reflect
+from kvcontrollers.vm.status import changes_memory, reflect
 from kvtest.api.kubevirt import VirtualMachine, Vmi
 from kvtest.api.times import parse_time
 from kvtest.runtime import ApiError, Context, Controller
@@ -37,7 +37,7 @@ class VmController(Controller):
         if vm is None or vm.deleting:
             return
         vmi = namesake if namesake and namesake.controller.uid == vm.uid else None
-        if vmi and vmi.final and not vmi.deleting and self.is_bygone(vmi):
+        if vmi and self.leaves_a_mark(vm, vmi) and not self.is_current(vmi):
             return
         vm = self.report(vm, vmi)
         if vmi:
@@ -49,15 +49,14 @@ class VmController(Controller):
         elif strategy.wants_start(vm):
             self.start(vm, namesake)
 
-    def is_bygone(self, vmi: Vmi) -> bool:
-        """A cache from the past must not count a failure twice, or ask again for a rerun that has been had."""
-        live = self.client.find(Vmi, vmi.key)
-        return live is None or live.uid != vmi.uid
+    def leaves_a_mark(self, vm: VirtualMachine, vmi: Vmi) -> bool:
+        """A cache from the past must not count a failure twice, or lose or repeat a request for a rerun."""
+        return (vmi.final and not vmi.deleting) or changes_memory(vm, vmi, self.clock.now())
 
-    def is_current(self, vm: VirtualMachine) -> bool:
-        """Starting or stopping a guest cannot be undone. If the cache is behind, its next event brings a sync."""
-        live = self.client.find(VirtualMachine, vm.key)
-        return live is not None and live.metadata.resource_version == vm.metadata.resource_version
+    def is_current(self, cached: VirtualMachine | Vmi) -> bool:
+        """Asked before what cannot be undone. If the cache is behind, its next event brings a sync."""
+        live = self.client.find(type(cached), cached.key)
+        return live is not None and live.metadata.resource_version == cached.metadata.resource_version
 
     def report(self, vm: VirtualMachine, vmi: Vmi | None) -> VirtualMachine:
         updated = vm.copy()

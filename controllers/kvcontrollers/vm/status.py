@@ -22,6 +22,14 @@ def reflect(vm: VirtualMachine, vmi: Vmi | None, now: float) -> None:
     vm.status.printable_status = _summary(vm, vmi, now)
 
 
+def changes_memory(vm: VirtualMachine, vmi: Vmi, now: float) -> bool:
+    """Whether `reflect` would change what no later sync could work out again."""
+    updated = vm.copy()
+    _record_strategy(updated, vmi)
+    _record_start_failure(updated, vmi, now)
+    return updated.status != vm.status
+
+
 def _record_strategy(vm: VirtualMachine, vmi: Vmi | None) -> None:
     strategy, status = run_strategy(vm), vm.status
     if strategy != RunStrategy.RERUN_ON_FAILURE:
