@@ -3,7 +3,7 @@ import pytest
 from tests.mutants.catalogue import all_mutants
 from tests.mutants.hunt import hunt
 
-# These take over a hundred runs, if they are found at all, so they are left to `make mutants`.
+# These take long to find, if they are found at all, so they are left to `make mutants`.
 ELUSIVE = (
     "conflict-fails-the-vm",
     "deletions-wake-no-budget",
