@@ -25,10 +25,9 @@ def migration(effort: Effort) -> Iterator[Figure]:
         with Cluster(provider.open(DEFAULT_K8S)) as cluster:
             _start_and_migrate(cluster)
 
-    [ours] = effort.medians(_on_the_fake, rounds=9, batch=5)
-    yield aim("start a VMI and migrate it", ours, 0.025)
     with closing(ApiServerProvider(Settings([DEFAULT_K8S]))) as provider:
-        [real] = effort.medians(on_a_real_server, rounds=5)
+        ours, real = effort.medians(_on_the_fake, on_a_real_server, rounds=7, batch=3)
+    yield aim("start a VMI and migrate it", ours, 0.025)
     yield better("start a VMI and migrate it", ours, "on a running `apiserver`", real, times=30)
 
 
