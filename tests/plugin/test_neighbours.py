@@ -70,11 +70,15 @@ def frozen():
 
 def test_frozen_first(frozen, cluster):
     assert client.CoreV1Api(cluster.api_client).read_namespace("default")
+    assert cluster.kubeconfig
     assert datetime.date.today().year == 2010
 
 def test_later():
+    import trustme
+
     assert datetime.date.today().year > 2010
     assert urllib3.connection.RECENT_DATE == RECENT_DATE
+    assert trustme.CA().issue_cert("localhost", not_before=datetime.datetime(2020, 1, 1))
 """
 
 

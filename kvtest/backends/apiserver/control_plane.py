@@ -8,13 +8,12 @@ import time
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-import trustme
-
 from kvtest.backends.apiserver.binaries import Binaries
 from kvtest.backends.apiserver.etcd import Etcd
 from kvtest.backends.real.polling import poll
 from kvtest.backends.real.sandbox import Program, Sandbox, free_ports
 from kvtest.cluster.faults import TEST
+from kvtest.fakes.transports.certificates import loopback_certificate
 from kvtest.runtime.http import HttpTransport
 
 _STARTS = 3  # another process may take a port between our choosing and our binding it
@@ -36,8 +35,7 @@ class ControlPlane:
     def __init__(self, binaries: Binaries) -> None:
         """Returns once the API server is ready. Raises `ChildProcessError` if a program gave up."""
         self.binaries = binaries
-        self.authority = trustme.CA()
-        self.certificate = self.authority.issue_cert("127.0.0.1", "localhost")
+        self.authority, self.certificate = loopback_certificate()
         self._tokens = {user: secrets.token_hex(16) for user in _USERS}
         self._port, etcd_port, peer_port = free_ports(3)
         with ExitStack() as cleanup:

@@ -19,7 +19,6 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cache
 
-import trustme
 from aiohttp import web
 
 from kvtest.api.errors import InternalError, Unauthorized, UsageError
@@ -28,6 +27,7 @@ from kvtest.api.wire import Caller
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.apiserver.http import MOST_BYTES, Reply, Stream, refuse, respond
 from kvtest.fakes.clock import real_seconds
+from kvtest.fakes.transports.certificates import loopback_certificate
 from kvtest.runtime.intercept import Send
 
 ADMIN = Caller("", "admin", ("system:masters", "system:authenticated"))
@@ -180,7 +180,7 @@ def _response(reply: Reply) -> web.Response:
 @cache
 def _certificates() -> tuple[bytes, ssl.SSLContext]:
     """One authority for the process: its key signs one certificate, and is then dropped."""
-    authority = trustme.CA(organization_name="kvtest")
+    authority, certificate = loopback_certificate()
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1", "localhost").configure_cert(context)
+    certificate.configure_cert(context)
     return authority.cert_pem.bytes(), context
