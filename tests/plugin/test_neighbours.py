@@ -1,5 +1,7 @@
 """kvtest in somebody else's project, beside their tests and plugins."""
 
+from importlib.metadata import entry_points
+
 import pytest
 
 UNTOUCHED = """
@@ -98,8 +100,11 @@ def test_a_test_that_does_not_use_kvtest_imports_nothing_heavy(pytester, run):
 
 def test_with_fakers_plugin_off_only_make_imports_it(pytester):
     pytester.makepyfile(UNTOUCHED + "\ndef test_make(make): assert make.pod().name")
+    # Whatever else is installed may import the same modules, as kmock and pytest-kind do.
+    others = [plugin for plugin in entry_points(group="pytest11") if plugin.dist.name not in ("kvtest", "Faker")]
+    without_others = [f"-pno:{plugin.name}" for plugin in others]
 
-    pytester.runpytest_subprocess("-p", "no:faker", "-p", "no:kmock").assert_outcomes(passed=2)
+    pytester.runpytest_subprocess("-p", "no:faker", *without_others).assert_outcomes(passed=2)
 
 
 def test_nothing_is_left_behind_after_a_test(pytester, run):
