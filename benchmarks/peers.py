@@ -21,7 +21,7 @@ from kvtest.api.core import Namespace
 from kvtest.api.wire import Caller
 from kvtest.backends.apiserver.binaries import find
 from kvtest.backends.apiserver.control_plane import start_control_plane
-from kvtest.backends.fake import DEFAULT_K8S
+from kvtest.backends.fake.backend import DEFAULT_K8S
 from kvtest.backends.real.polling import poll
 from kvtest.runtime.client import Client
 from kvtest.runtime.http import HttpTransport

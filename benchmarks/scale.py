@@ -15,7 +15,7 @@ from benchmarks.timing import Effort, in_new_process, resident_bytes, timed
 from kvtest import Cluster, FakeCluster, Make
 from kvtest.api.core import Pod
 from kvtest.api.wire import Request, WatchEvent
-from kvtest.backends.fake import FakeBackend
+from kvtest.backends.fake.backend import FakeBackend
 
 _PODS_A_NODE = 10
 _PODS_A_WATCHER = 100

@@ -11,7 +11,7 @@ from kvcontrollers.vmi import VmiController
 from kvtest import Cluster, FakeCluster, Make
 from kvtest.api.core import Pod
 from kvtest.backends.apiserver.backend import ApiServerProvider
-from kvtest.backends.fake import DEFAULT_K8S
+from kvtest.backends.fake.backend import DEFAULT_K8S
 from kvtest.backends.provider import Settings
 from kvtest.explore.attempt import Attempt, Terms
 from kvtest.explore.exploration import Exploration

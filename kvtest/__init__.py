@@ -13,26 +13,26 @@ if TYPE_CHECKING:
     from kvtest.api.errors import ApiError as ApiError
     from kvtest.api.errors import NotSupported as NotSupported
     from kvtest.api.errors import UsageError as UsageError
-    from kvtest.backends.fake import FakeCluster as FakeCluster
-    from kvtest.cluster.bundle import Bundle as Bundle
-    from kvtest.cluster.bundle import Mishap as Mishap
+    from kvtest.backends.fake.backend import FakeCluster as FakeCluster
+    from kvtest.bundles.base import Bundle as Bundle
+    from kvtest.bundles.base import Mishap as Mishap
+    from kvtest.bundles.make import Make as Make
     from kvtest.cluster.cluster import Cluster as Cluster
     from kvtest.cluster.invariants import Invariant as Invariant
     from kvtest.cluster.invariants import World as World
-    from kvtest.cluster.make import Make as Make
     from kvtest.fakes.recorder import FakeRecorder as FakeRecorder
     from kvtest.fakes.stores import FakeCaches as FakeCaches
 
 _HOMES = {
     "ApiError": "api.errors",
-    "Bundle": "cluster.bundle",
+    "Bundle": "bundles.base",
     "Cluster": "cluster.cluster",
     "FakeCaches": "fakes.stores",
-    "FakeCluster": "backends.fake",
+    "FakeCluster": "backends.fake.backend",
     "FakeRecorder": "fakes.recorder",
     "Invariant": "cluster.invariants",
-    "Make": "cluster.make",
-    "Mishap": "cluster.bundle",
+    "Make": "bundles.make",
+    "Mishap": "bundles.base",
     "NotSupported": "api.errors",
     "Review": "api.admission",
     "UsageError": "api.errors",

@@ -1,7 +1,7 @@
-"""Three kinds of failure, kept apart by whose fault they are.
+"""Kinds of failure, kept apart by whose fault they are.
 
 `ApiError`: Kubernetes refuses the request. `UsageError`: the caller misuses kvtest. `NotSupported`: kvtest does not
-model what was asked for.
+model what was asked for. `WaitTimeout`: the code under test did not do its job.
 """
 
 from __future__ import annotations
@@ -125,6 +125,14 @@ class UsageError(Exception):
 
 class NotSupported(Exception):
     """The request is valid Kubernetes, but kvtest does not model it, and will not guess."""
+
+
+class WaitTimeout(AssertionError):
+    """What a test waited for did not happen."""
+
+
+class KvtestWarning(UserWarning):
+    """kvtest ignored, dropped or skipped something, so the test may not show what it claims."""
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

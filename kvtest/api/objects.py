@@ -14,11 +14,11 @@ from kvtest.api.views import Untyped, View
 _OUR_VIEWS = {
     "apps": "kvtest.api.workloads",
     "batch": "kvtest.api.workloads",
-    "apps.cozystack.io": "kvtest.api.cozystack",
-    "cdi.kubevirt.io": "kvtest.api.cdi",
-    "forklift.konveyor.io": "kvtest.api.forklift",
+    "apps.cozystack.io": "kvcontrollers.api.cozystack",
+    "cdi.kubevirt.io": "kvcontrollers.api.cdi",
+    "forklift.konveyor.io": "kvcontrollers.api.forklift",
     "kubevirt.io": "kvtest.api.kubevirt",
-    "simulation.kvtest.io": "kvtest.api.vsphere",
+    "simulation.kvtest.io": "kvcontrollers.api.vsphere",
 }
 _declared: dict[tuple[str, str], type[Object]] = {}
 

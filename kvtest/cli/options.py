@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from kvtest.api.manifests import ManifestWarning
-from kvtest.backends.fake import DEFAULT_K8S
+from kvtest.backends.fake.backend import DEFAULT_K8S
 
 
 def add_cluster_options(parser: argparse.ArgumentParser) -> None:

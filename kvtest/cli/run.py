@@ -15,17 +15,17 @@ from pathlib import Path
 from kvtest.api.core import Namespace
 from kvtest.api.errors import ApiError
 from kvtest.api.manifests import Manifest, ManifestError, files_in, read_bytes, read_file
-from kvtest.backends.fake import FakeBackend
+from kvtest.backends.fake.backend import FakeBackend
+from kvtest.bundles.base import bundle_names
 from kvtest.cli import summary
 from kvtest.cli.options import add_cluster_options, plain_warnings
-from kvtest.cluster.applying import CRD
-from kvtest.cluster.bundle import bundle_names
+from kvtest.cluster.applying.applier import CRD
+from kvtest.cluster.applying.crd_files import read_crds
+from kvtest.cluster.applying.refusals import subject
 from kvtest.cluster.cluster import Cluster
-from kvtest.cluster.crd_files import read_crds
-from kvtest.cluster.refusals import subject
-from kvtest.cluster.timeline import Timeline
-from kvtest.fakes.loop import RESTLESS_SECONDS, RESTLESS_SYNCS
+from kvtest.fakes.loop.scheduler import RESTLESS_SECONDS, RESTLESS_SYNCS
 from kvtest.report.page import render
+from kvtest.timeline.recording import Timeline
 
 _CAP = f"{RESTLESS_SECONDS // 3600} virtual hours or {RESTLESS_SYNCS:,} syncs"
 

@@ -18,10 +18,10 @@ from pathlib import Path
 from kvtest.api.errors import UsageError
 from kvtest.api.kubeconfigs import NAME, write_private
 from kvtest.api.manifests import parse_yaml
-from kvtest.backends.fake import FakeBackend
+from kvtest.backends.fake.backend import FakeBackend
 from kvtest.cli.options import add_cluster_options, plain_warnings
+from kvtest.cluster.applying.crd_files import read_crds
 from kvtest.cluster.cluster import Cluster
-from kvtest.cluster.crd_files import read_crds
 from kvtest.fakes.transports.https import ADMIN
 
 

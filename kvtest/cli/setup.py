@@ -18,8 +18,8 @@ from filelock import FileLock, Timeout
 
 from kvtest.api.errors import UsageError
 from kvtest.backends.apiserver import binaries, download
-from kvtest.backends.fake import DEFAULT_K8S
-from kvtest.fakes.apiserver.schema.catalogs import catalog
+from kvtest.backends.fake.backend import DEFAULT_K8S
+from kvtest.schema.builtin.catalogs import catalog
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -81,7 +81,7 @@ def _fake_knows(k8s: str) -> bool:
 
 def _learn(found: binaries.Binaries) -> None:
     from kvtest.backends.apiserver.control_plane import start_control_plane
-    from kvtest.fakes.apiserver.schema.extract import extract
+    from kvtest.schema.builtin.extract import extract
 
     print(f"Teaching the fake the kinds of Kubernetes {found.k8s}", file=sys.stderr)
     with closing(start_control_plane(found)) as plane:

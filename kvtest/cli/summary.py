@@ -8,9 +8,9 @@ from typing import Any
 from kvtest.api.core import Event
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.objects import Condition, Object
-from kvtest.backends.fake import FakeBackend
-from kvtest.cluster.masking import Redactor
-from kvtest.cluster.narration import label, table
+from kvtest.backends.fake.backend import FakeBackend
+from kvtest.timeline.masking import Redactor
+from kvtest.timeline.narration import label, table
 
 _FINISHED = ("Succeeded", "Completed", "Complete")
 _WORKING = ("Running", "Ready", "Bound", "Active", "Available")

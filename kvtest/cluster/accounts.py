@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.frozen import Json
 from kvtest.api.objects import join_key, view_of
+from kvtest.clients.models import as_object
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.conversion import as_object
 from kvtest.cluster.seeding import Seeder
-from kvtest.fakes.rbac.permissions import RBAC_VERSION
-from kvtest.fakes.rbac.policy import rules_of
+from kvtest.fakes.apiserver.rbac.permissions import RBAC_VERSION
+from kvtest.fakes.apiserver.rbac.policy import rules_of
 
 
 def user_of(backend: Backend, account: object) -> str:

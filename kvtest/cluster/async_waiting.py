@@ -10,7 +10,7 @@ import asyncio
 from collections.abc import Callable
 
 from kvtest.cluster.backend import Backend
-from kvtest.fakes.real_time import Stopwatch
+from kvtest.fakes.loop.pacing import Stopwatch
 
 _TICK = 0.01
 _ACCELERATION = 1.05

@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Any
 from kvtest.api.admission import Webhook
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller
-from kvtest.cluster.bundle import Bundle
+from kvtest.bundles.base import Bundle
 from kvtest.cluster.faults import Faults
 from kvtest.cluster.invariants import Invariants
 from kvtest.cluster.needs import require
 from kvtest.cluster.seeding import Seeder
-from kvtest.cluster.timeline import Timeline
 from kvtest.runtime.client import Client, Transport
 from kvtest.runtime.clock import Clock
 from kvtest.runtime.controller import Actor
 from kvtest.runtime.intercept import Send
+from kvtest.timeline.recording import Timeline
 
 if TYPE_CHECKING:
-    from kvtest.fakes.loop import Loop
+    from kvtest.fakes.loop.scheduler import Loop
 
 
 class Backend(ABC):

@@ -11,7 +11,7 @@ from typing import Any
 from kvtest.api.admission import Webhook
 from kvtest.api.errors import UsageError
 from kvtest.api.views import View
-from kvtest.cluster.conversion import as_view
+from kvtest.clients.models import as_view
 from kvtest.cluster.invariants import Invariant
 from kvtest.runtime.controller import Actor, Controller
 

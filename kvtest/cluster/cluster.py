@@ -9,29 +9,29 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
-from kvtest.api.errors import NoSuchKind, UsageError, did_you_mean
+from kvtest.api.errors import NoSuchKind, UsageError, WaitTimeout, did_you_mean
 from kvtest.api.objects import Object
 from kvtest.api.wire import Caller
+from kvtest.bundles.base import Bundle, bundle_names, bundle_serving
+from kvtest.clients.freezing import following
+from kvtest.clients.models import as_json, as_object, view_for_model
+from kvtest.clients.official import trust
+from kvtest.clients.redirection import Redirection
 from kvtest.cluster import waiting
-from kvtest.cluster.applying import Applier
+from kvtest.cluster.applying.applier import Applier
+from kvtest.cluster.applying.refusals import dropped_fields
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.bundle import Bundle, bundle_names, bundle_serving
-from kvtest.cluster.checked_views import Schemas
-from kvtest.cluster.client_patches import trust
 from kvtest.cluster.clock import ClusterClock
-from kvtest.cluster.conversion import as_json, as_object, view_for_model
 from kvtest.cluster.events import ClusterEvents
 from kvtest.cluster.faults import TEST
-from kvtest.cluster.freezing import following
 from kvtest.cluster.invariants import Invariant, World
-from kvtest.cluster.redirection import Redirection
-from kvtest.cluster.refusals import dropped_fields
 from kvtest.cluster.seeding import Seeder
 from kvtest.cluster.starting import Started
 from kvtest.cluster.subresources import naming_subresources
 from kvtest.cluster.typos import suggesting
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Intercepted
+from kvtest.schema.checked_views import Schemas
 
 T = TypeVar("T")
 
@@ -303,7 +303,7 @@ class Cluster:
     def _seconds(self, timeout: float | None) -> float:
         return self._backend.patience if timeout is None else timeout
 
-    def _timed_out(self, wait: waiting.Wait[Any], timeout: float | None) -> waiting.WaitTimeout:
+    def _timed_out(self, wait: waiting.Wait[Any], timeout: float | None) -> WaitTimeout:
         virtual = not self._backend.in_real_time
         busy = [*self._backend.busy(), *self._started.last_words()]
         timed_out = waiting.timed_out(wait.what, self._seconds(timeout), virtual, wait.last_seen(), busy)

@@ -15,15 +15,15 @@ from kvtest.api.errors import ApiError, UsageError, did_you_mean
 from kvtest.api.objects import Kind, Object
 from kvtest.api.wire import Caller, Request, Response, Verb
 from kvtest.cluster.seeding import as_manifest
-from kvtest.cluster.timeline import Note
 from kvtest.cluster.typos import suggesting
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Interceptor, Send
+from kvtest.timeline.recording import Note
 
 if TYPE_CHECKING:
     from kvtest.cluster.backend import Backend
     from kvtest.fakes.apiserver import Commit
-    from kvtest.fakes.feed import Feed
+    from kvtest.fakes.loop.feed import Feed
 
 TEST = "test"
 """The name under which a test makes its own calls."""

@@ -9,8 +9,8 @@ from typing import Any, overload
 
 from kvtest.api.errors import NoSuchKind
 from kvtest.api.objects import AnyObject, Object, join_key, view_of
-from kvtest.cluster.timeline import Write
 from kvtest.runtime.client import Client
+from kvtest.timeline.recording import Write
 
 
 class InvariantBroken(AssertionError):

@@ -9,14 +9,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from kvtest.api.errors import UsageError, did_you_mean
+from kvtest.bundles.base import Bundle, find_bundle, with_requirements
 from kvtest.cluster.accounts import install_roles, user_of
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.bundle import Bundle, find_bundle, with_requirements
 from kvtest.cluster.bundle_parts import hyphenated
 from kvtest.cluster.faults import API_CLIENT
 from kvtest.cluster.invariants import Invariant
-from kvtest.cluster.operators import LOOKOUT, launching
-from kvtest.cluster.operators.program import Program
+from kvtest.operators import LOOKOUT, launching
+from kvtest.operators.program import Program
 from kvtest.runtime.controller import Actor, Controller
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class Started:
                 raise UsageError(f"an Actor is complete, so it takes no {', '.join(options)}")
             return replace(what, user=user) if user else what
         if callable(what) and not isinstance(what, type):
-            from kvtest.cluster.operators.function import actor_for_function
+            from kvtest.operators.function import actor_for_function
 
             return actor_for_function(self._backend, what, user, **options)
         raise UsageError(

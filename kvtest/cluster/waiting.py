@@ -11,18 +11,16 @@ from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from kvtest.api.diffs import contains
 from kvtest.api.errors import UsageError, did_you_mean
+from kvtest.api.errors import WaitTimeout as WaitTimeout  # released under this module too
 from kvtest.api.frozen import Json
-from kvtest.api.objects import Object, Status
+from kvtest.api.objects import Object
+from kvtest.timeline.summaries import status_of, summarise
 
 Until: TypeAlias = Json | Callable[[Any], object] | Literal["gone"]
 
 T = TypeVar("T")
 
 _MOST_BUSY_LINES = 12
-
-
-class WaitTimeout(AssertionError):
-    """What a test waited for did not happen."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,7 @@ def goal(target: Object, until: Until | None, phase: str | None, condition: str 
     if condition is not None:
         name, _, value = condition.partition("=")
         tests[f"to have {name}={value or 'True'}"] = lambda obj: (
-            _status(obj).condition(name).status == (value or "True")
+            status_of(obj).condition(name).status == (value or "True")
         )
     if isinstance(until, dict):
         tests[f"to match {json.dumps(until, default=str)}"] = lambda obj: contains(obj.raw, until)
@@ -128,26 +126,8 @@ def source_of(function: Callable[..., object]) -> str:
     return f"the lambda on line {code.co_firstlineno}"
 
 
-def summarise(obj: Object | None) -> str:
-    if obj is None:
-        return "it does not exist"
-    status = _status(obj)
-    facts = [f"{name} {status.raw[name]}" for name in ("phase", "message") if status.raw.get(name)]
-    for condition in status.conditions:
-        why = ": ".join(filter(None, (condition.reason, condition.message)))
-        facts.append(f"{condition.type}={condition.status}" + (f" ({why})" if why else ""))
-    if obj.deleting:
-        facts.append(f"deleting, held by {', '.join(obj.metadata.finalizers) or 'its grace period'}")
-    return ", ".join(facts) or (f"status {json.dumps(status.raw)[:300]}" if status else "it has no status")
-
-
 def timed_out(waited_for: str, seconds: float, virtual: bool, last_seen: str, busy: Iterable[str]) -> WaitTimeout:
     sentence = last_seen if last_seen.endswith("?") else f"{last_seen}."
     lines = [f"Waited {seconds:g} {'virtual ' if virtual else ''}seconds for {waited_for}.", f"Last seen: {sentence}"]
     work = [f"  {line}" for line in islice(busy, _MOST_BUSY_LINES)]
     return WaitTimeout("\n".join([*lines, "Still busy:" if work else "Nobody has anything left to do.", *work]))
-
-
-def _status(obj: Object) -> Status:
-    status = obj.raw.get("status")
-    return Status(status if isinstance(status, dict) else {})

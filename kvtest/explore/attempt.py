@@ -16,8 +16,8 @@ from kvtest.explore.effects import Effects
 from kvtest.explore.plans import Plan, Point, Strike
 from kvtest.explore.schedule import Schedule
 from kvtest.explore.waits import OUR_CODE, Waits
-from kvtest.fakes.chooser import Chooser
-from kvtest.fakes.hot_loop import HotLoop
+from kvtest.fakes.loop.chooser import Chooser
+from kvtest.fakes.loop.hot_loop import HotLoop
 
 
 @dataclass(frozen=True)

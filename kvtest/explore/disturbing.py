@@ -10,15 +10,15 @@ from collections.abc import Hashable
 
 from kvtest.api.errors import ApiError
 from kvtest.api.wire import Request, Response
-from kvtest.explore import flavours
+from kvtest.explore import fingerprints
 from kvtest.explore.effects import AT_DELIVERY, Effects
 from kvtest.explore.plans import Plan, Point, Strike
 from kvtest.explore.waits import Waits
 from kvtest.fakes.apiserver import Commit
-from kvtest.fakes.chooser import Chooser
-from kvtest.fakes.feed import Feed
-from kvtest.fakes.loop import Loop
-from kvtest.fakes.process import Worker
+from kvtest.fakes.loop.chooser import Chooser
+from kvtest.fakes.loop.feed import Feed
+from kvtest.fakes.loop.process import Worker
+from kvtest.fakes.loop.scheduler import Loop
 from kvtest.runtime.intercept import Send
 
 
@@ -41,7 +41,7 @@ class Disturber(Chooser):
     def saw(self, commit: Commit) -> None:
         obj = commit.new or commit.old or {}
         if obj["kind"] != "Event":
-            self._latest_change = (commit.caller.name, flavours.of_change(commit.old, commit.new))
+            self._latest_change = (commit.caller.name, fingerprints.of_change(commit.old, commit.new))
             self._changes[obj["metadata"]["resourceVersion"]] = self._latest_change
             self._cluster_has_changed = True
             self._effects.saw(commit)
@@ -80,12 +80,12 @@ class Disturber(Chooser):
         name, process = worker.actor.name, worker.process
         site = f"{request.verb} {name} {request.resource}/{request.subresource}"
         cache = next(((process.name, f.kind.name) for f in process.feeds if f.kind.resource == request.resource), None)
-        intent = (self._calls_in_sync.get(name), flavours.of_request(request.body))
+        intent = (self._calls_in_sync.get(name), fingerprints.of_request(request.body))
         answer: Hashable = None
         try:
             effect = self._visit(site, intent, self._effects.at_call(worker, request), cache)
             response = self._effects.on_call(effect, request, send) if effect else send(request)
-            answer = flavours.of_object(response.body)
+            answer = fingerprints.of_object(response.body)
         except ApiError as error:
             answer = error.code
             raise

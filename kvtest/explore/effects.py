@@ -12,13 +12,13 @@ from itertools import islice
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.objects import Object, view_of
 from kvtest.api.wire import Request, Response
+from kvtest.bundles.base import Bundle, Mishap
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.bundle import Bundle, Mishap
 from kvtest.cluster.faults import TEST, lost_reply, refusal
 from kvtest.fakes.actors.fates import Fate
 from kvtest.fakes.apiserver import Commit
-from kvtest.fakes.feed import Feed
-from kvtest.fakes.process import Worker
+from kvtest.fakes.loop.feed import Feed
+from kvtest.fakes.loop.process import Worker
 from kvtest.runtime.intercept import Send
 
 AT_DELIVERY = ("lag", "gap")

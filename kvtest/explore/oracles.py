@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 from kvtest.api.objects import view_of
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.timeline import Write
 from kvtest.fakes.apiserver import Commit
+from kvtest.timeline.recording import Write
 
 __tracebackhide__ = True
 

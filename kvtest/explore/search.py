@@ -16,8 +16,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import cycle
 
+from kvtest.explore.heuristics import affinity, promise, promise_as_opener
 from kvtest.explore.plans import Plan, Point, Strike, echoing
-from kvtest.explore.promise import affinity, promise, promise_as_opener
 from kvtest.explore.schedule import Schedule
 
 _BREADTH = 6

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.timeline import Note, Timeline, Write
+from kvtest.timeline.recording import Note, Timeline, Write
 
 _BEFORE_A_FAULT = 1
 _AFTER_A_FAULT = 3

@@ -11,8 +11,8 @@ import pytest
 from kvtest.plugin import backends, exploring, least_roles, matrix, options, reporting, skips, typos
 
 if TYPE_CHECKING:
+    from kvtest.bundles.make import Make
     from kvtest.cluster.cluster import Cluster
-    from kvtest.cluster.make import Make
 
 CLUSTER: pytest.StashKey[Cluster] = pytest.StashKey()
 _FINISHED: pytest.StashKey[Cluster] = pytest.StashKey()
@@ -45,7 +45,7 @@ def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object
     """A fixture that freezes the time may be set up before the cluster, and torn down after it."""
     if "freezegun" not in sys.modules or "kvtest_k8s" not in getattr(item, "fixturenames", ()):
         return (yield)
-    from kvtest.cluster.freezing import ready_for_freezing
+    from kvtest.clients.freezing import ready_for_freezing
 
     with ready_for_freezing():
         return (yield)
@@ -91,8 +91,8 @@ def make(request: pytest.FixtureRequest) -> Make:
     Each takes name, namespace, labels, annotations, finalizers and owner, and JSON to merge into spec and status.
     Values depend on the test's id and --kvtest-seed alone. make.faker is the Faker behind them.
     """
+    from kvtest.bundles.make import Make
     from kvtest.cluster.cluster import bundles_of
-    from kvtest.cluster.make import Make
 
     node = request.node
     seed = f"{exploring.seed_of(node)}/{node.nodeid}"

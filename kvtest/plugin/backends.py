@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from kvtest.backends.provider import KindSettings, Provider, Settings
 
 _PROVIDERS = {
-    "fake": "kvtest.backends.fake:FakeProvider",
+    "fake": "kvtest.backends.fake.backend:FakeProvider",
     "apiserver": "kvtest.backends.apiserver.backend:ApiServerProvider",
     "kind": "kvtest.backends.kind.provider:KindProvider",
     "kubeconfig": "kvtest.backends.kubeconfig.backend:KubeconfigProvider",
@@ -87,7 +87,7 @@ def _crds(paths: list[Path]) -> list[Json]:
     if not paths:
         return []
     from kvtest.api.frozen import freeze
-    from kvtest.cluster.crd_files import read_crds
+    from kvtest.cluster.applying.crd_files import read_crds
 
     return [freeze(manifest.object) for manifest in read_crds(paths)]
 

@@ -27,7 +27,7 @@ def attach(request: pytest.FixtureRequest, cluster: Cluster) -> None:
     if _NEEDED not in request.config.stash:
         return
     from kvtest.cluster.cluster import backend_of, started_on
-    from kvtest.fakes.rbac.least import OWN_NAMESPACE
+    from kvtest.fakes.apiserver.rbac.least import OWN_NAMESPACE
 
     backend: Any = backend_of(cluster)
     by_caller = backend.rbac.needed = {}
@@ -55,8 +55,8 @@ def pytest_testnodedown(node: Any) -> None:
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
     if _NEEDED not in config.stash:
         return
-    from kvtest.fakes.rbac.least import least_roles
-    from kvtest.fakes.rbac.permissions import Permission
+    from kvtest.fakes.apiserver.rbac.least import least_roles
+    from kvtest.fakes.apiserver.rbac.permissions import Permission
 
     by_operator: dict[str, list[Permission]] = {}
     for operator, *permission in sorted(config.stash[_NEEDED]):

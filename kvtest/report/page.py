@@ -13,8 +13,8 @@ from collections.abc import Sequence
 from importlib.resources import files
 from string import Template
 
-from kvtest.cluster.timeline import Timeline
 from kvtest.report.steps import Steps
+from kvtest.timeline.recording import Timeline
 
 _SCRIPTS = ("elements.js", "chart.js", "log.js", "page.js")
 

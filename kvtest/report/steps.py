@@ -9,10 +9,10 @@ from typing import Any
 import yaml
 
 from kvtest.api.frozen import Json
-from kvtest.cluster import narration
-from kvtest.cluster.changes import changed_fields, describe, phase_of
-from kvtest.cluster.masking import masked
-from kvtest.cluster.timeline import Note, Timeline, Write
+from kvtest.timeline import narration
+from kvtest.timeline.changes import changed_fields, describe, phase_of
+from kvtest.timeline.masking import masked
+from kvtest.timeline.recording import Note, Timeline, Write
 
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _CHORES = (("kube-apiserver", "CustomResourceDefinition"), ("service-account-controller", "ServiceAccount"))

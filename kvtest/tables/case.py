@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 from kvtest.api.objects import Object
 from kvtest.api.times import format_time
 from kvtest.cluster.faults import Faults, KindName
-from kvtest.fakes.clock import START
+from kvtest.fakes.loop.clock import START
 from kvtest.tables.writes import ExpectedWrite
 
 if TYPE_CHECKING:

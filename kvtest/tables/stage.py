@@ -14,7 +14,7 @@ from kvtest.api.objects import Object
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.seeding import Seeder
-from kvtest.fakes.clock import VirtualClock
+from kvtest.fakes.loop.clock import VirtualClock
 from kvtest.fakes.recorder import FakeRecorder
 from kvtest.fakes.stores import FakeCaches
 from kvtest.runtime.client import Client

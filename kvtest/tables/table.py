@@ -11,7 +11,7 @@ import pytest
 
 from kvtest.api.errors import ApiError, UsageError
 from kvtest.api.wire import Request
-from kvtest.cluster.bundle import find_bundle, with_requirements
+from kvtest.bundles.base import find_bundle, with_requirements
 from kvtest.cluster.cluster import Cluster, backend_of
 from kvtest.runtime.controller import Context, Controller, Retry
 from kvtest.tables.case import Case

@@ -9,7 +9,7 @@ import pytest
 from benchmarks import __main__ as command
 from benchmarks.figures import aim, better, within
 from benchmarks.peers import ROOT
-from kvtest.backends.fake import DEFAULT_K8S
+from kvtest.backends.fake.backend import DEFAULT_K8S
 
 NEED_BINARIES = ["fresh", "cycle", "serve", "migration"]
 

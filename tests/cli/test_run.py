@@ -11,8 +11,8 @@ import pytest
 from kvtest.api.core import ConfigMap
 from kvtest.api.diffs import contains
 from kvtest.api.manifests import read_file
+from kvtest.bundles.base import Bundle
 from kvtest.cli import main, run
-from kvtest.cluster.bundle import Bundle
 from kvtest.runtime import Actor, Controller
 from tests.clients.samples import WIDGET_CRD, config_map, widget
 

@@ -10,7 +10,7 @@ import pytest
 
 from kvtest.backends.apiserver import binaries
 from kvtest.cli import main
-from kvtest.fakes.apiserver.schema import catalogs
+from kvtest.schema.builtin import catalogs
 
 pytestmark = pytest.mark.usefixtures("private_cache")
 

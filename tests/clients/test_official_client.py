@@ -8,9 +8,9 @@ from urllib3.exceptions import ReadTimeoutError
 
 from kvtest import FakeCluster, UsageError
 from kvtest.api.core import ConfigMap
+from kvtest.api.errors import WaitTimeout
 from kvtest.api.wire import Caller
 from kvtest.cluster.cluster import backend_of
-from kvtest.cluster.waiting import WaitTimeout
 from tests.clients.samples import WIDGET_CRD, WIDGETS, Stamper, config_map, widget
 
 on_the_fake = pytest.mark.kvtest_needs("fake-server")

@@ -6,13 +6,13 @@ import pytest
 
 from kvtest import FakeCluster
 from kvtest.api.core import ConfigMap, Secret
-from kvtest.cluster.timeline import Note
 from kvtest.explore.attempt import Terms
 from kvtest.explore.exploration import Exploration, Unrepeatable
 from kvtest.explore.plans import following
 from kvtest.explore.schedule import Disturbance, digest
 from kvtest.explore.shrink import shrink
 from kvtest.runtime import ApiError, Controller, Expectations
+from kvtest.timeline.recording import Note
 from tests.copier import CarefulCopier, Copier, original
 
 COPIED = {"data": {"state": "copied"}}

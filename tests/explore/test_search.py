@@ -5,7 +5,7 @@ from itertools import combinations, islice
 
 import pytest
 
-from kvtest.explore import flavours
+from kvtest.explore import fingerprints
 from kvtest.explore.plans import Point, Strike, echoing, following
 from kvtest.explore.search import Search
 
@@ -105,6 +105,6 @@ def test_a_flavour_leaves_out_names_values_and_versions():
     def change(name, version, field):
         old = {"kind": "Pod", "metadata": {"name": name, "resourceVersion": "1"}, "status": {"phase": "Running"}}
         new = old | {"metadata": {"name": name, "resourceVersion": version}, "status": old["status"] | {field: name}}
-        return flavours.of_change(old, new)
+        return fingerprints.of_change(old, new)
 
     assert change("a", "2", "podIP") == change("b", "9", "podIP") != change("a", "2", "message")

@@ -1,5 +1,6 @@
 """Defects of the VM import controller. Each function gets `setattr`, and undoes one safeguard."""
 
+from kvcontrollers.api.forklift import Plan
 from kvcontrollers.vmimport import forklift_reports
 from kvcontrollers.vmimport.cleanup import Cleanup
 from kvcontrollers.vmimport.handoff import HandOff
@@ -7,7 +8,6 @@ from kvcontrollers.vmimport.rebinding import Rebinding
 from kvcontrollers.vmimport.scaffolding import Scaffolding
 from kvcontrollers.vmimport.setbacks import Refusal, describe
 from kvcontrollers.vmimport.task import TaskController
-from kvtest.api.forklift import Plan
 from kvtest.api.times import format_time
 from tests.mutants.catalogue import mutant
 

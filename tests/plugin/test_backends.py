@@ -48,7 +48,7 @@ def test_tests_that_use_a_cluster_can_be_selected(run):
 
 
 def test_crds_named_for_the_run_replace_the_bundled_ones(run, pytester):
-    from kvtest.cluster.bundle import find_bundle
+    from kvtest.bundles.base import find_bundle
 
     crd = json.loads(json.dumps(find_bundle("kubevirt").crds()[0]))
     crd["metadata"]["labels"] = {"from": "upstream"}

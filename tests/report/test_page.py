@@ -5,8 +5,8 @@ from itertools import pairwise
 import pytest
 
 from kvtest import FakeCluster
-from kvtest.cluster.make import Make
-from kvtest.cluster.timeline import Note, Timeline, Write
+from kvtest.bundles.make import Make
+from kvtest.timeline.recording import Note, Timeline, Write
 
 HOSTILE = '</script><!--<script><img src=x onerror="alert(1)">&amp; $title ${run} \u202e\u2028 \U0001f600'
 

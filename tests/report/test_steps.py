@@ -7,8 +7,8 @@ import re
 import pytest
 
 from kvtest import FakeCluster
-from kvtest.cluster.timeline import Timeline
 from kvtest.report.page import render
+from kvtest.timeline.recording import Timeline
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from kvtest.api.core import ConfigMap, Pod
-from kvtest.fakes.clock import VirtualClock
+from kvtest.fakes.loop.clock import VirtualClock
 from kvtest.runtime import Conflict, Invalid, NoSuchKind
 from kvtest.runtime.patches import swap
 from kvtest.runtime.recorder import ApiRecorder

@@ -1,7 +1,7 @@
 import pytest
 
 from kvtest.api.core import ConfigMap
-from kvtest.fakes.clock import VirtualClock
+from kvtest.fakes.loop.clock import VirtualClock
 from kvtest.runtime import AlreadyExists, Expectations
 from kvtest.runtime.workqueue import WorkQueue
 

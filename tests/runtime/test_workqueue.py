@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kvtest.fakes.clock import VirtualClock
+from kvtest.fakes.loop.clock import VirtualClock
 from kvtest.runtime.backoff import BackOff
 from kvtest.runtime.workqueue import WorkQueue
 

@@ -9,10 +9,10 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from kvcontrollers.api.cdi import DataVolume
+from kvcontrollers.api.forklift import Plan
 from kvcontrollers.vmimport.scaffold_vm import claims_of
 from kvcontrollers.vmimport.scaffolding import Scaffolding, recorded_plans
-from kvtest.api.cdi import DataVolume
-from kvtest.api.forklift import Plan
 from kvtest.api.kubevirt import VirtualMachine
 from kvtest.runtime import ApiError, Client, NoSuchKind
 

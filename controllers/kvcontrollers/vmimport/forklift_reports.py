@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from kvcontrollers.api.forklift import Finding, Migration, Plan, VmTransfer
 from kvcontrollers.vmimport.setbacks import Refusal, describe
-from kvtest.api.forklift import Finding, Migration, Plan, VmTransfer
 
 _PASSING = ("SourceProviderNotValid", "DestinationProviderNotValid", "NetworkMapRefNotValid", "StorageRefNotValid")
 

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 from urllib.parse import quote
 
-from kvtest.api.forklift import InventoryVm
+from kvcontrollers.api.forklift import InventoryVm
 from kvtest.runtime import Retry
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kvtest.api.forklift import Reference
+from kvcontrollers.api.forklift import Reference
 from kvtest.api.objects import Condition, Object, Status
 from kvtest.api.times import format_time
 from kvtest.api.views import View

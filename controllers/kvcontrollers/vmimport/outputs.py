@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from kvcontrollers.api.cdi import POPULATED_FOR, DataVolume
+from kvcontrollers.api.cozystack import VMDisk, VMInstance, data_volume_name
 from kvcontrollers.vmimport import names
 from kvcontrollers.vmimport.kinds import VMImportTask, VmRequest
 from kvcontrollers.vmimport.setbacks import Refusal
-from kvtest.api.cdi import POPULATED_FOR, DataVolume
 from kvtest.api.core import PersistentVolume, PersistentVolumeClaim
-from kvtest.api.cozystack import VMDisk, VMInstance, data_volume_name
 from kvtest.api.frozen import Json
 from kvtest.api.kubevirt import Domain
 from kvtest.api.objects import AnyObject, Metadata, Object, join_key

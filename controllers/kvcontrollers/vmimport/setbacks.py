@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from kvtest.api.forklift import Finding
+from kvcontrollers.api.forklift import Finding
 
 
 class Setback(Exception):

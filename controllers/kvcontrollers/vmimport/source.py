@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import base64
 
+from kvcontrollers.api.forklift import Provider, ProviderSpec
 from kvcontrollers.vmimport import names
 from kvcontrollers.vmimport.kinds import Credentials, VMImportSource
 from kvcontrollers.vmimport.setbacks import Blocked, describe
 from kvcontrollers.vmimport.settings import Settings
 from kvtest.api.core import Secret
-from kvtest.api.forklift import Provider, ProviderSpec
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Metadata
 from kvtest.runtime import AlreadyExists, Context, Controller, Invalid, NoSuchKind

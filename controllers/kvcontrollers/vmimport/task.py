@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from kvcontrollers.api.forklift import Migration
 from kvcontrollers.vmimport import names
 from kvcontrollers.vmimport.cleanup import Cleanup
 from kvcontrollers.vmimport.https import HttpsRoute
@@ -18,7 +19,6 @@ from kvcontrollers.vmimport.scaffolding import Scaffolding
 from kvcontrollers.vmimport.setbacks import Blocked, Refusal
 from kvcontrollers.vmimport.settings import Settings
 from kvcontrollers.vmimport.vm import VmImport
-from kvtest.api.forklift import Migration
 from kvtest.api.objects import join_key
 from kvtest.api.times import format_time
 from kvtest.runtime import ApiError, Conflict, Context, Controller, NoSuchKind, NotFound, Retry

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from kvcontrollers.api.forklift import Migration, Plan
 from kvcontrollers.vmimport import forklift_reports, names
 from kvcontrollers.vmimport.handoff import HandOff
 from kvcontrollers.vmimport.inventory import Inventory
@@ -11,7 +12,6 @@ from kvcontrollers.vmimport.kinds import Phase, VmRequest, VmStatus
 from kvcontrollers.vmimport.outputs import Outputs
 from kvcontrollers.vmimport.scaffolding import Scaffolding
 from kvcontrollers.vmimport.setbacks import Blocked, Refusal
-from kvtest.api.forklift import Migration, Plan
 from kvtest.runtime import Client, NoSuchKind
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from kvtest.api.errors import UsageError, did_you_mean
+from kvtest.api.errors import KvtestWarning, UsageError, did_you_mean
 from kvtest.api.frozen import EMPTY, FrozenDict, Json, freeze
 from kvtest.api.manifests import scalars
 from kvtest.api.manifests.yaml_dialect import MAX_DEPTH, TOO_DEEP, YamlError, YamlReader, line_of
@@ -21,7 +21,7 @@ class ManifestError(UsageError):
     """A manifest cannot be read. The message starts with the file and the line."""
 
 
-class ManifestWarning(UserWarning):
+class ManifestWarning(KvtestWarning):
     """A manifest was applied, but perhaps not as its author meant."""
 
 

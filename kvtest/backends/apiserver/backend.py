@@ -16,8 +16,8 @@ from kvtest.backends.apiserver.server import Server
 from kvtest.backends.provider import Provider, Settings
 from kvtest.backends.real.backend import RealBackend
 from kvtest.backends.real.crds import changes_a_crd
+from kvtest.bundles.base import Bundle, bundle_names, find_bundle
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.bundle import Bundle, bundle_names, find_bundle
 from kvtest.cluster.faults import TEST
 from kvtest.cluster.needs import require
 from kvtest.runtime.controller import Actor

@@ -21,8 +21,8 @@ from kvtest.backends.provider import Provider, Settings
 from kvtest.backends.real.backend import RealBackend
 from kvtest.backends.real.crds import await_served, changes_a_crd
 from kvtest.backends.real.polling import poll
+from kvtest.bundles.base import Bundle
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.bundle import Bundle
 from kvtest.cluster.needs import Lacking, require
 from kvtest.cluster.seeding import Seeder
 from kvtest.runtime.controller import Actor

@@ -23,7 +23,6 @@ from kvtest.backends.real.relay import Relay
 from kvtest.backends.real.tokens import write_kubeconfig_for
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.faults import API_CLIENT
-from kvtest.cluster.timeline import Note, Timeline, Write
 from kvtest.cluster.waiting import timed_out
 from kvtest.fakes.transports.official import intercept_calls
 from kvtest.runtime.clock import SystemClock
@@ -33,6 +32,7 @@ from kvtest.runtime.intercept import Intercepted, Send
 from kvtest.runtime.manager import Manager
 from kvtest.runtime.reflector import Watching
 from kvtest.runtime.worker import Observer
+from kvtest.timeline.recording import Note, Timeline, Write
 
 _RUN_ON_SECONDS = 1.0
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 from kvtest.api.errors import ApiError
 from kvtest.api.frozen import Json, freeze
 from kvtest.api.wire import Caller, Request, Response
-from kvtest.cluster.timeline import Write
 from kvtest.runtime.intercept import Send
+from kvtest.timeline.recording import Write
 
 _READER = Caller("kvtest")
 

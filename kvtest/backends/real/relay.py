@@ -14,7 +14,7 @@ import urllib3
 
 from kvtest.api.errors import ApiError
 from kvtest.api.wire import PATCH_MEDIA_TYPES, Caller, Request
-from kvtest.fakes.apiserver.routes import resource_request
+from kvtest.fakes.apiserver.http.routes import resource_request
 from kvtest.runtime.intercept import Send
 
 _JSON = "application/json"

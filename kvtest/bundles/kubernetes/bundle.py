@@ -8,27 +8,27 @@ from functools import cached_property, partial
 from kvtest.api.core import Node, Pod
 from kvtest.api.errors import UsageError
 from kvtest.api.objects import Object
+from kvtest.bundles.base import Mishap
 from kvtest.bundles.kubernetes.factories import FACTORIES, ready_node
 from kvtest.bundles.kubernetes.node_verbs import NodeVerbs
-from kvtest.cluster.bundle import Mishap
 from kvtest.cluster.cluster import Cluster
-from kvtest.fakes.actors.abandoned_pods import AbandonedPods
-from kvtest.fakes.actors.census import Census, DiscoveryCensus, StoreCensus
-from kvtest.fakes.actors.disruption import DisruptionController
-from kvtest.fakes.actors.garbage_collector import GarbageCollector
-from kvtest.fakes.actors.heartbeat import Heartbeat
-from kvtest.fakes.actors.kubelet.kubelet import Kubelet
-from kvtest.fakes.actors.namespaces import NamespaceController, ServiceAccountController
-from kvtest.fakes.actors.node_lifecycle import NodeLifecycle
-from kvtest.fakes.actors.scheduler import Scheduler
-from kvtest.fakes.actors.volume_binder import VolumeBinder
-from kvtest.fakes.actors.volume_provisioner import VolumeProvisioner
-from kvtest.fakes.actors.workloads.daemon_set import DaemonSetController
-from kvtest.fakes.actors.workloads.deployment import DeploymentController
-from kvtest.fakes.actors.workloads.job import JobController
-from kvtest.fakes.actors.workloads.job_cleaner import JobCleaner
-from kvtest.fakes.actors.workloads.replica_set import ReplicaSetController
-from kvtest.fakes.actors.workloads.stateful_set import StatefulSetController
+from kvtest.fakes.actors.control_plane.abandoned_pods import AbandonedPods
+from kvtest.fakes.actors.control_plane.census import Census, DiscoveryCensus, StoreCensus
+from kvtest.fakes.actors.control_plane.disruption import DisruptionController
+from kvtest.fakes.actors.control_plane.garbage_collector import GarbageCollector
+from kvtest.fakes.actors.control_plane.namespaces import NamespaceController, ServiceAccountController
+from kvtest.fakes.actors.control_plane.node_lifecycle import NodeLifecycle
+from kvtest.fakes.actors.control_plane.scheduler import Scheduler
+from kvtest.fakes.actors.control_plane.volume_binder import VolumeBinder
+from kvtest.fakes.actors.control_plane.volume_provisioner import VolumeProvisioner
+from kvtest.fakes.actors.control_plane.workloads.daemon_set import DaemonSetController
+from kvtest.fakes.actors.control_plane.workloads.deployment import DeploymentController
+from kvtest.fakes.actors.control_plane.workloads.job import JobController
+from kvtest.fakes.actors.control_plane.workloads.job_cleaner import JobCleaner
+from kvtest.fakes.actors.control_plane.workloads.replica_set import ReplicaSetController
+from kvtest.fakes.actors.control_plane.workloads.stateful_set import StatefulSetController
+from kvtest.fakes.actors.node.heartbeat import Heartbeat
+from kvtest.fakes.actors.node.kubelet import Kubelet
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.runtime.controller import Actor
 

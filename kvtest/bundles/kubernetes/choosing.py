@@ -10,8 +10,8 @@ from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, OwnerReference, join_key
 from kvtest.api.selectors import parse_labels
 from kvtest.api.wire import Caller
+from kvtest.clients.models import as_object
 from kvtest.cluster.cluster import Cluster
-from kvtest.cluster.conversion import as_object
 from kvtest.fakes.actors.fates import Choice
 from kvtest.runtime.client import Client
 

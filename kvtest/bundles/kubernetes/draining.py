@@ -6,10 +6,11 @@ from collections import deque
 from functools import partial
 
 from kvtest.api.core import Pod
+from kvtest.api.errors import WaitTimeout
 from kvtest.cluster.cluster import Cluster
-from kvtest.cluster.waiting import WaitTimeout, summarise
 from kvtest.fakes.actors.evictor import Eviction, Evictor
 from kvtest.runtime import Actor, Client
+from kvtest.timeline.summaries import summarise
 
 _MIRROR = "kubernetes.io/config.mirror"
 

@@ -9,8 +9,8 @@ from kvtest.api.core import ConfigMap, Namespace, Node, Pod, PodDisruptionBudget
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
 from kvtest.api.workloads import DaemonSet, Deployment, Job, ReplicaSet, StatefulSet
-from kvtest.cluster.make import Make
-from kvtest.fakes.actors.volume_provisioner import DRIVER
+from kvtest.bundles.make import Make
+from kvtest.fakes.actors.control_plane.volume_provisioner import DRIVER
 
 IMAGE = "registry.k8s.io/pause:3.10"
 CPU, MEMORY = "64", "256Gi"

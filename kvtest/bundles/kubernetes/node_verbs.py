@@ -13,9 +13,9 @@ from kvtest.bundles.kubernetes.draining import Drain
 from kvtest.bundles.kubernetes.factories import CPU, MEMORY, READY, ready_node
 from kvtest.bundles.kubernetes.pod_verbs import PodVerbs
 from kvtest.cluster.cluster import Cluster
-from kvtest.fakes.actors.abandoned_pods import force_delete
+from kvtest.fakes.actors.control_plane.abandoned_pods import force_delete
 from kvtest.fakes.actors.fates import Fate
-from kvtest.fakes.actors.kubelet.effects import Dead
+from kvtest.fakes.actors.node.effects import Dead
 
 _SILENT = {"status": "Unknown", "reason": "NodeStatusUnknown", "message": "Kubelet stopped posting node status."}
 

@@ -9,13 +9,13 @@ from typing import Any
 from kvtest.api.core import Pod
 from kvtest.api.errors import UsageError
 from kvtest.api.objects import Object
+from kvtest.bundles.base import Bundle
 from kvtest.bundles.kubernetes.choosing import Which, choose
-from kvtest.cluster.bundle import Bundle
 from kvtest.cluster.cluster import Cluster
+from kvtest.fakes.actors.control_plane.scheduler import Unschedulable
 from kvtest.fakes.actors.fates import Fate
-from kvtest.fakes.actors.kubelet import effects
-from kvtest.fakes.actors.kubelet.machines import Machines
-from kvtest.fakes.actors.scheduler import Unschedulable
+from kvtest.fakes.actors.node import effects
+from kvtest.fakes.actors.node.machines import Machines
 
 
 class PodVerbs(Bundle):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from kvtest.api.frozen import freeze
 from kvtest.api.wire import Request
-from kvtest.fakes.apiserver import metadata, writes
-from kvtest.fakes.apiserver.calls import SERVER, Call, State
-from kvtest.fakes.apiserver.resources import draft_of
-from kvtest.fakes.apiserver.store import Change, key_of
+from kvtest.fakes.apiserver.pipeline import metadata, writes
+from kvtest.fakes.apiserver.requests.calls import SERVER, Call, State
+from kvtest.fakes.apiserver.storage.drafts import draft_of
+from kvtest.fakes.apiserver.storage.store import Change, key_of
 
 _NAMESPACES = ("default", "kube-node-lease", "kube-public", "kube-system")
 _SERVICE = {

@@ -17,15 +17,18 @@ from kvtest.api.admission import Webhook
 from kvtest.api.errors import ApiError, BadRequest, UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Response, WatchEvent
-from kvtest.fakes.apiserver import bootstrap, definitions, deletion, discovery, options, reads, writes
-from kvtest.fakes.apiserver.calls import Call, Commit, State
-from kvtest.fakes.apiserver.registry import Registry
-from kvtest.fakes.apiserver.schema import Catalog, catalog
-from kvtest.fakes.apiserver.store import Store
+from kvtest.fakes.apiserver import bootstrap
+from kvtest.fakes.apiserver.pipeline import definitions, deletion, reads, writes
+from kvtest.fakes.apiserver.registry import discovery
+from kvtest.fakes.apiserver.registry.served import Registry
+from kvtest.fakes.apiserver.requests import options
+from kvtest.fakes.apiserver.requests.calls import Call, Commit, State
+from kvtest.fakes.apiserver.storage.store import Store
 from kvtest.fakes.apiserver.subresources import binding, eviction, reviews, scale
 from kvtest.fakes.apiserver.subresources.logs import Logs
 from kvtest.fakes.apiserver.subresources.tokens import Tokens
-from kvtest.fakes.apiserver.values import is_too_deep
+from kvtest.schema import Catalog, catalog
+from kvtest.schema.values import is_too_deep
 
 _STAGES: Mapping[str, Callable[[Call], Response]] = {
     "get": reads.get,

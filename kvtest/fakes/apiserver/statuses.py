@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from kvtest.api.errors import AlreadyExists, ApiError, Conflict, Forbidden, InternalError, Invalid, NoSuchKind, NotFound
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver.fields import quote
+from kvtest.schema.fields import quote
 
 
 class Named(Protocol):

@@ -25,8 +25,8 @@ from kvtest.api.errors import InternalError, Unauthorized, UsageError
 from kvtest.api.kubeconfigs import kubeconfig_text
 from kvtest.api.wire import Caller
 from kvtest.fakes.apiserver import ApiServer
-from kvtest.fakes.apiserver.http import MOST_BYTES, Reply, Stream, refuse, respond
-from kvtest.fakes.clock import real_seconds
+from kvtest.fakes.apiserver.http.handler import MOST_BYTES, Reply, Stream, refuse, respond
+from kvtest.fakes.loop.clock import real_seconds
 from kvtest.fakes.transports.certificates import loopback_certificate
 from kvtest.runtime.intercept import Send
 

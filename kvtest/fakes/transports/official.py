@@ -20,8 +20,8 @@ from urllib3.exceptions import ReadTimeoutError
 from kvtest.api.errors import ApiError, UsageError
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.fakes.apiserver import ApiServer
-from kvtest.fakes.apiserver.http import Reply, Stream, refuse, respond
-from kvtest.fakes.apiserver.routes import resource_request
+from kvtest.fakes.apiserver.http.handler import Reply, Stream, refuse, respond
+from kvtest.fakes.apiserver.http.routes import resource_request
 from kvtest.runtime.intercept import Interceptor, Send
 
 

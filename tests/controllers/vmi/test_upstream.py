@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from kvcontrollers.testing.kubevirt_crds import kubevirt_crds
+from kvcontrollers.testing.kubevirt.crds import kubevirt_crds
 from kvtest.api.diffs import contains
 from tests.controllers.traces import phases_in_run, phases_in_trace
 

@@ -2,12 +2,12 @@
 
 import json
 
+from kvcontrollers.api.cdi import DataVolume
+from kvcontrollers.api.cozystack import VMDisk, VMInstance
+from kvcontrollers.api.forklift import Migration, NetworkMap, Plan, Provider, StorageMap
 from kvcontrollers.vmimport import Settings, TaskController, VMImportSource, VMImportTask
 from kvcontrollers.vmimport.inventory import Reply
-from kvtest.api.cdi import DataVolume
 from kvtest.api.core import PersistentVolume, PersistentVolumeClaim, StorageClass
-from kvtest.api.cozystack import VMDisk, VMInstance
-from kvtest.api.forklift import Migration, NetworkMap, Plan, Provider, StorageMap
 from kvtest.api.kubevirt import VirtualMachine
 from kvtest.tables import ANY, NOW, Table, ago, status
 

@@ -1,8 +1,8 @@
 """What deleting a task stops, and what it spares."""
 
+from kvcontrollers.api.cdi import DataVolume
+from kvcontrollers.api.forklift import Plan
 from kvcontrollers.vmimport import VMImportTask
-from kvtest.api.cdi import DataVolume
-from kvtest.api.forklift import Plan
 from kvtest.api.kubevirt import VirtualMachine
 from kvtest.tables import NOW, Case, delete, fail, update
 from tests.controllers.vmimport.rows import FINALIZER, PLAN_UID, data_volume, new_task, plan, scaffold_vm, table, task

@@ -1,8 +1,8 @@
 """From a finished copy to VMDisks and a VMInstance."""
 
-from kvtest.api.cdi import DataVolume
+from kvcontrollers.api.cdi import DataVolume
+from kvcontrollers.api.cozystack import VMDisk, VMInstance
 from kvtest.api.core import PersistentVolume, PersistentVolumeClaim
-from kvtest.api.cozystack import VMDisk, VMInstance
 from kvtest.tables import ANY, NOW, Case, create, delete, fail, refused, update
 from tests.controllers.vmimport.rows import (
     COPIED,

@@ -2,9 +2,9 @@
 
 import pytest
 
+from kvcontrollers.api.forklift import NetworkMap, Plan, StorageMap
 from kvcontrollers.vmimport import Settings, TaskController, VMImportTask, names
 from kvcontrollers.vmimport.storage_class import choose_class
-from kvtest.api.forklift import NetworkMap, Plan, StorageMap
 from kvtest.runtime import Conflict
 from kvtest.tables import ANY, NOW, Case, Table, added, create, event, fail, refused, status, update, updated
 from tests.controllers.vmimport.rows import (

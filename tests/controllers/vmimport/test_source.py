@@ -2,9 +2,9 @@
 
 import base64
 
+from kvcontrollers.api.forklift import Provider
 from kvcontrollers.vmimport import Settings, SourceController
 from kvtest.api.core import Secret
-from kvtest.api.forklift import Provider
 from kvtest.tables import ANY, NOW, Case, Table, added, create, fail, refused, status, update
 from tests.controllers.vmimport.rows import MANAGED, READY, condition, finding, source
 

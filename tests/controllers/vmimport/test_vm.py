@@ -1,6 +1,6 @@
 """One VM's way from its name to a finished copy."""
 
-from kvtest.api.forklift import Migration, Plan
+from kvcontrollers.api.forklift import Migration, Plan
 from kvtest.tables import ANY, Case, create, fail, status, update
 from tests.controllers.vmimport.rows import (
     AROUND,

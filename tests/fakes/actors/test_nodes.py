@@ -1,7 +1,7 @@
 import pytest
 
 from kvtest import UsageError
-from kvtest.cluster.waiting import WaitTimeout
+from kvtest.api.errors import WaitTimeout
 
 WEB = {"app": "web"}
 

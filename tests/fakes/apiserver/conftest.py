@@ -14,7 +14,8 @@ import pytest
 from kvtest.api.errors import AlreadyExists, ApiError, NoSuchKind
 from kvtest.api.frozen import thaw
 from kvtest.api.wire import Caller, Request
-from kvtest.fakes.apiserver import ApiServer, http
+from kvtest.fakes.apiserver import ApiServer
+from kvtest.fakes.apiserver.http import handler
 
 ANYTHING = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 POD_SPEC = {"containers": [{"name": "main", "image": "app:1"}]}
@@ -172,7 +173,7 @@ class Server(ApiServer):
     def http(self, method, target, body=b"", **headers):
         body = body if isinstance(body, bytes) else json.dumps(body).encode()
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
-        return http.respond(self, Caller("test"), method, target, headers, body)
+        return handler.respond(self, Caller("test"), method, target, headers, body)
 
 
 @pytest.fixture

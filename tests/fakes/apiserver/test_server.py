@@ -11,7 +11,7 @@ from kvtest.api.errors import Forbidden, Invalid, NoSuchKind, UsageError
 from kvtest.api.frozen import ReadOnlyError
 from kvtest.api.selectors import parse_labels
 from kvtest.api.wire import Caller
-from kvtest.fakes.apiserver.store import HISTORY
+from kvtest.fakes.apiserver.storage.store import HISTORY
 
 
 def hook(server, review, *operations, resource="configmaps", mutating=False):

@@ -9,7 +9,7 @@ from __future__ import annotations
 from functools import cache
 from importlib import import_module
 
-from kvtest.fakes.apiserver.rules import Rules
+from kvtest.fakes.apiserver.kinds.parts.rules import Rules
 
 # By group and resource: module and class.
 _KINDS = {

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Forbidden, Invalid, Required
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, column, shown
-from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, shown
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     POSITIVE,
     Problems,
     Record,
@@ -24,6 +22,8 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     section,
     text,
 )
+from kvtest.schema import names
+from kvtest.schema.fields import Forbidden, Invalid, Required
 
 _SOURCES = ("ContainerResource", "External", "Object", "Pods", "Resource")
 _CPU = {"type": "Resource", "resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 80}}}

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Invalid
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, column, number
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, number
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     Problems,
     Record,
     Scope,
@@ -19,7 +17,9 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     optional,
     section,
 )
-from kvtest.fakes.apiserver.kinds.syntax import AT_MOST_ALL, conditions, count_or_percent
+from kvtest.fakes.apiserver.kinds.parts.syntax import AT_MOST_ALL, conditions, count_or_percent
+from kvtest.schema import names
+from kvtest.schema.fields import Invalid
 
 
 def _one_bound(spec: Json, path: str, scope: Scope) -> Problems:

@@ -6,14 +6,14 @@ import base64
 import json
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Forbidden, Invalid, Required, TooLong
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, column, reads, shown
-from kvtest.fakes.apiserver.kinds.defaults import Defaults
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.shapes import Problems, dig, unchanged
-from kvtest.fakes.apiserver.kinds.syntax import config_key
-from kvtest.fakes.apiserver.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, reads, shown
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, dig, unchanged
+from kvtest.fakes.apiserver.kinds.parts.syntax import config_key
+from kvtest.schema import names
+from kvtest.schema.fields import Forbidden, Invalid, Required, TooLong
 
 _MOST_BYTES = 1024 * 1024
 _LOCKED = "field is immutable when `immutable` is set"

@@ -8,8 +8,10 @@ from typing import Any, ClassVar
 
 from kvtest.api import errors
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import (
+from kvtest.fakes.apiserver.kinds.parts.rules import Context, Rules, editable
+from kvtest.schema import catalog, names
+from kvtest.schema.embedded import validate_kind
+from kvtest.schema.fields import (
     Duplicate,
     FieldError,
     Forbidden,
@@ -20,12 +22,9 @@ from kvtest.fakes.apiserver.fields import (
     TooMany,
     quote,
 )
-from kvtest.fakes.apiserver.rules import Context, Rules, editable
-from kvtest.fakes.apiserver.schema import catalog
-from kvtest.fakes.apiserver.schema.embedded import validate_kind
-from kvtest.fakes.apiserver.schema.vetting import unrecognised_formats, vet
-from kvtest.fakes.apiserver.schema.vetting.places import Place, walk
-from kvtest.fakes.apiserver.values import dig
+from kvtest.schema.values import dig
+from kvtest.schema.vetting import unrecognised_formats, vet
+from kvtest.schema.vetting.places import Place, walk
 
 _APPROVAL = "api-approved.kubernetes.io"
 _COLUMN_TYPES = ("boolean", "date", "integer", "number", "string")

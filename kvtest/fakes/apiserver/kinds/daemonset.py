@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver.fields import Invalid, NotSupported, Required
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, SELECTOR, column, containers, label_text, number
-from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, SELECTOR, column, containers, label_text, number
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
+from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     Problems,
     Record,
     Scope,
@@ -19,9 +19,9 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     section,
     unchanged,
 )
-from kvtest.fakes.apiserver.kinds.syntax import AT_MOST_ALL, count_or_percent, magnitude
+from kvtest.fakes.apiserver.kinds.parts.syntax import AT_MOST_ALL, count_or_percent, magnitude
 from kvtest.fakes.apiserver.kinds.workload import TEMPLATE, Workload, long_running, rolling_by_default
-from kvtest.fakes.apiserver.rules import Context, editable
+from kvtest.schema.fields import Invalid, NotSupported, Required
 
 _GENERATION = "deprecated.daemonset.template.generation"
 _ROLLING = Record(optional("maxUnavailable", count_or_percent), optional("maxSurge", count_or_percent))

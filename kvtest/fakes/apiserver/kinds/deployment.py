@@ -3,13 +3,23 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver.fields import Forbidden, Invalid, NotSupported, Required
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, SELECTOR, column, containers, label_text, number, reads, shown
-from kvtest.fakes.apiserver.kinds.defaults import Defaults
-from kvtest.fakes.apiserver.kinds.kind import restore_metadata
+from kvtest.fakes.apiserver.kinds.parts.cells import (
+    AGE,
+    NAME,
+    SELECTOR,
+    column,
+    containers,
+    label_text,
+    number,
+    reads,
+    shown,
+)
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
+from kvtest.fakes.apiserver.kinds.parts.kind import restore_metadata
+from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Record, Scope, counts, dig, optional, required, section
+from kvtest.fakes.apiserver.kinds.parts.syntax import AT_MOST_ALL, count_or_percent, magnitude
 from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_DEFAULTS
-from kvtest.fakes.apiserver.kinds.shapes import Problems, Record, Scope, counts, dig, optional, required, section
-from kvtest.fakes.apiserver.kinds.syntax import AT_MOST_ALL, count_or_percent, magnitude
 from kvtest.fakes.apiserver.kinds.workload import (
     TEMPLATE,
     Workload,
@@ -19,7 +29,7 @@ from kvtest.fakes.apiserver.kinds.workload import (
     selector_of,
     within_replicas,
 )
-from kvtest.fakes.apiserver.rules import Context
+from kvtest.schema.fields import Forbidden, Invalid, NotSupported, Required
 
 _ROLLING = Record(optional("maxUnavailable", count_or_percent), optional("maxSurge", count_or_percent))
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver.fields import Invalid, Required
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, NONE, abridged, column, shown
-from kvtest.fakes.apiserver.kinds.defaults import Defaults
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, abridged, column, shown
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_LABEL,
     DNS_SUBDOMAIN,
     QUALIFIED_NAME,
@@ -22,7 +21,8 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     required,
     unless_empty,
 )
-from kvtest.fakes.apiserver.kinds.syntax import PORT, PROTOCOL, ip, parse_ip, routable_ip
+from kvtest.fakes.apiserver.kinds.parts.syntax import PORT, PROTOCOL, ip, parse_ip, routable_ip
+from kvtest.schema.fields import Invalid, Required
 
 _NAMED = each(Record(required("name")))
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Immutable, Invalid, Required
-from kvtest.fakes.apiserver.kinds.cells import NAME, ago, column, reads, shown
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.shapes import Problems, dig
-from kvtest.fakes.apiserver.rules import Column, Context
+from kvtest.fakes.apiserver.kinds.parts.cells import NAME, ago, column, reads, shown
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.rules import Column, Context
+from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, dig
+from kvtest.schema import names
+from kvtest.schema.fields import Immutable, Invalid, Required
 
 _REFERENCE = ("kind", "namespace", "name", "uid", "apiVersion", "resourceVersion", "fieldPath")
 _SELECTABLE = (*(f"involvedObject.{key}" for key in _REFERENCE), "reason", "reportingComponent", "type")

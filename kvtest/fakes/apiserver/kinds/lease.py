@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, shown
-from kvtest.fakes.apiserver.kinds.defaults import NOT_YET
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.shapes import POSITIVE, counts, optional, section
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, shown
+from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.shapes import POSITIVE, counts, optional, section
 
 
 class Lease(Kind):

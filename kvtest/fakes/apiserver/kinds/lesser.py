@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Forbidden, Invalid, Required
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, NONE, column, containers, joined, label_text, shown
-from kvtest.fakes.apiserver.kinds.defaults import Defaults
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
-from kvtest.fakes.apiserver.kinds.pod.spec import pod_template
-from kvtest.fakes.apiserver.kinds.resources import QUOTA, amount, is_huge_pages, resource_name, round_up
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, column, containers, joined, label_text, shown
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.resources import QUOTA, amount, is_huge_pages, resource_name, round_up
+from kvtest.fakes.apiserver.kinds.parts.rules import Column
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_LABEL,
     DNS_SUBDOMAIN,
     Problems,
@@ -27,8 +24,11 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     required,
     section,
 )
+from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
+from kvtest.fakes.apiserver.kinds.pod.spec import pod_template
 from kvtest.fakes.apiserver.kinds.workload import TEMPLATE
-from kvtest.fakes.apiserver.rules import Column
+from kvtest.schema import names
+from kvtest.schema.fields import Forbidden, Invalid, Required
 
 
 def _controller(revision: Json) -> str:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Invalid, refusal
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, reads, shown
-from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.shapes import QUALIFIED_NAME, Problems, Record, dig, each, holds, optional
-from kvtest.fakes.apiserver.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, reads, shown
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.shapes import QUALIFIED_NAME, Problems, Record, dig, each, holds, optional
+from kvtest.schema import names
+from kvtest.schema.fields import Invalid, refusal
 
 _LEVELS = ("privileged", "baseline", "restricted")
 _STANDARD = holds(

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Forbidden, Invalid, Required
-from kvtest.fakes.apiserver.kinds.admission import default_class
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, NONE, abridged, balancers, column, selector_text, shown
-from kvtest.fakes.apiserver.kinds.defaults import Defaults
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.service.spec import LOAD_BALANCER_STATUS, NOT_AN_IP
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.admission import default_class
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, abridged, balancers, column, selector_text, shown
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_SUBDOMAIN,
     Problems,
     Record,
@@ -25,8 +23,17 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     section,
     text,
 )
-from kvtest.fakes.apiserver.kinds.syntax import PORT, PORT_NAME, cidr, domain_prefixed_path, parse_cidr, port_or_name
-from kvtest.fakes.apiserver.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.syntax import (
+    PORT,
+    PORT_NAME,
+    cidr,
+    domain_prefixed_path,
+    parse_cidr,
+    port_or_name,
+)
+from kvtest.fakes.apiserver.kinds.service.spec import LOAD_BALANCER_STATUS, NOT_AN_IP
+from kvtest.schema import names
+from kvtest.schema.fields import Forbidden, Invalid, Required
 
 _DEFAULT_CLASS = "ingressclass.kubernetes.io/is-default-class"
 _SERVICE = Record(required("name", text(names.dns_1035_label)))

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Duplicate, Forbidden, Invalid
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, NONE, column, joined, reads, shown
-from kvtest.fakes.apiserver.kinds.defaults import NOT_YET, Defaults
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.pod.scheduling import TAINT_EFFECT
-from kvtest.fakes.apiserver.kinds.resources import amount, round_up
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, column, joined, reads, shown
+from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Defaults
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.resources import amount, round_up
+from kvtest.fakes.apiserver.kinds.parts.rules import Column, Context, editable
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     QUALIFIED_NAME,
     Problems,
     Record,
@@ -23,8 +21,10 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     optional,
     required,
 )
-from kvtest.fakes.apiserver.kinds.syntax import cidr, is_dual_stack
-from kvtest.fakes.apiserver.rules import Column, Context, editable
+from kvtest.fakes.apiserver.kinds.parts.syntax import cidr, is_dual_stack
+from kvtest.fakes.apiserver.kinds.pod.scheduling import TAINT_EFFECT
+from kvtest.schema import names
+from kvtest.schema.fields import Duplicate, Forbidden, Invalid
 
 _NOT_READY = {"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}
 _ROLE = "node-role.kubernetes.io/"

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver.fields import Forbidden
-from kvtest.fakes.apiserver.kinds.admission import denial
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, number, shown
-from kvtest.fakes.apiserver.kinds.defaults import Defaults
-from kvtest.fakes.apiserver.kinds.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.admission import denial
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, number, shown
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Record, Scope, required, unchanged
 from kvtest.fakes.apiserver.kinds.pod.spec import PREEMPTION_POLICY
-from kvtest.fakes.apiserver.kinds.shapes import Problems, Record, Scope, required, unchanged
-from kvtest.fakes.apiserver.rules import Context
+from kvtest.schema.fields import Forbidden
 
 _SYSTEM_CLASSES = {"system-node-critical": 2_000_001_000, "system-cluster-critical": 2_000_000_000}
 _HIGHEST = 1_000_000_000

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Invalid, NotSupported, Required
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, column
-from kvtest.fakes.apiserver.kinds.defaults import Defaults, if_empty
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, if_empty
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.rules import Column, Context
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_SUBDOMAIN,
     Field,
     Problems,
@@ -24,7 +23,8 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     section,
     text,
 )
-from kvtest.fakes.apiserver.rules import Column, Context
+from kvtest.schema import names
+from kvtest.schema.fields import Invalid, NotSupported, Required
 
 _GROUP = "rbac.authorization.k8s.io"
 _SUBJECT_GROUPS = {"ServiceAccount": "", "User": _GROUP, "Group": _GROUP}

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json, thaw
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import FieldError, Forbidden, Invalid
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, column, containers
-from kvtest.fakes.apiserver.kinds.claim_spec import CLAIM_SPEC
-from kvtest.fakes.apiserver.kinds.defaults import NOT_YET, Defaults, inside
-from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, containers
+from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_SPEC
+from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Defaults, inside
+from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_LABEL,
     Problems,
     Record,
@@ -25,6 +23,7 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     unless_empty,
     without,
 )
+from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
 from kvtest.fakes.apiserver.kinds.storage.claim import CLAIM_OBJECT_DEFAULTS
 from kvtest.fakes.apiserver.kinds.workload import (
     TEMPLATE,
@@ -34,7 +33,8 @@ from kvtest.fakes.apiserver.kinds.workload import (
     selector_of,
     within_replicas,
 )
-from kvtest.fakes.apiserver.rules import Context
+from kvtest.schema import names
+from kvtest.schema.fields import FieldError, Forbidden, Invalid
 
 _MUTABLE = (
     *("replicas", "ordinals", "template", "updateStrategy", "revisionHistoryLimit"),

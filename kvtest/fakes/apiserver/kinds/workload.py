@@ -7,13 +7,10 @@ from typing import Any, ClassVar
 
 from kvtest.api.frozen import Json
 from kvtest.api.selectors import Selector
-from kvtest.fakes.apiserver.fields import Invalid
-from kvtest.fakes.apiserver.kinds.defaults import NOT_YET, Defaults, Filler, Gates, inside
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_DEFAULTS, TEMPLATE_GATES
-from kvtest.fakes.apiserver.kinds.pod.spec import pod_template
-from kvtest.fakes.apiserver.kinds.pod.warnings import name_warnings, pod_warnings
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Defaults, Filler, Gates, inside
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     Field,
     Problems,
     Record,
@@ -26,7 +23,10 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     optional,
     required,
 )
-from kvtest.fakes.apiserver.rules import Context
+from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_DEFAULTS, TEMPLATE_GATES
+from kvtest.fakes.apiserver.kinds.pod.spec import pod_template
+from kvtest.fakes.apiserver.kinds.pod.warnings import name_warnings, pod_warnings
+from kvtest.schema.fields import Invalid
 
 TEMPLATE = inside("template", TEMPLATE_DEFAULTS)
 

@@ -9,14 +9,14 @@ from typing import Any
 from kvtest.api.errors import Conflict
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver import statuses
-from kvtest.fakes.apiserver.fields import quote
 from kvtest.fakes.apiserver.ownership import managers
 from kvtest.fakes.apiserver.ownership.conformance import describe, misfits
 from kvtest.fakes.apiserver.ownership.fieldsets import difference, intersection, is_member, paths, union
 from kvtest.fakes.apiserver.ownership.managers import Writer, fields_of
 from kvtest.fakes.apiserver.ownership.structure import is_declared, is_divisible, item_step, mentioned, parts
-from kvtest.fakes.apiserver.schema import Schema
-from kvtest.fakes.apiserver.values import identical
+from kvtest.schema import Schema
+from kvtest.schema.fields import quote
+from kvtest.schema.values import identical
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 

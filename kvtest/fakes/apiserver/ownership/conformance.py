@@ -6,10 +6,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from kvtest.fakes.apiserver.fields import show
 from kvtest.fakes.apiserver.ownership.structure import item_keys, item_step
-from kvtest.fakes.apiserver.schema import Schema
-from kvtest.fakes.apiserver.values import go_dynamic_type, go_format
+from kvtest.schema import Schema
+from kvtest.schema.fields import show
+from kvtest.schema.values import go_dynamic_type, go_format
 
 
 def misfits(value: Any, schema: Schema | None, path: str = "") -> Iterator[str]:

@@ -9,7 +9,7 @@ from kvtest.api.frozen import EMPTY, FrozenDict, FrozenList, Json
 from kvtest.fakes.apiserver.ownership.conformance import misfits
 from kvtest.fakes.apiserver.ownership.fieldsets import SELF, difference, union
 from kvtest.fakes.apiserver.ownership.structure import Keyless, compare
-from kvtest.fakes.apiserver.schema import Schema
+from kvtest.schema import Schema
 
 _MOST_UPDATERS = 10
 _UNOWNED = frozenset(

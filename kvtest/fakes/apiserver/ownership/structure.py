@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 from kvtest.api.errors import ApiError
 from kvtest.api.frozen import EMPTY, FrozenDict, Json
 from kvtest.fakes.apiserver.ownership.fieldsets import SELF, member
-from kvtest.fakes.apiserver.schema import Schema
-from kvtest.fakes.apiserver.values import identical
+from kvtest.schema import Schema
+from kvtest.schema.values import identical
 
 Parts: TypeAlias = dict[str, tuple[Any, Schema | None]]
 

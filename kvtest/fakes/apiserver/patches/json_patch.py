@@ -9,7 +9,7 @@ from typing import Any
 from kvtest.api.errors import BadRequest
 from kvtest.api.frozen import FrozenDict, FrozenList, Json, freeze
 from kvtest.fakes.apiserver import statuses
-from kvtest.fakes.apiserver.values import MOST_BYTES, go_type
+from kvtest.schema.values import MOST_BYTES, go_type
 
 _MOST_OPERATIONS = 10_000
 

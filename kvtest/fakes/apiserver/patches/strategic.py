@@ -9,8 +9,8 @@ from kvtest.api.errors import ApiError, BadRequest
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.patches.merge import without_nulls
-from kvtest.fakes.apiserver.schema import Schema
-from kvtest.fakes.apiserver.values import go_dynamic_type, go_format
+from kvtest.schema import Schema
+from kvtest.schema.values import go_dynamic_type, go_format
 
 _PATCH, _RETAIN, _ORDER, _DELETE = "$patch", "$retainKeys", "$setElementOrder", "$deleteFromPrimitiveList"
 

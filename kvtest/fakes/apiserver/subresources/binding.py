@@ -5,10 +5,12 @@ from __future__ import annotations
 from kvtest.api.errors import BadRequest
 from kvtest.api.frozen import Json, freeze
 from kvtest.api.wire import Response
-from kvtest.fakes.apiserver import admission, bodies, statuses, writes
-from kvtest.fakes.apiserver.calls import Call
-from kvtest.fakes.apiserver.fields import FieldError, NotSupported, Required, quote, summary
-from kvtest.fakes.apiserver.resources import draft_of
+from kvtest.fakes.apiserver import admission, statuses
+from kvtest.fakes.apiserver.pipeline import writes
+from kvtest.fakes.apiserver.requests import bodies
+from kvtest.fakes.apiserver.requests.calls import Call
+from kvtest.fakes.apiserver.storage.drafts import draft_of
+from kvtest.schema.fields import FieldError, NotSupported, Required, quote, summary
 
 
 def bind(call: Call) -> Response:

@@ -6,11 +6,13 @@ from kvtest.api.errors import ApiError, BadRequest, TooManyRequests
 from kvtest.api.frozen import EMPTY, Json, freeze
 from kvtest.api.selectors import Selector
 from kvtest.api.wire import Response
-from kvtest.fakes.apiserver import admission, bodies, deletion, ownership, statuses
-from kvtest.fakes.apiserver.calls import SERVER, Call
-from kvtest.fakes.apiserver.options import DeleteOptions, read_delete_options
-from kvtest.fakes.apiserver.query import NAMESPACE, Query, field_is
-from kvtest.fakes.apiserver.resources import draft_of
+from kvtest.fakes.apiserver import admission, ownership, statuses
+from kvtest.fakes.apiserver.pipeline import deletion
+from kvtest.fakes.apiserver.requests import bodies
+from kvtest.fakes.apiserver.requests.calls import SERVER, Call
+from kvtest.fakes.apiserver.requests.options import DeleteOptions, read_delete_options
+from kvtest.fakes.apiserver.storage.drafts import draft_of
+from kvtest.fakes.apiserver.storage.query import NAMESPACE, Query, field_is
 from kvtest.fakes.apiserver.subresources.binding import with_condition
 
 _BUDGETS = statuses.Subject("policy", "poddisruptionbudget")

@@ -9,9 +9,10 @@ from kvtest.api.errors import BadRequest
 from kvtest.api.frozen import Json
 from kvtest.api.times import format_time, parse_time
 from kvtest.api.wire import Response
-from kvtest.fakes.apiserver import fields, options
-from kvtest.fakes.apiserver.calls import Call
-from kvtest.fakes.apiserver.fields import quote
+from kvtest.fakes.apiserver.requests import options
+from kvtest.fakes.apiserver.requests.calls import Call
+from kvtest.schema import fields
+from kvtest.schema.fields import quote
 
 _MOST_LINES = 10_000
 

@@ -8,8 +8,9 @@ from typing import TypeAlias
 from kvtest.api.errors import BadRequest, Forbidden, NotSupported
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Response
-from kvtest.fakes.apiserver import bodies, fields
-from kvtest.fakes.apiserver.calls import Call
+from kvtest.fakes.apiserver.requests import bodies
+from kvtest.fakes.apiserver.requests.calls import Call
+from kvtest.schema import fields
 
 Authorizer: TypeAlias = Callable[[Request], None]
 

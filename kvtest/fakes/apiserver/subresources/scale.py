@@ -8,12 +8,16 @@ from kvtest.api.errors import ApiError, BadRequest
 from kvtest.api.frozen import EMPTY, Json, freeze
 from kvtest.api.selectors import Selector
 from kvtest.api.wire import Response
-from kvtest.fakes.apiserver import admission, bodies, fields, ownership, patching, statuses, writes
-from kvtest.fakes.apiserver.calls import Call
-from kvtest.fakes.apiserver.custom_resources import CustomResource
+from kvtest.fakes.apiserver import admission, ownership, statuses
 from kvtest.fakes.apiserver.patches import merge_patch
-from kvtest.fakes.apiserver.resources import Resource, draft_of
-from kvtest.fakes.apiserver.values import dig
+from kvtest.fakes.apiserver.pipeline import patching, writes
+from kvtest.fakes.apiserver.registry.custom_resources import CustomResource
+from kvtest.fakes.apiserver.registry.resources import Resource
+from kvtest.fakes.apiserver.requests import bodies
+from kvtest.fakes.apiserver.requests.calls import Call
+from kvtest.fakes.apiserver.storage.drafts import draft_of
+from kvtest.schema import fields
+from kvtest.schema.values import dig
 
 _VERSION, _KIND = "autoscaling/v1", "Scale"
 _BUILTIN_PATHS = {"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas"}

@@ -16,8 +16,10 @@ from kvtest.api.errors import BadRequest
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.times import format_time
 from kvtest.api.wire import Caller, Response
-from kvtest.fakes.apiserver import admission, bodies, fields, statuses
-from kvtest.fakes.apiserver.calls import Call, State
+from kvtest.fakes.apiserver import admission, statuses
+from kvtest.fakes.apiserver.requests import bodies
+from kvtest.fakes.apiserver.requests.calls import Call, State
+from kvtest.schema import fields
 
 _ISSUER = "https://kubernetes.default.svc"
 _BINDABLE = {"Pod": "pods", "Secret": "secrets", "Node": "nodes"}

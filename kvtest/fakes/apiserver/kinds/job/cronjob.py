@@ -7,13 +7,11 @@ import zoneinfo
 
 from kvtest.api.frozen import Json
 from kvtest.api.times import parse_duration
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Invalid, quote
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, NONE, ago, column, containers, shown
-from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
 from kvtest.fakes.apiserver.kinds.job.spec import JOB_SPEC
-from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, ago, column, containers, shown
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
+from kvtest.fakes.apiserver.kinds.parts.rules import Column, Context
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     Problems,
     Record,
     Scope,
@@ -26,8 +24,10 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     section,
     unless_empty,
 )
+from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
 from kvtest.fakes.apiserver.kinds.workload import TEMPLATE, Workload
-from kvtest.fakes.apiserver.rules import Column, Context
+from kvtest.schema import names
+from kvtest.schema.fields import Invalid, quote
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")

@@ -5,13 +5,12 @@ from __future__ import annotations
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.selectors import Selector
 from kvtest.api.times import parse_time
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Immutable, Invalid, Required
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, SELECTOR, ago, column, containers, reads
-from kvtest.fakes.apiserver.kinds.defaults import Defaults, if_empty
 from kvtest.fakes.apiserver.kinds.job.spec import JOB_GATES, JOB_SPEC
 from kvtest.fakes.apiserver.kinds.job.status import has_condition, job_status
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, SELECTOR, ago, column, containers, reads
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, if_empty
+from kvtest.fakes.apiserver.kinds.parts.rules import Column, Context, editable
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     Problems,
     Record,
     Scope,
@@ -23,7 +22,8 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     without,
 )
 from kvtest.fakes.apiserver.kinds.workload import TEMPLATE, Workload, selects_template
-from kvtest.fakes.apiserver.rules import Column, Context, editable
+from kvtest.schema import names
+from kvtest.schema.fields import Immutable, Invalid, Required
 
 _UID, _NAME = "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name"
 _FIXED = ("completionMode", "podFailurePolicy", "backoffLimitPerIndex", "managedBy", "successPolicy")

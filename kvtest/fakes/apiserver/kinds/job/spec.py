@@ -5,11 +5,8 @@ from __future__ import annotations
 import re
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver.fields import OMIT, Invalid, NotSupported, Required, quote
-from kvtest.fakes.apiserver.kinds.defaults import Gates
-from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
-from kvtest.fakes.apiserver.kinds.pod.spec import pod_template
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.defaults import Gates
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     NON_NEGATIVE,
     QUALIFIED_NAME,
     Field,
@@ -26,7 +23,10 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     optional,
     required,
 )
-from kvtest.fakes.apiserver.kinds.syntax import domain_prefixed_path
+from kvtest.fakes.apiserver.kinds.parts.syntax import domain_prefixed_path
+from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
+from kvtest.fakes.apiserver.kinds.pod.spec import pod_template
+from kvtest.schema.fields import OMIT, Invalid, NotSupported, Required, quote
 
 _MOST_INDEXES = 100_000
 _ACTIONS = ("Count", "FailIndex", "FailJob", "Ignore")

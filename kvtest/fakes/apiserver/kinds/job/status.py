@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver.fields import OMIT, Duplicate, FieldError, Immutable, Invalid, Required
 from kvtest.fakes.apiserver.kinds.job.spec import count_indexes
-from kvtest.fakes.apiserver.kinds.shapes import Problems, Scope, counts, dig
+from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Scope, counts, dig
+from kvtest.schema.fields import OMIT, Duplicate, FieldError, Immutable, Invalid, Required
 
 _COUNTS = counts("active", "succeeded", "failed", "ready", "terminating")
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json, freeze
-from kvtest.fakes.apiserver.fields import quote
-from kvtest.fakes.apiserver.kinds.admission import denial
-from kvtest.fakes.apiserver.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.admission import denial
+from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.schema.fields import quote
 
 _DEFAULT_TOLERATIONS = freeze(
     [

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json, thaw
+from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.shapes import dig
 from kvtest.fakes.apiserver.kinds.pod.security import APP_ARMOR_ANNOTATION, CONTAINER_LISTS
 from kvtest.fakes.apiserver.kinds.pod.warnings import APP_ARMOR_ADVICE
-from kvtest.fakes.apiserver.kinds.shapes import dig
-from kvtest.fakes.apiserver.rules import Context, editable
 
 _ANNOTATED = {"RuntimeDefault": "runtime/default", "Unconfined": "unconfined"}
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver.fields import Forbidden, Immutable, Invalid, Required, quote
+from kvtest.fakes.apiserver.kinds.parts.shapes import DNS_SUBDOMAIN, QUALIFIED_NAME, Problems, Scope, dig, each, without
+from kvtest.fakes.apiserver.kinds.parts.syntax import ip, is_dual_stack
 from kvtest.fakes.apiserver.kinds.pod.compute import qos_class
 from kvtest.fakes.apiserver.kinds.pod.scheduling import REQUIRED, toleration
 from kvtest.fakes.apiserver.kinds.pod.security import APP_ARMOR_ANNOTATION
-from kvtest.fakes.apiserver.kinds.shapes import DNS_SUBDOMAIN, QUALIFIED_NAME, Problems, Scope, dig, each, without
-from kvtest.fakes.apiserver.kinds.syntax import ip, is_dual_stack
+from kvtest.schema.fields import Forbidden, Immutable, Invalid, Required, quote
 
 _MUTABLE = (
     "`spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,"

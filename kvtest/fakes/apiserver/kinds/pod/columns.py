@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, NONE, ago, column, shown
-from kvtest.fakes.apiserver.kinds.shapes import dig
-from kvtest.fakes.apiserver.rules import Column
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, ago, column, shown
+from kvtest.fakes.apiserver.kinds.parts.rules import Column
+from kvtest.fakes.apiserver.kinds.parts.shapes import dig
 
 
 class _Progress(NamedTuple):

@@ -7,9 +7,7 @@ from functools import lru_cache
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.quantity import format_quantity, notation_of, parse_quantity
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Duplicate, Forbidden, Invalid, NotFound, NotSupported, Required
-from kvtest.fakes.apiserver.kinds.resources import (
+from kvtest.fakes.apiserver.kinds.parts.resources import (
     COMPUTE,
     amount,
     is_extended,
@@ -17,7 +15,9 @@ from kvtest.fakes.apiserver.kinds.resources import (
     is_native,
     resource_name,
 )
-from kvtest.fakes.apiserver.kinds.shapes import Problems, Scope, dig
+from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Scope, dig
+from kvtest.schema import names
+from kvtest.schema.fields import Duplicate, Forbidden, Invalid, NotFound, NotSupported, Required
 
 
 def _running(spec: Json) -> list[Json]:

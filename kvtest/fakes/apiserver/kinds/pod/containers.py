@@ -5,12 +5,7 @@ from __future__ import annotations
 from itertools import chain
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver.fields import Duplicate, Forbidden, Invalid, NotFound, Required
-from kvtest.fakes.apiserver.kinds.pod.compute import requirements
-from kvtest.fakes.apiserver.kinds.pod.environment import ENV, ENV_FROM
-from kvtest.fakes.apiserver.kinds.pod.security import CONTAINER_SECURITY
-from kvtest.fakes.apiserver.kinds.pod.volumes import attachments
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_LABEL,
     POSITIVE,
     Problems,
@@ -28,7 +23,12 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     single_choice,
     text,
 )
-from kvtest.fakes.apiserver.kinds.syntax import PORT, PORT_NAME, PROTOCOL, pattern, port_or_name
+from kvtest.fakes.apiserver.kinds.parts.syntax import PORT, PORT_NAME, PROTOCOL, pattern, port_or_name
+from kvtest.fakes.apiserver.kinds.pod.compute import requirements
+from kvtest.fakes.apiserver.kinds.pod.environment import ENV, ENV_FROM
+from kvtest.fakes.apiserver.kinds.pod.security import CONTAINER_SECURITY
+from kvtest.fakes.apiserver.kinds.pod.volumes import attachments
+from kvtest.schema.fields import Duplicate, Forbidden, Invalid, NotFound, Required
 
 _HEADER = pattern(
     "[-A-Za-z0-9]+", "a valid HTTP header must consist of alphanumeric characters or '-'", "X-Header-Name"

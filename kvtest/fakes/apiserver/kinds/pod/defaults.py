@@ -6,9 +6,9 @@ import re
 from functools import lru_cache
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver.kinds.claim_spec import CLAIM_DEFAULTS, CLAIM_GATES
-from kvtest.fakes.apiserver.kinds.defaults import NOT_YET, Defaults, Gates, inside
-from kvtest.fakes.apiserver.kinds.resources import round_up
+from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_DEFAULTS, CLAIM_GATES
+from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Defaults, Gates, inside
+from kvtest.fakes.apiserver.kinds.parts.resources import round_up
 
 _NAME = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 _IMAGE = re.compile(

@@ -5,10 +5,8 @@ from __future__ import annotations
 import re
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Invalid, NotSupported, Required
-from kvtest.fakes.apiserver.kinds.resources import COMPUTE, is_huge_pages
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.resources import COMPUTE, is_huge_pages
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_SUBDOMAIN,
     Problems,
     Record,
@@ -22,7 +20,9 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     since,
     text,
 )
-from kvtest.fakes.apiserver.kinds.syntax import config_key, pattern
+from kvtest.fakes.apiserver.kinds.parts.syntax import config_key, pattern
+from kvtest.schema import names
+from kvtest.schema.fields import Invalid, NotSupported, Required
 
 _IDENTITY = ("metadata.name", "metadata.namespace", "metadata.uid")
 _PLACEMENT = (

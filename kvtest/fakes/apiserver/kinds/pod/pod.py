@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json, thaw
 from kvtest.api.times import format_time
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Forbidden, Invalid, quote
-from kvtest.fakes.apiserver.kinds.cells import reads
-from kvtest.fakes.apiserver.kinds.defaults import NOT_YET, Gates
-from kvtest.fakes.apiserver.kinds.kind import Kind, restore_metadata
+from kvtest.fakes.apiserver.kinds.parts.cells import reads
+from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Gates
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind, restore_metadata
+from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Scope, dig, without
 from kvtest.fakes.apiserver.kinds.pod import admission, changes, compute
 from kvtest.fakes.apiserver.kinds.pod.app_armor import adopt_annotations, write_annotations
 from kvtest.fakes.apiserver.kinds.pod.columns import COLUMNS
@@ -19,8 +19,8 @@ from kvtest.fakes.apiserver.kinds.pod.scheduling import PREFERRED, REQUIRED
 from kvtest.fakes.apiserver.kinds.pod.security import pod_annotations
 from kvtest.fakes.apiserver.kinds.pod.spec import pod_spec
 from kvtest.fakes.apiserver.kinds.pod.warnings import name_warnings, pod_warnings
-from kvtest.fakes.apiserver.kinds.shapes import Problems, Scope, dig, without
-from kvtest.fakes.apiserver.rules import Context, editable
+from kvtest.schema import names
+from kvtest.schema.fields import Forbidden, Invalid, quote
 
 _CONTAINER_STATUS_GATES: Gates = {
     "resources": 33,

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Duplicate, Forbidden, Invalid, NotSupported, Required
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_SUBDOMAIN,
     QUALIFIED_NAME,
     Problems,
@@ -23,6 +21,8 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     since,
     text,
 )
+from kvtest.schema import names
+from kvtest.schema.fields import Duplicate, Forbidden, Invalid, NotSupported, Required
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver.fields import Forbidden, Invalid, Required, quote
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     Problems,
     Record,
     Rule,
@@ -19,6 +18,7 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     optional,
     required,
 )
+from kvtest.schema.fields import Forbidden, Invalid, Required, quote
 
 APP_ARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"
 SECCOMP_ANNOTATIONS = ("seccomp.security.alpha.kubernetes.io/pod", "container.seccomp.security.alpha.kubernetes.io/")

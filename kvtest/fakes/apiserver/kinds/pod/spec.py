@@ -3,14 +3,7 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Duplicate, Forbidden, Invalid, Required
-from kvtest.fakes.apiserver.kinds.pod.compute import pod_requirements, requirements
-from kvtest.fakes.apiserver.kinds.pod.containers import containers
-from kvtest.fakes.apiserver.kinds.pod.scheduling import AFFINITY, spread, toleration
-from kvtest.fakes.apiserver.kinds.pod.security import POD_SECURITY, pod_annotations, suits_os, user_namespace
-from kvtest.fakes.apiserver.kinds.pod.volumes import sort_volumes
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_LABEL,
     DNS_SUBDOMAIN,
     QUALIFIED_NAME,
@@ -31,7 +24,14 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     required,
     unless_empty,
 )
-from kvtest.fakes.apiserver.kinds.syntax import ip, pattern
+from kvtest.fakes.apiserver.kinds.parts.syntax import ip, pattern
+from kvtest.fakes.apiserver.kinds.pod.compute import pod_requirements, requirements
+from kvtest.fakes.apiserver.kinds.pod.containers import containers
+from kvtest.fakes.apiserver.kinds.pod.scheduling import AFFINITY, spread, toleration
+from kvtest.fakes.apiserver.kinds.pod.security import POD_SECURITY, pod_annotations, suits_os, user_namespace
+from kvtest.fakes.apiserver.kinds.pod.volumes import sort_volumes
+from kvtest.schema import names
+from kvtest.schema.fields import Duplicate, Forbidden, Invalid, Required
 
 PREEMPTION_POLICY = one_of("PreemptLowerPriority", "Never")
 _SEARCH_LABEL = "_?[a-z0-9]([-_a-z0-9]*[a-z0-9])?"

@@ -4,12 +4,8 @@ from __future__ import annotations
 
 from kvtest.api.frozen import Json
 from kvtest.api.quantity import parse_quantity
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Duplicate, FieldError, Forbidden, Invalid, NotFound, Required, TooLong
-from kvtest.fakes.apiserver.kinds.claim_spec import CLAIM_SPEC
-from kvtest.fakes.apiserver.kinds.pod.environment import VOLUME_FIELD_REF, resource_ref
-from kvtest.fakes.apiserver.kinds.pod.security import descending_path, no_backsteps
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_SPEC
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_LABEL,
     Problems,
     Record,
@@ -27,6 +23,10 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     required,
     single_choice,
 )
+from kvtest.fakes.apiserver.kinds.pod.environment import VOLUME_FIELD_REF, resource_ref
+from kvtest.fakes.apiserver.kinds.pod.security import descending_path, no_backsteps
+from kvtest.schema import names
+from kvtest.schema.fields import Duplicate, FieldError, Forbidden, Invalid, NotFound, Required, TooLong
 
 
 def _needs(*keys: str) -> Record:

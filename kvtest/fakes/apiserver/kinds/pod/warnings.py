@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import quote
+from kvtest.fakes.apiserver.kinds.parts.resources import fractional_bytes
 from kvtest.fakes.apiserver.kinds.pod.security import APP_ARMOR_ANNOTATION, SECCOMP_ANNOTATIONS
-from kvtest.fakes.apiserver.kinds.resources import fractional_bytes
+from kvtest.schema import names
+from kvtest.schema.fields import quote
 
 APP_ARMOR_ADVICE = 'deprecated since v1.30; use the "appArmorProfile" field instead'
 _OLD_NODE_LABELS = {

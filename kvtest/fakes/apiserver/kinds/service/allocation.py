@@ -11,12 +11,12 @@ from itertools import chain
 
 from kvtest.api import errors
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver.fields import FieldError, Invalid, refusal
+from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.shapes import Scope
+from kvtest.fakes.apiserver.kinds.parts.syntax import parse_ip
 from kvtest.fakes.apiserver.kinds.service.spec import addressing
-from kvtest.fakes.apiserver.kinds.shapes import Scope
-from kvtest.fakes.apiserver.kinds.syntax import parse_ip
-from kvtest.fakes.apiserver.rules import Context
 from kvtest.fakes.apiserver.statuses import internal, unclassified
+from kvtest.schema.fields import FieldError, Invalid, refusal
 
 ADDRESSES = ipaddress.IPv4Network("10.0.0.0/16")
 _NODE_PORTS = range(30000, 32768)

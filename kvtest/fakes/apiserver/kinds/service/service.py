@@ -5,16 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver import names
-from kvtest.fakes.apiserver.fields import Forbidden, Invalid
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, NONE, balancers, column, joined, label_text, reads, shown
-from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
-from kvtest.fakes.apiserver.kinds.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.cells import (
+    AGE,
+    NAME,
+    NONE,
+    balancers,
+    column,
+    joined,
+    label_text,
+    reads,
+    shown,
+)
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Record, dig, optional, without
 from kvtest.fakes.apiserver.kinds.service import allocation
 from kvtest.fakes.apiserver.kinds.service.allocation import has_health_check, has_node_ports, node_ports
 from kvtest.fakes.apiserver.kinds.service.spec import LOAD_BALANCER_STATUS, SERVICE_SPEC, is_external
-from kvtest.fakes.apiserver.kinds.shapes import Problems, Record, dig, optional, without
-from kvtest.fakes.apiserver.rules import Context, editable
+from kvtest.schema import names
+from kvtest.schema.fields import Forbidden, Invalid
 
 
 def _has_address(spec: Json) -> bool:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver.fields import Duplicate, Forbidden, Invalid, Required
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_LABEL,
     DNS_SUBDOMAIN,
     QUALIFIED_NAME,
@@ -22,7 +21,7 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     optional,
     since,
 )
-from kvtest.fakes.apiserver.kinds.syntax import (
+from kvtest.fakes.apiserver.kinds.parts.syntax import (
     PORT,
     PROTOCOL,
     cidr,
@@ -32,6 +31,7 @@ from kvtest.fakes.apiserver.kinds.syntax import (
     port_or_name,
     routable_ip,
 )
+from kvtest.schema.fields import Duplicate, Forbidden, Invalid, Required
 
 _DAY = 86400
 _AFFINITY_SECONDS = holds(lambda seconds: 0 < seconds <= _DAY, f"must be greater than 0 and less than {_DAY}")

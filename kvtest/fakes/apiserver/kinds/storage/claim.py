@@ -7,14 +7,14 @@ from typing import Any
 
 from kvtest.api.frozen import EMPTY, Json, thaw
 from kvtest.api.quantity import parse_quantity
-from kvtest.fakes.apiserver.fields import Forbidden, Immutable, NotSupported
-from kvtest.fakes.apiserver.kinds.admission import default_class, denial
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, column, shown
-from kvtest.fakes.apiserver.kinds.claim_spec import CLAIM_DEFAULTS, CLAIM_GATES, CLAIM_SPEC
-from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.resources import fractional_bytes, round_up
-from kvtest.fakes.apiserver.kinds.shapes import Problems, Record, Scope, dig, optional, unchanged, without
+from kvtest.fakes.apiserver.kinds.parts.admission import default_class, denial
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, shown
+from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_DEFAULTS, CLAIM_GATES, CLAIM_SPEC
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.resources import fractional_bytes, round_up
+from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Record, Scope, dig, optional, unchanged, without
 from kvtest.fakes.apiserver.kinds.storage.persistent import (
     ATTRIBUTES_CLASS_COLUMN,
     BETA_CLASS,
@@ -27,7 +27,7 @@ from kvtest.fakes.apiserver.kinds.storage.persistent import (
     shown_phase,
 )
 from kvtest.fakes.apiserver.kinds.storage.storage_class import DEFAULT_MARKS
-from kvtest.fakes.apiserver.rules import Context, editable
+from kvtest.schema.fields import Forbidden, Immutable, NotSupported
 
 _SIZE = "spec.resources.requests.storage"
 

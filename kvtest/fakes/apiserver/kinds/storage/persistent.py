@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.quantity import parse_quantity
-from kvtest.fakes.apiserver.fields import Invalid
-from kvtest.fakes.apiserver.kinds.cells import shown
-from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
-from kvtest.fakes.apiserver.kinds.shapes import Problems, Scope, dig
+from kvtest.fakes.apiserver.kinds.parts.cells import shown
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
+from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Scope, dig
+from kvtest.schema.fields import Invalid
 
 BETA_CLASS = "volume.beta.kubernetes.io/storage-class"
 _MODE_INITIALS = {"ReadWriteOnce": "RWO", "ReadOnlyMany": "ROX", "ReadWriteMany": "RWX", "ReadWriteOncePod": "RWOP"}

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver.fields import Forbidden, Invalid
-from kvtest.fakes.apiserver.kinds.admission import is_marked
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, shown
-from kvtest.fakes.apiserver.kinds.defaults import Defaults
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.admission import is_marked
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, shown
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     QUALIFIED_NAME,
     Problems,
     Record,
@@ -22,7 +22,7 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     unchanged,
     unless_empty,
 )
-from kvtest.fakes.apiserver.rules import Context
+from kvtest.schema.fields import Forbidden, Invalid
 
 DEFAULT_MARKS = ("storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class")
 

@@ -6,17 +6,13 @@ from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.times import format_time
-from kvtest.fakes.apiserver.fields import Forbidden, Invalid, NotSupported, Required
-from kvtest.fakes.apiserver.kinds.cells import AGE, NAME, column, shown
-from kvtest.fakes.apiserver.kinds.claim_spec import VOLUME_MODE, access_modes
-from kvtest.fakes.apiserver.kinds.defaults import Defaults, inside
-from kvtest.fakes.apiserver.kinds.kind import Kind
-from kvtest.fakes.apiserver.kinds.pod.defaults import STORAGE_DEFAULTS
-from kvtest.fakes.apiserver.kinds.pod.scheduling import NODE_SELECTOR
-from kvtest.fakes.apiserver.kinds.pod.security import no_backsteps
-from kvtest.fakes.apiserver.kinds.pod.volumes import STORAGE_SOURCES, csi_driver_name
-from kvtest.fakes.apiserver.kinds.resources import positive_amount, round_up
-from kvtest.fakes.apiserver.kinds.shapes import (
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, shown
+from kvtest.fakes.apiserver.kinds.parts.claim_spec import VOLUME_MODE, access_modes
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.resources import positive_amount, round_up
+from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_LABEL,
     DNS_SUBDOMAIN,
     Problems,
@@ -30,6 +26,10 @@ from kvtest.fakes.apiserver.kinds.shapes import (
     single_choice,
     unchanged,
 )
+from kvtest.fakes.apiserver.kinds.pod.defaults import STORAGE_DEFAULTS
+from kvtest.fakes.apiserver.kinds.pod.scheduling import NODE_SELECTOR
+from kvtest.fakes.apiserver.kinds.pod.security import no_backsteps
+from kvtest.fakes.apiserver.kinds.pod.volumes import STORAGE_SOURCES, csi_driver_name
 from kvtest.fakes.apiserver.kinds.storage.persistent import (
     ATTRIBUTES_CLASS_COLUMN,
     PENDING,
@@ -40,7 +40,7 @@ from kvtest.fakes.apiserver.kinds.storage.persistent import (
     shown_modes,
     shown_phase,
 )
-from kvtest.fakes.apiserver.rules import Context, editable
+from kvtest.schema.fields import Forbidden, Invalid, NotSupported, Required
 
 
 def _capacity(spec: Json, path: str, scope: Scope) -> Problems:

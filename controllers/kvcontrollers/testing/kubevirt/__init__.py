@@ -1,0 +1,1 @@
+"""The `kubevirt` bundle: its CRDs, admission, simulated virt-handler, verbs and invariants."""

@@ -1,0 +1,1 @@
+"""virt-api's webhooks, under their real names and with their real messages."""

@@ -1,0 +1,1 @@
+"""What must hold of KubeVirt's objects, whatever faults strike."""

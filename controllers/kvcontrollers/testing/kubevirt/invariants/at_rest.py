@@ -1,0 +1,97 @@
+"""Where VMIs and migrations must have got to once faults have stopped and nothing is left to do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from kvcontrollers import launchers
+from kvcontrollers.migration.controller import FINAL_MIGRATIONS_KEPT
+from kvcontrollers.testing.kubevirt.invariants.lookups import migrations_of, own_pods, vmi_name
+from kvtest import Invariant, World
+from kvtest.api.core import Pod
+from kvtest.api.kubevirt import LAUNCHER, MIGRATION_FINALIZER, Label, Migration, MigrationPhase, Vmi, VmiPhase
+from kvtest.runtime import Object
+
+
+@dataclass(frozen=True)
+class RestRules:
+    configured_image: Callable[[], str]
+    is_excused: Callable[[Object], bool]
+    """Whether the test has forged this VMI, migration or pod, or is still holding it up."""
+
+    def invariants(self) -> list[Invariant]:
+        rules = {
+            "every VMI runs, has ended, or waits for a node": self._vmis_have_arrived,
+            "a running VMI tells the truth about its one launcher": self._running_vmis_are_true,
+            "no launcher outlives its VMI": self._no_launcher_is_left,
+            "every migration has ended, or waits for its VMI to run": self._migrations_have_ended,
+            "a running VMI is not left in mid-migration": self._no_vmi_is_migrating,
+        }
+        return [Invariant(name, check, at_rest=True) for name, check in rules.items()]
+
+    def _vmis(self, world: World) -> Iterator[tuple[Vmi, list[Pod]]]:
+        for vmi in world.list(Vmi):
+            pods = own_pods(world, vmi)
+            if not any(map(self.is_excused, [vmi, *pods])):
+                yield vmi, pods
+
+    def _vmis_have_arrived(self, world: World) -> None:
+        for vmi, pods in self._vmis(world):
+            phase = vmi.status.phase
+            no_node_fits = phase == VmiPhase.SCHEDULING and any(map(launchers.is_unschedulable, pods))
+            assert phase == VmiPhase.RUNNING or vmi.final or no_node_fits, f"{vmi} is stuck in {phase}"
+
+    def _running_vmis_are_true(self, world: World) -> None:
+        for vmi, pods in self._vmis(world):
+            if vmi.status.phase == VmiPhase.RUNNING:
+                self._check_running(vmi, pods)
+
+    def _check_running(self, vmi: Vmi, pods: list[Pod]) -> None:
+        status, unfinished = vmi.status, launchers.unfinished(pods)
+        nodes = [pod.spec.node_name for pod in unfinished]
+        assert nodes == [status.node_name], f"{vmi} is on {status.node_name}, but has launchers on {nodes}"
+        pod, image = unfinished[0], launchers.launcher_image(unfinished[0])
+        is_ready = pod.status.is_true("Ready") and not launchers.is_going_down(pod)
+        claims = {
+            "activePods": (status.active_pods, {each.uid: each.spec.node_name for each in pods}),
+            "launcherContainerImageVersion": (status.launcher_container_image_version, image),
+            Label.OUTDATED_LAUNCHER: (Label.OUTDATED_LAUNCHER in vmi.labels, image != self.configured_image()),
+            "Ready": (status.is_true("Ready"), is_ready),
+        }
+        for field, (claimed, actual) in claims.items():
+            assert claimed == actual, f"{field} of {vmi} is {claimed}, and should be {actual}"
+
+    def _no_launcher_is_left(self, world: World) -> None:
+        for pod in launchers.unfinished(world.list(Pod, labels=f"{Label.APP}={LAUNCHER}")):
+            if vmi_name(pod) and not self.is_excused(pod):
+                vmi = world.find(Vmi, pod.namespace, vmi_name(pod))
+                is_needed = vmi and vmi.uid == pod.controller.uid and not vmi.final
+                assert is_needed or (vmi and self.is_excused(vmi)), f"{pod} is still there"
+
+    def _migrations_have_ended(self, world: World) -> None:
+        for migration in world.list(Migration):
+            has_vmi = world.find(Vmi, migration.namespace, migration.spec.vmi_name) is not None
+            assert has_vmi or _is_held_by_others(migration) or self.is_excused(migration), f"{migration} has no VMI"
+        for vmi, _ in self._vmis(world):
+            migrations = migrations_of(world, vmi.namespace, vmi.name)
+            for migration in migrations:
+                phase = migration.status.phase
+                waits = phase == MigrationPhase.PENDING and vmi.status.phase != VmiPhase.RUNNING and not vmi.final
+                assert migration.final or waits, f"{migration} is stuck in {phase or 'no phase'}"
+                assert waits or MIGRATION_FINALIZER not in migration.metadata.finalizers, (
+                    f"{migration} keeps its finalizer"
+                )
+            ended = sum(each.final and not each.deleting for each in migrations)
+            assert ended <= FINAL_MIGRATIONS_KEPT, f"{vmi} has {ended} migrations that have ended"
+
+    def _no_vmi_is_migrating(self, world: World) -> None:
+        for vmi, _ in self._vmis(world):
+            if vmi.status.phase == VmiPhase.RUNNING:
+                state = vmi.status.migration_state
+                assert state.end_timestamp or not state.start_timestamp, f"{vmi} is still migrating"
+                assert Label.MIGRATION_TARGET_NODE not in vmi.labels, f"{vmi} still names a target node"
+
+
+def _is_held_by_others(migration: Migration) -> bool:
+    return migration.deleting and MIGRATION_FINALIZER not in migration.metadata.finalizers

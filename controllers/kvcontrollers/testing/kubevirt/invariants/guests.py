@@ -1,0 +1,226 @@
+"""What must hold of VMIs, migrations and launchers after every write, whatever faults strike.
+
+- Each check reads only what belongs to the written object's VMI.
+- A VMI is excused once an outsider has forged something of it that only KubeVirt should write.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+
+from kvcontrollers import launchers
+from kvcontrollers.configuration import ClusterConfiguration
+from kvcontrollers.migrations import ACTIVE, HANDED_OFF, owns_state
+from kvcontrollers.testing.kubevirt.invariants.lookups import migrations_of, own_pods, vmi_name
+from kvtest import Invariant, World
+from kvtest.api.core import Pod
+from kvtest.api.kubevirt import (
+    MIGRATION_FINALIZER,
+    VMI_FINALIZER,
+    Annotation,
+    KubeVirt,
+    Label,
+    Migration,
+    MigrationPhase,
+    Vmi,
+    VmiPhase,
+)
+from kvtest.api.objects import Object, split_key
+
+_VMI_ORDER = (VmiPhase.UNSET, VmiPhase.PENDING, VmiPhase.SCHEDULING, VmiPhase.SCHEDULED, VmiPhase.RUNNING)
+_MIGRATION_ORDER = (MigrationPhase.UNSET, MigrationPhase.PENDING, *ACTIVE, MigrationPhase.SUCCEEDED)
+_POD, _VMI, _MIGRATION = Pod.KIND.name, Vmi.KIND.name, Migration.KIND.name
+
+
+class WriteRules:
+    """One for each cluster, since some rules speak of the past. `components` are the names of KubeVirt's actors."""
+
+    def __init__(self, components: Collection[str]) -> None:
+        self.forged: set[tuple[str, str]] = set()
+        """The namespace and name of each VMI that is excused."""
+        self._components = components
+        self._completed: set[str] = set()
+        self._targets: list[Pod] = []
+
+    def invariants(self) -> list[Invariant]:
+        rule = self._rule
+        return [
+            rule("one migration of a VMI at a time is with the nodes", _one_is_handed_off, _MIGRATION),
+            rule("a VMI has one launcher, and at most one target", _one_target, _POD, _VMI),
+            rule("migrations keep within their limits", self._within_limits, _POD, survives_stale_lists=False),
+            rule("a VMI's phase only moves forward", _vmi_moves_forward, _VMI),
+            rule("a migration goes through its phases in order", _migration_moves_in_order, _MIGRATION),
+            rule("a VMI changes its node only by migrating", _node_is_consistent, _VMI),
+            rule(
+                "only a completed transfer succeeds", self._earns_success, _VMI, _MIGRATION, survives_stale_lists=False
+            ),
+            rule("a hand-off erases no migration in progress", _state_is_kept, _VMI, survives_stale_lists=False),
+            rule("no controller deletes a live guest's launcher", self._launcher_is_spared, _POD),
+            rule("no eviction kills a guest that must be migrated", _eviction_is_refused, _POD),
+            rule("a VMI outlasts its pods", _outlasts_its_pods, _VMI),
+            Invariant("nothing that KubeVirt writes is pruned", self._nothing_is_pruned),
+        ]
+
+    def _rule(
+        self, name: str, check: Callable[[World], None], *after: str, survives_stale_lists: bool = True
+    ) -> Invariant:
+        def unless_forged(world: World) -> None:
+            self._note_forgery(world)
+            written: Object = world.new or world.old
+            if (subject := vmi_name(written)) and (written.namespace, subject) not in self.forged:
+                check(world)
+
+        return Invariant(name, unless_forged, after, survives_stale_lists=survives_stale_lists)
+
+    def _note_forgery(self, world: World) -> None:
+        if world.actor not in self._components and _is_kubevirts_to_write(world.old, world.new):
+            for version in filter(None, (world.old, world.new)):
+                self.forged.add((version.namespace, vmi_name(version)))
+
+    def _within_limits(self, world: World) -> None:
+        """Only a new target adds to the count, so the targets that may still count are remembered."""
+        if world.old or Label.MIGRATION_UID not in world.new.labels:
+            return
+        sources = [(target, _node_being_left(world, target)) for target in [*self._targets, world.new]]
+        self._targets = [target for target, node in sources if node is not None]
+        limits = ClusterConfiguration.of(world.list(KubeVirt))
+        count = len(self._targets)
+        assert count <= limits.migrations_per_cluster, (
+            f"{count} run at once; the limit is {limits.migrations_per_cluster}"
+        )
+        node = sources[-1][1]
+        count = sum(1 for _, source in sources if source and source == node)
+        assert count <= limits.migrations_per_source_node, (
+            f"{count} leave {node} at once; the limit is {limits.migrations_per_source_node}"
+        )
+
+    def _earns_success(self, world: World) -> None:
+        new = world.new
+        if isinstance(new, Vmi):
+            state = new.status.migration_state
+            if state.completed and not state.failed and world.old and not world.old.status.migration_state.completed:
+                self._completed.add(state.migration_uid)
+        elif new and new.final and world.old and not world.old.final:
+            earned = new.uid in self._completed
+            self._completed.discard(new.uid)
+            assert earned or new.status.phase == MigrationPhase.FAILED, f"no node reported that {new} completed"
+
+    def _launcher_is_spared(self, world: World) -> None:
+        if world.actor not in self._components or world.subresource == "eviction" or not _is_removal(world):
+            return
+        pod: Pod = world.old
+        vmi = world.find(Vmi, pod.namespace, vmi_name(pod))
+        if vmi and not vmi.final and not vmi.deleting:
+            current = launchers.current_pod(vmi, [pod, *own_pods(world, vmi)])
+            assert not current or current.uid != pod.uid, f"{world.actor} deleted {pod}, the launcher of {vmi}"
+
+    def _nothing_is_pruned(self, world: World) -> None:
+        pruned = [warning for warning in world.warnings if warning.startswith("unknown field")]
+        assert not pruned or world.actor not in self._components, (
+            f"{world.actor} wrote {world.new}: {', '.join(pruned)}"
+        )
+
+
+def _one_is_handed_off(world: World) -> None:
+    if (migration := world.new) and migration.status.phase in HANDED_OFF:
+        siblings = migrations_of(world, migration.namespace, migration.spec.vmi_name)
+        names = [each.name for each in siblings if each.status.phase in HANDED_OFF]
+        assert len(names) <= 1, f"{' and '.join(names)} both migrate {migration.vmi_key}"
+
+
+def _one_target(world: World) -> None:
+    old, new = world.old, world.new
+    adds_a_pod = isinstance(new, Pod) and not old
+    moves_the_vmi = isinstance(new, Vmi) and old and old.status.node_name != new.status.node_name
+    if (adds_a_pod or moves_the_vmi) and (vmi := world.find(Vmi, new.namespace, vmi_name(new))):
+        pods, node = launchers.unfinished(own_pods(world, vmi)), vmi.status.node_name
+        elsewhere = [pod for pod in pods if not node or pod.spec.node_name != node]
+        assert max(len(pods) - 1, len(elsewhere)) <= 1, f"{vmi} has {', '.join(pod.name for pod in pods)}"
+
+
+def _vmi_moves_forward(world: World) -> None:
+    if world.old and world.new and (before := world.old.status.phase) != (after := world.new.status.phase):
+        passed = _VMI_ORDER[: _VMI_ORDER.index(before)] if before in _VMI_ORDER else ()
+        is_forward = not world.old.final and after not in passed
+        assert is_forward, f"{world.new} went from {before} to {after}"
+
+
+def _migration_moves_in_order(world: World) -> None:
+    if world.old and world.new and (before := world.old.status.phase) != (after := world.new.status.phase):
+        allowed = (
+            () if world.old.final else (MigrationPhase.FAILED, _MIGRATION_ORDER[_MIGRATION_ORDER.index(before) + 1])
+        )
+        assert after in allowed, f"{world.new} went from {before or 'no phase'} to {after}"
+
+
+def _node_is_consistent(world: World) -> None:
+    old, vmi = world.old, world.new
+    if not vmi or not _is_placed(vmi):
+        return
+    node, label = vmi.status.node_name, vmi.labels.get(Label.NODE_NAME)
+    assert label == node, f"{vmi} is on {node}, but its label says {label}"
+    if old and _is_placed(old) and old.status.node_name != node:
+        assert node == vmi.status.migration_state.target_node, f"{vmi} moved to {node}, which is no migration's target"
+
+
+def _state_is_kept(world: World) -> None:
+    if not world.old or not world.new:
+        return
+    before, after = world.old.status.migration_state, world.new.status.migration_state
+    if before and (before.migration_uid != after.migration_uid or before.raw.keys() - after.raw.keys()):
+        for migration in migrations_of(world, world.new.namespace, world.new.name):
+            assert migration.final or not owns_state(migration, world.old), (
+                f"{world.actor} erased the state of {migration}"
+            )
+
+
+def _eviction_is_refused(world: World) -> None:
+    if world.subresource == "eviction" and _is_removal(world) and not (pod := world.old).finished:
+        vmi = world.find(Vmi, pod.namespace, vmi_name(pod))
+        if vmi and vmi.uid == pod.controller.uid:
+            assert vmi.spec.eviction_strategy != "LiveMigrate", f"{world.actor} evicted {pod}"
+
+
+def _outlasts_its_pods(world: World) -> None:
+    """Only one that has the finalizer can. A target may have come from a cache that had yet to show the deletion."""
+    was_held, is_held = (vmi and VMI_FINALIZER in vmi.metadata.finalizers for vmi in (world.old, world.new))
+    if was_held and not is_held:
+        left = [pod.name for pod in own_pods(world, world.old) if Label.MIGRATION_UID not in pod.labels]
+        assert not left, f"{world.old} was let go before {', '.join(left)}"
+
+
+def _is_placed(vmi: Vmi) -> bool:
+    return VmiPhase.SCHEDULED in vmi.status.phases
+
+
+def _is_removal(world: World) -> bool:
+    return bool(world.old) and not world.old.deleting and (not world.new or world.new.deleting)
+
+
+def _node_being_left(world: World, target: Pod) -> str | None:
+    """`None` once the target or its migration has ended."""
+    pod = world.find(Pod, *split_key(target.key))
+    migration = world.find(Migration, target.namespace, target.annotations.get(Annotation.MIGRATION_NAME, ""))
+    if (
+        not pod
+        or pod.finished
+        or not migration
+        or migration.final
+        or migration.uid != target.labels[Label.MIGRATION_UID]
+    ):
+        return None
+    vmi = world.find(Vmi, target.namespace, migration.spec.vmi_name)
+    if not vmi or vmi.uid != pod.controller.uid:
+        return None
+    return vmi.status.migration_state.source_node if owns_state(migration, vmi) else vmi.status.node_name
+
+
+def _is_kubevirts_to_write(old: Object | None, new: Object | None) -> bool:
+    if isinstance(new, Pod):
+        return bool(vmi_name(old or new)) and (not old or (old.labels, old.controller) != (new.labels, new.controller))
+    if not old or isinstance(old, Pod):
+        return False
+    held, still_held = old.metadata.finalizers, new.metadata.finalizers if new else []
+    if any(name in held and name not in still_held for name in (VMI_FINALIZER, MIGRATION_FINALIZER)):
+        return True
+    return new is not None and old.raw.get("status") != new.raw.get("status")

@@ -1,0 +1,1 @@
+"""The `vm-import` bundle: its CRDs, simulated neighbours, verbs and invariants."""

@@ -1,0 +1,1 @@
+"""The default back end: an in-memory server, virtual time, and one deterministic loop."""

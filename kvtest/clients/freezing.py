@@ -1,0 +1,66 @@
+"""Makes `datetime.now()` and `time.time()` in the code under test follow a virtual clock, through freezegun."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, date, datetime
+from functools import cache
+from typing import Any
+
+from kvtest.fakes.loop.clock import VirtualClock
+
+
+@contextmanager
+def following(clock: VirtualClock) -> Iterator[None]:
+    import freezegun.api
+
+    prepare_freezegun()
+    start = datetime.fromtimestamp(clock.now(), UTC)
+    # Ignoring pytest keeps virtual hours out of its durations.
+    with freezegun.freeze_time(start, ignore=["_pytest"], real_asyncio=True) as frozen:
+        # Otherwise time.time() is real within five frames of an ignored module, while datetime.now() is frozen.
+        usual_limit, freezegun.api.call_stack_inspection_limit = freezegun.api.call_stack_inspection_limit, 0
+
+        def follow(now: float) -> None:
+            frozen.move_to(datetime.fromtimestamp(now, UTC))
+
+        clock.followers.append(follow)
+        try:
+            yield
+        finally:
+            clock.followers.remove(follow)
+            freezegun.api.call_stack_inspection_limit = usual_limit
+
+
+@contextmanager
+def ready_for_freezing() -> Iterator[None]:
+    """Lets the user's own `freeze_time` go to any date."""
+    from urllib3 import connection
+
+    prepare_freezegun()
+    # urllib3 warns that TLS will fail on a date long past. It will not: OpenSSL reads the real clock.
+    usual, connection.RECENT_DATE = connection.RECENT_DATE, date.min
+    try:
+        yield
+    finally:
+        connection.RECENT_DATE = usual
+
+
+@cache
+def prepare_freezegun() -> None:
+    """Lets freezegun live beside the official client, which it otherwise crashes on, leaving `datetime` patched.
+
+    This is never undone: the client stays imported, and any later test of the project's may freeze the time.
+    """
+    import freezegun.api
+
+    # freezegun reads every attribute of every module, which would make the lazy client import all its models.
+    freezegun.configure(extend_ignore_list=["kubernetes.client", "kubernetes.aio.client"])
+    # The client's pydantic models may first be imported while time is frozen, and then see these stand-ins.
+    for stand_in, schema in ((freezegun.api.FakeDatetime, "datetime"), (freezegun.api.FakeDate, "date")):
+        setattr(stand_in, "__get_pydantic_core_schema__", _pydantic_hook(schema))  # noqa: B010
+
+
+def _pydantic_hook(schema: str) -> Any:
+    return classmethod(lambda _cls, _source, _handler: {"type": schema})

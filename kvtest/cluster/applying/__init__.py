@@ -1,0 +1,1 @@
+"""Manifests, applied as kubectl applies them."""

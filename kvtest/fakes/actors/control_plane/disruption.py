@@ -1,0 +1,105 @@
+"""Keeps the status of PodDisruptionBudgets, which is all that the server's eviction rule goes by."""
+
+from __future__ import annotations
+
+from kvtest.api.core import Pod, PodDisruptionBudget
+from kvtest.api.errors import NoSuchKind, NotFound
+from kvtest.api.frozen import Json
+from kvtest.api.objects import Object, OwnerReference, join_key
+from kvtest.api.times import parse_time
+from kvtest.api.wire import Request
+from kvtest.fakes.actors.control_plane.selecting import selected_by, selecting
+from kvtest.fakes.actors.edits import condition, share_of, with_conditions, write_status
+from kvtest.runtime import Context, Controller
+
+_EVICTION_SECONDS = 120
+"""A pod whose eviction was granted counts as disrupted for this long, unless its deletion is seen."""
+
+
+class _NoScale(Exception):
+    """A pod's controller does not say how many pods there should be."""
+
+
+def _is_healthy(pod: Pod) -> bool:
+    return not pod.deleting and pod.status.is_true("Ready")
+
+
+class DisruptionController(Controller):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._budgets = self.watch(PodDisruptionBudget)
+        self._pods = self.watch(Pod)
+        self._budgets.on_change(self.enqueue)
+        self._pods.on_change(self._wake_budgets)
+
+    def sync(self, key: str) -> None:
+        budget = self._budgets.get(key)
+        if budget is None:
+            return
+        try:
+            status = self._counts(budget, selected_by(budget, self._pods))
+            allowed = status["disruptionsAllowed"] > 0
+            verdict = condition("DisruptionAllowed", allowed, "SufficientPods" if allowed else "InsufficientPods")
+        except _NoScale as problem:
+            status = {**budget.status.raw, "disruptionsAllowed": 0}
+            verdict = condition("DisruptionAllowed", False, "SyncFailed", str(problem))
+        old = budget.status.raw.get("conditions", ())
+        status["conditions"] = with_conditions(old, [{"message": "", **verdict}], self.clock.now())
+        if generation := status.get("observedGeneration"):
+            status["conditions"] = [{**each, "observedGeneration": generation} for each in status["conditions"]]
+        write_status(self.client, budget, status)
+
+    def _counts(self, budget: PodDisruptionBudget, pods: list[Pod]) -> Json:
+        expected, desired = self._expected_and_desired(budget, pods)
+        disrupted = self._still_disrupted(budget, pods)
+        healthy = sum(_is_healthy(pod) and pod.name not in disrupted for pod in pods)
+        return {
+            "observedGeneration": budget.metadata.generation,
+            "expectedPods": expected,
+            "desiredHealthy": desired,
+            "currentHealthy": healthy,
+            "disruptionsAllowed": max(healthy - desired, 0) if expected else 0,
+            **({"disruptedPods": disrupted} if disrupted else {}),
+        }
+
+    def _expected_and_desired(self, budget: PodDisruptionBudget, pods: list[Pod]) -> tuple[int, int]:
+        least, most_lost = budget.spec.min_available, budget.spec.max_unavailable
+        if most_lost is not None:
+            expected = self._scale_behind(pods)
+            return expected, max(expected - share_of(expected, most_lost, round_up=True), 0)
+        if least is None:
+            return 0, 0
+        expected = len(pods) if isinstance(least, int) else self._scale_behind(pods)
+        return expected, share_of(expected, least, round_up=True)
+
+    def _still_disrupted(self, budget: PodDisruptionBudget, pods: list[Pod]) -> dict[str, str]:
+        granted, disrupted = budget.status.disrupted_pods, {}
+        for pod in pods:
+            if pod.name in granted and not pod.deleting:
+                lapses = parse_time(granted[pod.name]) + _EVICTION_SECONDS
+                if lapses > self.clock.now():
+                    disrupted[pod.name] = granted[pod.name]
+                    self.queue.add_at(budget.key, lapses)
+        return disrupted
+
+    def _scale_behind(self, pods: list[Pod]) -> int:
+        """How many pods their controllers want. Pods without a controller count for nothing."""
+        one_pod_each = {pod.controller.uid: pod for pod in pods if pod.controller}
+        return sum(dict(self._scale_of(pod.controller, pod) for pod in one_pod_each.values()).values())
+
+    def _scale_of(self, owner: OwnerReference, pod: Pod) -> tuple[str, int]:
+        try:
+            view = self.client.resolve(owner.kind, owner.api_version)
+            found: Object = self.client.get(view, join_key(pod.namespace, owner.name))
+            if owner.kind == "ReplicaSet" and found.controller.kind == "Deployment":
+                return self._scale_of(found.controller, pod)
+            place = (owner.api_version, view.KIND.resource, found.namespace, owner.name, "scale")
+            scale = self.client.send(Request(self.client.caller, "get", *place)).body
+        except (NoSuchKind, NotFound):
+            raise _NoScale(f'found no controllers for pod "{pod.name}"') from None
+        return owner.uid, scale["spec"].get("replicas", 0)
+
+    def _wake_budgets(self, pod: Pod) -> None:
+        """As on a real cluster (seen on 1.34), a budget does not notice a pod that is relabelled out of it."""
+        for budget in selecting(pod, self._budgets):
+            self.enqueue(budget)

@@ -1,0 +1,158 @@
+"""StatefulSets: pods with lasting names and claims, started in order, and stopped and updated in reverse."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from kvtest.api.core import PersistentVolumeClaim, Pod
+from kvtest.api.errors import AlreadyExists
+from kvtest.api.frozen import EMPTY, Json
+from kvtest.api.objects import Object
+from kvtest.api.workloads import StatefulSet
+from kvtest.fakes.actors.control_plane.workloads.history import record_revision, revision_name, template_in
+from kvtest.fakes.actors.control_plane.workloads.parent import Parent
+from kvtest.fakes.actors.control_plane.workloads.pods import REVISION_LABEL, Availability, is_ready, pod_from
+from kvtest.fakes.actors.edits import patch_metadata, without_empty, write_status
+from kvtest.runtime import Context
+
+
+class StatefulSetController(Parent[StatefulSet, Pod]):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, StatefulSet, Pod)
+        self._is_available = Availability(self.clock, self.queue)
+
+    def reconcile(self, owner: StatefulSet) -> None:
+        pods = {int(ordinal): pod for pod in self.children_of(owner) if (ordinal := _ordinal(owner, pod))}
+        if owner.status.observed_generation != owner.metadata.generation and not owner.deleting:
+            in_use = [owner.status.current_revision, *(pod.labels.get(REVISION_LABEL, "") for pod in pods.values())]
+            record_revision(self.client, owner, "controller.kubernetes.io/hash", in_use)
+            self._tie_claims(owner, pods)
+        elif not owner.deleting and not self._fill(owner, pods) and not self._trim(owner, pods):
+            self._update(owner, pods)
+        write_status(self.client, owner, self._status(owner, list(pods.values())))
+
+    def _fill(self, owner: StatefulSet, pods: dict[int, Pod]) -> bool:
+        """True if what follows must wait."""
+        for ordinal in _ordinals(owner):
+            pod = pods.get(ordinal)
+            if pod is None:
+                self._create(owner, ordinal)
+            elif pod.finished:
+                self._delete(owner, pod)
+            if _in_order(owner) and not (pod and self._is_sound(owner, pod)):
+                return True
+        return False
+
+    def _trim(self, owner: StatefulSet, pods: dict[int, Pod]) -> bool:
+        for ordinal in sorted((each for each in pods if each not in _ordinals(owner)), reverse=True):
+            self._delete(owner, pods[ordinal])
+            if _in_order(owner):
+                return True
+        return False
+
+    def _update(self, owner: StatefulSet, pods: dict[int, Pod]) -> None:
+        if owner.spec.update_strategy.type == "OnDelete":
+            return
+        latest = revision_name(owner)
+        for ordinal in reversed(_ordinals(owner)[_partition(owner) :]):
+            pod = pods.get(ordinal)
+            if pod and pod.labels.get(REVISION_LABEL) != latest:
+                self._delete(owner, pod)
+                return
+            if not (pod and self._is_sound(owner, pod)):
+                return
+
+    def _create(self, owner: StatefulSet, ordinal: int) -> None:
+        name, revision, template = f"{owner.name}-{ordinal}", revision_name(owner), owner.template
+        if ordinal in _ordinals(owner)[: _partition(owner)]:
+            revision = owner.status.current_revision
+            template = template_in(self.client, owner, revision)
+        identity = {"statefulset.kubernetes.io/pod-name": name, "apps.kubernetes.io/pod-index": str(ordinal)}
+        pod = pod_from(template, owner, {**identity, REVISION_LABEL: revision})
+        pod.metadata.name = name
+        claims = {each["metadata"]["name"]: self._claim_for(owner, each, name) for each in _claim_templates(owner)}
+        volumes = [{"name": volume, "persistentVolumeClaim": {"claimName": claim}} for volume, claim in claims.items()]
+        volumes += [volume for volume in pod.spec.raw.get("volumes", ()) if volume["name"] not in claims]
+        pod.spec.raw.update(without_empty({"hostname": name, "subdomain": owner.spec.service_name, "volumes": volumes}))
+        self.create_child(owner, pod)
+        self.recorder.normal(owner, "SuccessfulCreate", f"create Pod {name} in StatefulSet {owner.name} successful")
+
+    def _claim_for(self, owner: StatefulSet, template: Json, pod_name: str) -> str:
+        given = template["metadata"]
+        claim = PersistentVolumeClaim(metadata={"namespace": owner.namespace}, spec=template["spec"])
+        claim.metadata.name = f"{given['name']}-{pod_name}"
+        claim.metadata.labels = {**given.get("labels", EMPTY), **owner.spec.selector.raw.get("matchLabels", EMPTY)}
+        claim.metadata.annotations = given.get("annotations", {})
+        if owner.spec.persistent_volume_claim_retention_policy.when_deleted == "Delete":
+            claim.metadata.owner_references = [owner.as_owner()]
+        with suppress(AlreadyExists):
+            self.client.create(claim)
+        return claim.name
+
+    def _tie_claims(self, owner: StatefulSet, pods: dict[int, Pod]) -> None:
+        """Gives each claim the owner with which the retention policy says that it goes, if any."""
+        policy = owner.spec.persistent_volume_claim_retention_policy
+        for ordinal, pod in pods.items():
+            holder: Object | None = owner if policy.when_deleted == "Delete" else None
+            if policy.when_scaled == "Delete" and ordinal not in _ordinals(owner):
+                holder = pod
+            for template in _claim_templates(owner):
+                claim = self.client.find(
+                    PersistentVolumeClaim, f"{pod.namespace}/{template['metadata']['name']}-{pod.name}"
+                )
+                if claim is None:
+                    continue
+                references = [each for each in claim.metadata.owner_references if each.uid not in (owner.uid, pod.uid)]
+                references += [holder.as_owner()] if holder else []
+                if references != claim.metadata.owner_references:
+                    patch_metadata(self.client, claim, ownerReferences=[each.raw for each in references])
+
+    def _delete(self, owner: StatefulSet, pod: Pod) -> None:
+        if not pod.deleting:
+            self.delete_child(owner, pod)
+            message = f"delete Pod {pod.name} in StatefulSet {owner.name} successful"
+            self.recorder.normal(owner, "SuccessfulDelete", message)
+
+    def _is_sound(self, owner: StatefulSet, pod: Pod) -> bool:
+        return not pod.deleting and self._is_available(owner, pod)
+
+    def _status(self, owner: StatefulSet, pods: list[Pod]) -> Json:
+        latest = revision_name(owner)
+        revisions = [pod.labels.get(REVISION_LABEL) for pod in pods if not pod.deleting]
+        ready = sum(map(is_ready, pods))
+        rolled_out = revisions.count(latest) == ready == len(pods) == owner.size
+        current = owner.status.current_revision or latest
+        if rolled_out and owner.spec.update_strategy.type == "RollingUpdate":
+            current = latest
+        optional = {
+            "observedGeneration": owner.metadata.generation,
+            "readyReplicas": ready,
+            "currentReplicas": revisions.count(current),
+            "updatedReplicas": revisions.count(latest),
+            "currentRevision": current,
+            "updateRevision": latest,
+        }
+        available = sum(self._is_available(owner, pod) for pod in pods)
+        return {"replicas": len(pods), "availableReplicas": available, "collisionCount": 0, **without_empty(optional)}
+
+
+def _ordinal(owner: StatefulSet, pod: Pod) -> str:
+    stem, _, ordinal = pod.name.rpartition("-")
+    return ordinal if stem == owner.name and ordinal.isdecimal() else ""
+
+
+def _ordinals(owner: StatefulSet) -> range:
+    start = owner.spec.raw.get("ordinals", EMPTY).get("start", 0)
+    return range(start, start + owner.size)
+
+
+def _in_order(owner: StatefulSet) -> bool:
+    return bool(owner.spec.pod_management_policy != "Parallel")
+
+
+def _partition(owner: StatefulSet) -> int:
+    return owner.spec.update_strategy.rolling_update.partition or 0
+
+
+def _claim_templates(owner: StatefulSet) -> list[Json]:
+    return list(owner.spec.raw.get("volumeClaimTemplates", ()))

@@ -1,0 +1,1 @@
+"""What a node does: the kubelet, its containers and its heartbeat."""

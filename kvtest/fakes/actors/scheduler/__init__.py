@@ -1,5 +1,0 @@
-"""The simulated kube-scheduler."""
-
-from kvtest.fakes.actors.scheduler.scheduler import Scheduler, Unschedulable
-
-__all__ = ["Scheduler", "Unschedulable"]

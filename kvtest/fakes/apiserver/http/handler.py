@@ -1,0 +1,123 @@
+"""HTTP without the socket: bytes in, and bytes or a stream of them out. Transports authenticate, and carry the bytes.
+
+Every refusal comes back as a reply, with what is not modelled as a 501. Only a bug in a webhook or an observer raises.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote
+
+from kvtest.api.errors import ApiError, NoSuchKind, NotSupported
+from kvtest.api.wire import Caller, Request, Response
+from kvtest.fakes.apiserver import statuses
+from kvtest.fakes.apiserver.http import documents, payloads, presentation, routes
+from kvtest.fakes.apiserver.http.negotiation import JSON, Form, negotiate
+from kvtest.fakes.apiserver.http.streams import Stream
+from kvtest.fakes.apiserver.server import ApiServer
+from kvtest.schema.values import MOST_BYTES
+
+__all__ = ["MOST_BYTES", "Reply", "Stream", "refuse", "respond"]
+
+_TEXT = "text/plain; charset=utf-8"
+_MOST_WARNING_BYTES = 4096
+
+
+class Reply(NamedTuple):
+    code: int
+    headers: tuple[tuple[str, str], ...]
+    body: bytes
+
+
+def respond(
+    server: ApiServer,
+    caller: Caller,
+    method: str,
+    target: str,
+    headers: Mapping[str, str],
+    body: bytes = b"",
+    send: Callable[[Request], Response] | None = None,
+) -> Reply | Stream:
+    """`target` is the path with its query. Of a larger body, the first `MOST_BYTES + 1` bytes are enough.
+
+    Every request for a resource, other than a watch, goes through `send`, which by default is `server.handle`.
+    """
+    headers = {name.lower(): value for name, value in headers.items()}
+    path, _, query = target.partition("?")
+    segments = unquote(path).strip("/").split("/") if path.strip("/") else []
+    params = dict(reversed(parse_qsl(query, keep_blank_values=True)))
+    try:
+        request = routes.resource_request(routes.acting(caller, headers), method, segments, params)
+        if request is None:
+            return _respond_without_resource(server, method, segments, headers)
+        return _respond_with_resource(server, send or server.handle, request, headers, body)
+    except NoSuchKind as error:
+        return refuse(error) if _is_built_in(server, segments) else _text(404, "404 page not found\n")
+    except ApiError as error:
+        return refuse(error)
+    except NotSupported as error:
+        return refuse(ApiError(str(error), code=501, reason="NotImplemented"))
+
+
+def refuse(error: ApiError) -> Reply:
+    headers = [("Content-Type", JSON), *_warning_headers(error.warnings)]
+    if seconds := (error.details or {}).get("retryAfterSeconds"):
+        headers.append(("Retry-After", str(seconds)))
+    return Reply(error.code, tuple(headers), Form().encode(error.status))
+
+
+def _respond_without_resource(server: ApiServer, method: str, path: list[str], headers: Mapping[str, str]) -> Reply:
+    if documents.is_health_check(path):
+        return _text(200, "ok")
+    if path[:1] == ["openapi"] and method == "GET":
+        from kvtest.fakes.apiserver.http import openapi
+
+        with server.lock:
+            content_type, content = openapi.document(server.registry, path[1:], headers.get("accept", ""))
+        return Reply(200, (("Content-Type", content_type),), content)
+    with server.lock:
+        form, document = documents.document(server.registry, path, headers.get("accept", ""), headers.get("host", ""))
+    if method != "GET" and path not in (["api"], ["apis"]):
+        raise statuses.method_not_allowed()
+    return Reply(200, (("Content-Type", form.content_type),), form.encode(document))
+
+
+def _respond_with_resource(
+    server: ApiServer, send: Callable[[Request], Response], request: Request, headers: Mapping[str, str], body: bytes
+) -> Reply | Stream:
+    resource = server.registry.find(request.api_version, request.resource)
+    if request.subresource == "log":
+        code, log, _ = send(request)
+        return _text(code, log["log"])
+    form = negotiate(headers.get("accept", ""), presentation.CONVERSIONS, protobuf=not resource.definition)
+    if request.verb == "watch":
+        return Stream(server, request, presentation.event_converter(server, resource, request, form))
+    if request.is_write:
+        resource.check_route(request)
+        payloads.read_body(resource, request, headers.get("content-type", "").partition(";")[0].strip(), body)
+    response = send(request)
+    content = form.encode(presentation.converted(server, resource, request, form, response.body))
+    return Reply(response.code, (("Content-Type", form.content_type), *_warning_headers(response.warnings)), content)
+
+
+def _warning_headers(warnings: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Text that could break out of a header is dropped, and so is what would make the headers too large."""
+    headers, size = [], 0
+    for warning in warnings:
+        size += len(warning)
+        if size > _MOST_WARNING_BYTES:
+            break
+        if warning.isprintable():
+            escaped = warning.replace("\\", "\\\\").replace('"', '\\"')
+            headers.append(("Warning", f'299 - "{escaped}"'))
+    return headers
+
+
+def _is_built_in(server: ApiServer, path: list[str]) -> bool:
+    """Only built-in groups answer an unknown path with a Status."""
+    return path[:1] == ["api"] or (path[:1] == ["apis"] and path[1] in server.catalog.groups)
+
+
+def _text(code: int, text: str) -> Reply:
+    return Reply(code, (("Content-Type", _TEXT),), text.encode())

@@ -1,0 +1,95 @@
+"""A watch as a stream of bytes.
+
+Events wait here, still shared with the store, until the transport reads them. A client that falls more than
+`MOST_WAITING` events or `MOST_WAITING_BYTES` behind is cut off after those, as on a real server, and can resume from
+the last that it saw.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+
+from kvtest.api.frozen import Json
+from kvtest.api.wire import Request, WatchEvent
+from kvtest.fakes.apiserver.http.negotiation import JSON, Form
+from kvtest.fakes.apiserver.pipeline import reads
+from kvtest.fakes.apiserver.requests import options
+from kvtest.fakes.apiserver.server import ApiServer
+from kvtest.fakes.apiserver.storage.watches import CLOSED
+
+MOST_WAITING = 10_000
+MOST_WAITING_BYTES = 64 * 2**20
+_BATCH = 100
+
+
+class Stream:
+    """Send `read()` until it is empty; then finish if `ended`, or else wait for `on_ready`. Always `close()` it."""
+
+    code = 200
+    headers = (("Content-Type", JSON), ("Cache-Control", "no-cache, private"))
+
+    def __init__(self, server: ApiServer, request: Request, convert: Callable[[Json], Json]) -> None:
+        self.timeout = options.integer(request.params, "timeoutSeconds") or None
+        """The seconds after which the transport should call `expire`, if the client named any."""
+        self.on_ready: Callable[[], None] = lambda: None
+        """Called when there is more to read, or the end has come: in the writer's thread, under the server's lock."""
+        self._server = server
+        self.request = request
+        self._convert = convert
+        self._waiting: deque[WatchEvent] = deque()
+        self._backlog = float("inf")  # the objects that exist at the start are no sign of a slow client
+        self._late_bytes = 0
+        self._open = True
+        self._stop: Callable[[], None] = lambda: None
+        with server.lock:
+            self._resource = server.registry.find(request.api_version, request.resource)
+            self._stop = server.watch(request, self._receive)
+            self._backlog = len(self._waiting)
+
+    @property
+    def ended(self) -> bool:
+        """Whether everything has been read and nothing more will come."""
+        return not self._open and not self._waiting
+
+    def read(self) -> bytes:
+        """Some whole lines, or nothing. Never blocks."""
+        events = [self._waiting.popleft() for _ in range(min(len(self._waiting), _BATCH))]
+        if not self._waiting:
+            self._backlog = self._late_bytes = 0
+        return b"".join(
+            Form().encode({"type": type_, "object": obj if type_ == "ERROR" else self._convert(obj)})
+            for type_, obj in events
+        )
+
+    def bookmark(self) -> None:
+        """Tell the client how far it has got, if it allows that. A real server does so about once a minute."""
+        with self._server.lock:
+            if self._open and options.flag(self.request.params, "allowWatchBookmarks"):
+                self._receive(reads.bookmark(self._resource, self._server.revision))
+
+    def expire(self) -> None:
+        """End it as a timeout does. What is waiting can still be read."""
+        with self._server.lock:
+            self.bookmark()
+            self._end()
+
+    def close(self) -> None:
+        with self._server.lock:
+            self._open = False
+            self._stop()
+
+    def _receive(self, event: WatchEvent) -> None:
+        if event is not CLOSED:
+            self._waiting.append(event)
+        if len(self._waiting) > self._backlog + _BATCH:  # only a client that lags is worth the cost of weighing
+            self._late_bytes += len(Form().encode(event.object))
+        is_too_late = len(self._waiting) >= self._backlog + MOST_WAITING or self._late_bytes > MOST_WAITING_BYTES
+        if event.type == "ERROR" or is_too_late:
+            self._end()
+        else:
+            self.on_ready()
+
+    def _end(self) -> None:
+        self.close()
+        self.on_ready()

@@ -1,0 +1,1 @@
+"""What each verb does, from a routed request to a stored change or a reply."""

@@ -1,0 +1,1 @@
+"""Which resources a server serves, built-in or custom, and in which shapes."""

@@ -1,0 +1,57 @@
+"""Which resources a server serves just now."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from kvtest.api.frozen import Json
+from kvtest.fakes.apiserver import statuses
+from kvtest.fakes.apiserver.registry.custom_resources import CustomResource, version_priority
+from kvtest.fakes.apiserver.registry.resources import Resource
+from kvtest.schema import Catalog
+
+
+class Registry:
+    def __init__(self, catalog: Catalog, custom: Mapping[str, Mapping[str, CustomResource]] | None = None) -> None:
+        self.catalog = catalog
+        self.custom = dict(custom or {})
+        """By the name of the CRD and then by API version, including the versions that are not served."""
+
+    def find(self, api_version: str, plural: str) -> Resource:
+        group = api_version.rpartition("/")[0]
+        if group in self.catalog.groups and (builtin := self._builtin(api_version).get(plural)):
+            return builtin
+        custom = self.custom.get(f"{plural}.{group}", {}).get(api_version)
+        if custom is None or not custom.version_spec["served"]:
+            raise statuses.no_such_path()
+        return custom
+
+    def resources(self, api_version: str) -> list[Resource]:
+        return [*self._builtin(api_version).values(), *(r for r in self._served() if r.api_version == api_version)]
+
+    def groups(self) -> dict[str, list[str]]:
+        """Each group's versions, the preferred first."""
+        custom: dict[str, set[str]] = {}
+        for resource in self._served():
+            custom.setdefault(resource.group, set()).add(resource.version)
+        groups = dict(self.catalog.groups)
+        for group in sorted(custom):
+            groups[group] = sorted(custom[group].union(groups.get(group, ())), key=version_priority)
+        return groups
+
+    def _builtin(self, api_version: str) -> Mapping[str, Resource]:
+        group, _, version = api_version.rpartition("/")
+        return _builtin(self.catalog, api_version) if version in self.catalog.groups.get(group, ()) else {}
+
+    def _served(self) -> Iterable[CustomResource]:
+        every = (resource for name in sorted(self.custom) for resource in self.custom[name].values())
+        return (resource for resource in every if resource.version_spec["served"])
+
+
+@cache
+def _builtin(catalog: Catalog, api_version: str) -> Mapping[str, Resource]:
+    entries: dict[str, list[Json]] = {}
+    for entry in sorted(catalog.resources(api_version), key=lambda entry: entry["name"]):
+        entries.setdefault(entry["name"].partition("/")[0], []).append(entry)
+    return {plural: Resource(catalog, api_version, found) for plural, found in entries.items()}

@@ -1,0 +1,134 @@
+"""A request on its way through the pipeline, and the state that it works on."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from kvtest.api.admission import Webhook
+from kvtest.api.frozen import Json
+from kvtest.api.times import format_time
+from kvtest.api.wire import Caller, Request, Response, Verb
+from kvtest.fakes.apiserver import statuses
+from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.ownership import Writer
+from kvtest.fakes.apiserver.registry.resources import Resource
+from kvtest.fakes.apiserver.registry.served import Registry
+from kvtest.fakes.apiserver.storage.drafts import with_metadata
+from kvtest.fakes.apiserver.storage.store import Change, Store, key_of
+from kvtest.fakes.apiserver.storage.watches import Watches
+
+SERVER = Caller("kube-apiserver", "system:apiserver")
+"""The server's own identity, for what it does unasked."""
+
+CRDS = ("apiextensions.k8s.io", "customresourcedefinitions")
+
+
+class Commit(NamedTuple):
+    """One stored change. `old` is None for a create, and `new` for a removal."""
+
+    caller: Caller
+    verb: Verb
+    subresource: str
+    old: Json | None
+    new: Json | None
+    time: float
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class State:
+    registry: Registry
+    store: Store
+    now: Callable[[], float]
+    random: random.Random
+    announce: Callable[[Commit], None]
+    watches: Watches = field(default_factory=Watches)
+    webhooks: dict[tuple[str, str], list[Webhook]] = field(default_factory=dict)
+    """By group, and resource with any subresource."""
+    unsettled: dict[str, None] = field(default_factory=dict)
+    """The names of the CRDs that the server's own controllers have to look at."""
+    check_grant: Callable[[Request, Json, Json | None], None] | None = None
+
+
+class Call:
+    __slots__ = ("context", "request", "resource", "state")
+
+    def __init__(self, state: State, request: Request, resource: Resource | None = None) -> None:
+        self.state = state
+        self.request = request
+        self.resource = resource or state.registry.find(request.api_version, request.resource)
+        self.context = Context(
+            state.registry.catalog.minor,
+            state.now(),
+            state.random,
+            state.store,
+            request.caller,
+            request.api_version,
+            request.subresource,
+            dry_run="dryRun" in request.params,
+        )
+
+    def but(self, **changes: Any) -> Call:
+        """A call that this one makes in turn, as part of the same dry run and with the same warnings."""
+        call = Call(self.state, replace(self.request, **changes), None if "resource" in changes else self.resource)
+        call.context.dry_run, call.context.warnings = self.context.dry_run, self.context.warnings
+        return call
+
+    @property
+    def time(self) -> str:
+        return format_time(self.context.now)
+
+    @property
+    def writer(self) -> Writer:
+        request, resource = self.request, self.resource
+        manager = request.params.get("fieldManager") or request.caller.name
+        ignored = resource.unownable(request.subresource)
+        time = "" if request.subresource == "scale" else self.time
+        return Writer(manager, resource.api_version, request.subresource, time, resource.type.schema, ignored)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        if not self.resource.warning and not self.context.warnings:
+            return ()
+        return tuple(dict.fromkeys(filter(None, (self.resource.warning, *self.context.warnings))))
+
+    def find(self) -> Json | None:
+        """The stored object that the request names."""
+        return self.state.store.get(*self.resource.table, self.request.namespace, self.request.name)
+
+    def require(self) -> Json:
+        stored = self.find()
+        if stored is None:
+            raise statuses.not_found(self.resource, self.request.name)
+        return stored
+
+    def commit(self, old: Json | None, new: Json | None) -> Json:
+        """Store a change to a frozen object and tell everybody. Returns the object's last state, at its new version."""
+        last = new or old
+        assert last is not None
+        if self.context.dry_run:
+            return last
+        state, resource = self.state, self.resource
+        store, metadata = state.store, last["metadata"]
+        store.revision += 1
+        last = with_metadata(last, resourceVersion=str(store.revision))
+        change = Change(store.revision, key_of(metadata.get("namespace", ""), metadata["name"]), old, new and last)
+        store.table(*resource.table).record(change)
+        if old:
+            store.release(resource.rules.claims(old))
+        if new:
+            store.hold(resource.rules.claims(last), last)
+        if resource.table == CRDS:
+            state.unsettled[metadata["name"]] = None
+        elif resource.definition and not new:
+            state.unsettled[resource.definition] = None
+        state.watches.publish(resource.table, change)
+        request, now = self.request, self.context.now
+        state.announce(Commit(request.caller, request.verb, request.subresource, old, change.new, now, self.warnings))
+        return last
+
+    def reply(self, code: int, body: Json) -> Response:
+        return Response(code, body, self.warnings)

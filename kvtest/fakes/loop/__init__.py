@@ -1,0 +1,1 @@
+"""The scheduler of a fake cluster: its processes, their feeds, what is held back, the clock and its pace."""

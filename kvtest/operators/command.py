@@ -1,0 +1,111 @@
+"""Runs a command as an operator.
+
+- It and its children form a process group, which ends with the test, or with this process however that ends.
+- If it ends sooner, the test fails at its current or next wait.
+"""
+
+from __future__ import annotations
+
+import os
+import shlex
+import signal
+import subprocess
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from kvtest.api.errors import UsageError
+from kvtest.api.wire import Caller
+from kvtest.clients.redirection import CLUSTER_VARIABLES
+from kvtest.cluster.backend import Backend
+from kvtest.operators.program import Program, ProgramEnded
+
+_GRACE_SECONDS = 5
+_MOST_OUTPUT_BYTES = 1 << 20
+_LINES_QUOTED = 30
+_WARDEN = ("/bin/sh", "-c", "trap '' HUP INT TERM; echo; read _; kill -KILL 0")
+"""Leads the group, and kills it when its standard input closes."""
+
+
+class Command(Program):
+    def __init__(
+        self,
+        backend: Backend,
+        caller: Caller,
+        arguments: Sequence[str],
+        *,
+        env: Mapping[str, object] | None = None,
+        cwd: str | Path | None = None,
+    ) -> None:
+        self.name = caller.name
+        self._backend = backend
+        self._stopping = False
+        self._final_output: str | None = None
+        variables = {name: value for name, value in os.environ.items() if name not in CLUSTER_VARIABLES}
+        variables |= {"PYTHONUNBUFFERED": "1", "KUBECONFIG": str(backend.kubeconfig_as(caller))}
+        variables |= {name: str(value) for name, value in (env or {}).items()}
+        with ExitStack() as cleanup:
+            self._log = cleanup.enter_context(tempfile.TemporaryFile("a+b", prefix="kvtest-"))
+            self._warden = cleanup.enter_context(_start_warden())
+            self._process = self._spawn(arguments, variables, cwd)
+            self._cleanup = cleanup.pop_all()
+        self._watcher = threading.Thread(target=self._watch, name=f"kvtest-{self.name}", daemon=True)
+        self._watcher.start()
+
+    @property
+    def output(self) -> str:
+        if self._final_output is not None:
+            return self._final_output
+        start = max(0, os.fstat(self._log.fileno()).st_size - _MOST_OUTPUT_BYTES)
+        return os.pread(self._log.fileno(), _MOST_OUTPUT_BYTES, start).decode(errors="replace")
+
+    def stop(self) -> None:
+        if self._stopping:
+            return
+        self._stopping = True
+        with self._cleanup:
+            self._signal(signal.SIGTERM)
+            self._watcher.join(_GRACE_SECONDS)
+            self._signal(signal.SIGKILL)
+            self._process.kill()  # it may have left the group
+            self._watcher.join()
+            self._final_output = self.output
+
+    def _spawn(
+        self, arguments: Sequence[str], variables: Mapping[str, str], cwd: str | Path | None
+    ) -> subprocess.Popen[bytes]:
+        try:
+            return subprocess.Popen(
+                arguments,
+                stdin=subprocess.DEVNULL,
+                stdout=self._log,
+                stderr=subprocess.STDOUT,
+                env=variables,
+                cwd=cwd,
+                process_group=self._warden.pid,
+            )
+        except OSError as error:
+            raise UsageError(f"cannot start {shlex.join(arguments)}: {error}") from None
+
+    def _signal(self, number: int) -> None:
+        with suppress(ProcessLookupError, PermissionError):  # macOS answers the latter for a group of zombies
+            os.killpg(self._warden.pid, number)
+
+    def _watch(self) -> None:
+        status = self._process.wait()
+        if self._stopping:
+            return
+        how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+        lines = self.output.splitlines()[-_LINES_QUOTED:]
+        said = "\n  ".join(["Its output ends:", *lines]) if lines else "It printed nothing."
+        advice = "" if status else " If it is meant to end, use subprocess.run with cluster.kubeconfig."
+        self._backend.fail(ProgramEnded(f"{self.name} {how} before the test ended.{advice} {said}"))
+
+
+def _start_warden() -> subprocess.Popen[bytes]:
+    warden = subprocess.Popen(_WARDEN, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0)
+    if warden.stdout:
+        warden.stdout.readline()  # from here on it survives the group's SIGTERM
+    return warden

@@ -1,0 +1,108 @@
+"""Runs kopf handlers that have been imported already, on a thread, so that they can be patched and debugged."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import threading
+from collections import deque
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from kvtest.api.wire import Caller
+from kvtest.clients.identity import ACTING, Acting, acting_as
+from kvtest.cluster.backend import Backend
+from kvtest.operators.program import Program, ProgramEnded
+from kvtest.runtime.intercept import Intercepted
+
+_MOST_LINES = 5000
+_PATIENCE_SECONDS = 30
+
+
+class KopfOperator(Program):
+    def __init__(self, backend: Backend, caller: Caller, registry: Any, *, namespaces: Sequence[str] = ()) -> None:
+        self.name = caller.name
+        self._backend = backend
+        self._stopping = False
+        self._stop = threading.Event()
+        options = {"registry": registry, "clusterwide": not namespaces, "namespaces": namespaces}
+        connection = _connection(backend.kubeconfig_as(caller), backend.namespace)
+        send = Intercepted(backend.transport, backend.faults.intercept).send
+        self._acting = Acting(backend, backend.api_client_as(caller, send))
+        self._log = _Log(self._acting)
+        logging.getLogger("kopf").addHandler(self._log)
+        self._thread = threading.Thread(
+            target=self._run, args=(connection, options), name=f"kvtest-{self.name}", daemon=True
+        )
+        self._thread.start()
+
+    @property
+    def output(self) -> str:
+        return "".join(self._log.lines.copy())
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._stop.set()
+        self._thread.join(_PATIENCE_SECONDS)
+        logging.getLogger("kopf").removeHandler(self._log)
+        if self._thread.is_alive():
+            raise TimeoutError(f"{self.name} did not stop within {_PATIENCE_SECONDS} seconds: a handler is blocked")
+
+    def _run(self, connection: Any, options: dict[str, Any]) -> None:
+        failure = ProgramEnded(f"{self.name} stopped before the test ended.")
+        try:
+            with acting_as(self._acting):  # kopf passes the context on to its handlers' threads
+                asyncio.run(self._operate(connection, options))
+        except BaseException as cause:
+            failure.__cause__ = cause
+        if not self._stopping:
+            self._backend.fail(failure)
+
+    async def _operate(self, connection: Any, options: dict[str, Any]) -> None:
+        import kopf
+
+        # With credentials at hand, kopf runs no login handler, the operator's own included.
+        vault = import_module(kopf.ConnectionInfo.__module__).Vault({"kvtest": connection})
+        settings = kopf.OperatorSettings()
+        executor = settings.execution.executor
+        try:
+            await kopf.operator(standalone=True, stop_flag=self._stop, vault=vault, settings=settings, **options)
+        finally:
+            self._stop.set()  # a thread of kopf's waits for it, even after a failure
+            executor.shutdown()
+
+
+class _Log(logging.Handler):
+    """Keeps what kopf logs on behalf of one operator."""
+
+    def __init__(self, acting: Acting) -> None:
+        super().__init__()
+        self.lines: deque[str] = deque(maxlen=_MOST_LINES)
+        self._acting = acting
+        self.setFormatter(logging.Formatter("%(levelname)s %(message)s"))
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if ACTING.get() is self._acting:
+            self.lines.append(self.format(record) + "\n")
+
+
+def _connection(kubeconfig: Path, namespace: str) -> Any:
+    import kopf
+
+    from kvtest.runtime.http import load_configuration
+
+    configuration = load_configuration(kubeconfig)
+    header = next((auth["value"] for auth in configuration.auth_settings().values()), None) or ""
+    scheme, _, token = header.partition(" ")
+    return kopf.ConnectionInfo(
+        server=configuration.host,
+        ca_path=configuration.ssl_ca_cert,
+        insecure=not configuration.verify_ssl,
+        scheme=scheme or None,
+        token=token or None,
+        certificate_path=configuration.cert_file,
+        private_key_path=configuration.key_file,
+        default_namespace=namespace,
+    )

@@ -1,0 +1,144 @@
+"""Views that know their kind's schema, so that a misspelt field is an error even where no view declares the fields.
+
+- Only an absent name is checked, and only where the server would drop it. Maps and free-form parts take any name.
+- The schema is not looked up until then, and is looked up afresh before a name is refused: a CRD may have changed.
+- They are subclasses, made for what a test holds. The views that controllers read by the million pay nothing.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+
+from kvtest.api.errors import ApiError, did_you_mean
+from kvtest.api.frozen import Json
+from kvtest.api.objects import AnyObject
+from kvtest.api.views import Untyped, View, camel_case
+from kvtest.schema import Schema
+
+T = TypeVar("T")
+
+
+class Schemas:
+    """Those of one cluster's kinds."""
+
+    def __init__(self, schema_of: Callable[[Json], Schema | None]) -> None:
+        self._schema_of = schema_of
+        self._known: dict[tuple[str, str], Schema | None] = {}
+
+    def checked(self, obj: AnyObject) -> AnyObject:
+        """A view of the same JSON."""
+        return _checked(obj, _Place(self, obj.api_version, obj.kind))
+
+    def of(self, api_version: str, kind: str, *, afresh: bool) -> Schema | None:
+        if afresh or (api_version, kind) not in self._known:
+            try:
+                self._known[api_version, kind] = self._schema_of({"apiVersion": api_version, "kind": kind})
+            except ApiError:  # the CRD has gone, or may not be read
+                return None
+        return self._known[api_version, kind]
+
+
+class _Place(NamedTuple):
+    schemas: Schemas
+    api_version: str
+    kind: str
+    path: tuple[str | None, ...] = ()
+    """`None` is a step into a list."""
+
+    def below(self, step: str | None) -> _Place:
+        return _Place(self.schemas, self.api_version, self.kind, (*self.path, step))
+
+    def fields(self, *, afresh: bool) -> list[str]:
+        """All the names that the server keeps here; none if it keeps any, or if that is not known."""
+        schema, is_open = self.schemas.of(self.api_version, self.kind, afresh=afresh), False
+        for step in self.path:
+            if schema is not None:
+                is_open = step is None and (is_open or schema.preserves_unknown)  # a list's word holds for its items
+                schema = schema.items if step is None else schema.child(step)
+        if schema is None or is_open or schema.preserves_unknown or "additionalProperties" in schema.raw:
+            return []
+        return list(schema.properties)
+
+    def __str__(self) -> str:
+        return self.kind + "".join("[]" if step is None else f".{step}" for step in self.path)
+
+
+class _Checked(View):
+    __slots__ = ("_place",)
+
+    if TYPE_CHECKING:
+        _place: _Place
+    else:
+
+        def __new__(cls, *args, **fields):
+            """`type(obj)(raw)` is a view of other JSON, whose place nobody knows."""
+            return cls._plain(*args, **fields)
+
+        def __getattr__(self, attribute):
+            __tracebackhide__ = True
+            if attribute.startswith("_"):
+                raise AttributeError(attribute)
+            name = self._stored_key(attribute) or self._key_for(attribute)
+            value = super().__getattr__(attribute)
+            if hasattr(value, "_home"):
+                object.__setattr__(value, "_home", (self, name))
+            return _checked(value, self._place.below(name))
+
+        def __reduce__(self):
+            return self._plain, (self._data,)  # copies and pickles leave the cluster behind
+
+    def copy(self) -> Self:
+        return _checked(super().copy(), self._place)
+
+    def _add(self, attribute: str, value: object) -> None:
+        __tracebackhide__ = True
+        self._write(self._key_for(attribute), value)
+
+    def _key_for(self, attribute: str) -> str:
+        """How the schema spells an absent field."""
+        __tracebackhide__ = True
+        if not isinstance(self, Untyped):
+            raise self._unknown(attribute)
+        letters = attribute.replace("_", "").lower()
+        for afresh in (False, True):
+            fields = self._place.fields(afresh=afresh)
+            if not fields:
+                return camel_case(attribute)
+            if name := next((name for name in fields if name.replace("_", "").lower() == letters), None):
+                return name
+        known = [re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower() for name in fields]
+        own = [name for name in dir(type(self)) if not name.startswith("_")]
+        hint = did_you_mean(attribute, known + own) or f" It has: {', '.join(sorted(known))}."
+        raise AttributeError(f"{self._place} has no field {attribute!r}.{hint}")
+
+
+def _checked(value: T, place: _Place) -> T:
+    if isinstance(value, View):
+        view = object.__new__(_subclass(getattr(type(value), "_plain", type(value))))
+        object.__setattr__(view, "_data", value._data)
+        object.__setattr__(view, "_place", place)
+        if hasattr(value, "_home"):
+            object.__setattr__(view, "_home", value._home)
+        return view  # type: ignore[no-any-return]
+    if isinstance(value, list) and value and isinstance(value[0], View):
+        # The list was made for this one read. Its own __setitem__ would write to the object.
+        list.__setitem__(value, slice(None), [_checked(item, place.below(None)) for item in value])
+    return value
+
+
+@cache
+def _subclass(plain: Any) -> Any:
+    fields = {
+        attribute: _handing_down(field, name)
+        for base in plain.__mro__
+        for attribute, name in vars(base).get("_nested", {}).items()
+        if (field := vars(base)[attribute]) is getattr(plain, attribute)
+    }
+    return type(plain)(plain.__name__, (_Checked, plain), {"_plain": plain, "__module__": plain.__module__, **fields})
+
+
+def _handing_down(field: property, name: str) -> property:
+    return property(lambda view: _checked(field.__get__(view), view._place.below(name)), field.fset)

@@ -1,0 +1,80 @@
+"""What happened on a cluster, in order. It keeps references only; differences are worked out when it is shown."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from kvtest.api.frozen import Json
+from kvtest.api.objects import Object, view_of
+from kvtest.timeline.masking import Redactor
+
+CAPACITY = 5000
+
+
+class Write(NamedTuple):
+    """A stored change. `old` is `None` for a create, and `new` once the object has gone."""
+
+    time: float
+    actor: str
+    verb: str
+    subresource: str
+    old: Json | None
+    new: Json | None
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def object(self) -> Object:
+        return view_of(self.new or self.old or {})
+
+
+class Note(NamedTuple):
+    """Something that left no mark on any object: an injected fault, or a sync that ended in an error."""
+
+    time: float
+    actor: str
+    kind: Literal["fault", "error"]
+    text: str
+
+
+class Timeline:
+    """Holds the latest entries, so that memory stays flat; `dropped` counts the rest."""
+
+    def __init__(self, start: float, capacity: int | None = CAPACITY) -> None:
+        self.start = start
+        self.total = 0
+        self._entries: deque[Write | Note] = deque(maxlen=capacity)
+        self._secrets: dict[str, Json] = {}
+        """The last version of each, since its values may be quoted long after its entries were dropped."""
+
+    def add(self, entry: Write | Note) -> None:
+        self.total += 1
+        self._entries.append(entry)
+        if isinstance(entry, Write) and entry.new and entry.new.get("kind") == "Secret":
+            self._secrets[entry.new["metadata"]["uid"]] = entry.new
+
+    def redactor(self) -> Redactor:
+        """Hides the values of the Secrets that were written."""
+        versions = [obj for write in self.writes for obj in (write.old, write.new) if obj]
+        return Redactor([*self._secrets.values(), *versions])
+
+    @property
+    def dropped(self) -> int:
+        return self.total - len(self._entries)
+
+    @property
+    def writes(self) -> list[Write]:
+        return [entry for entry in self if isinstance(entry, Write)]
+
+    def __iter__(self) -> Iterator[Write | Note]:
+        return iter(self._entries.copy())
+
+    def text(self, last: int | None = None) -> str:
+        """A table with repeats folded and credentials masked: all of it, or only its `last` lines."""
+        from kvtest.timeline.narration import narrate
+
+        return narrate(self, last)
+
+    def __str__(self) -> str:
+        return self.text()

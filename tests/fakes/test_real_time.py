@@ -1,9 +1,0 @@
-from kvtest.fakes import real_time
-
-
-def test_a_pause_in_a_debugger_does_not_count_towards_a_wait(monkeypatch):
-    readings = iter([0, 1, 3600, 3601])
-    monkeypatch.setattr(real_time, "real_seconds", lambda: next(readings))
-    stopwatch = real_time.Stopwatch()
-
-    assert [stopwatch.read() for _ in range(3)] == [1, 3, 4]
