@@ -41,6 +41,11 @@ _STAGES: Mapping[str, Callable[[Call], Response]] = {
 }
 
 
+class _ThisThread(threading.local):
+    requests = 0
+    """How many it is inside of."""
+
+
 class ApiServer:
     def __init__(
         self, k8s: str = "1.34", *, now: Callable[[], float], random: Random, like: ApiServer | None = None
@@ -59,11 +64,19 @@ class ApiServer:
         self.registry = Registry(self.catalog, start.registry.custom)
         self._state: State = State(self.registry, start.store.copy(), now, random, self._announce)
         self._tokens = Tokens(self._state)
+        self._thread = _ThisThread()
 
     def handle(self, request: Request) -> Response:
         """Raises `ApiError` for what Kubernetes refuses, and `NotSupported` for what is not modelled."""
         if request.verb == "watch":
             raise UsageError("a watch has no single response; call watch() with a sink")
+        self._thread.requests += 1
+        try:
+            return self._handle(request)
+        finally:
+            self._thread.requests -= 1
+
+    def _handle(self, request: Request) -> Response:
         with self.lock:
             call = self._route(request)
             if request.verb in ("create", "update", "patch"):
@@ -138,6 +151,11 @@ class ApiServer:
         with self.lock:
             self.registry.custom = dict(later.registry.custom)
             self._state.store = later._state.store.copy()
+
+    @property
+    def in_request(self) -> bool:
+        """Whether the calling thread is inside `handle`, as it is in a webhook or an observer."""
+        return self._thread.requests > 0
 
     @property
     def is_unattended(self) -> bool:
