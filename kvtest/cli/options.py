@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from kvtest.api.manifests import ManifestWarning
+from kvtest.api.errors import KvtestWarning
 from kvtest.backends.fake.backend import DEFAULT_K8S
 
 
@@ -30,6 +30,6 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
 def plain_warnings() -> Iterator[None]:
     """A warning is one line on stderr, as kubectl's are."""
     with warnings.catch_warnings():
-        warnings.simplefilter("always", ManifestWarning)
+        warnings.simplefilter("always", KvtestWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
         yield

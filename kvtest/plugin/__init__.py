@@ -107,6 +107,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
         from kvtest.cluster.cluster import backend_of
 
         backend_of(item.stash[CLUSTER]).verify()
+        item.stash[CLUSTER].timeline.warner.raise_held()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from contextlib import nullcontext
 from functools import partial
 from types import SimpleNamespace
@@ -38,7 +39,8 @@ def run_quietly(item: Any, attempt: Attempt) -> None:
 
 def _passes(item: pytest.Item, attempt: Attempt, when: Any, **arguments: object) -> bool:
     phase = partial(getattr(item.ihook, f"pytest_runtest_{when}"), item=item, **arguments)
-    call = pytest.CallInfo.from_call(phase, when, (pytest.exit.Exception, KeyboardInterrupt))
+    with warnings.catch_warnings(record=True):  # the reported run issues them again
+        call = pytest.CallInfo.from_call(phase, when, (pytest.exit.Exception, KeyboardInterrupt))
     raised, call.excinfo = call.excinfo, None  # rendering a traceback that nobody reads would cost more than the run
     bowed_out = (
         raised and attempt.is_disturbed and raised.errisinstance((pytest.skip.Exception, pytest.xfail.Exception))

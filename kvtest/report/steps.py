@@ -35,6 +35,8 @@ class Steps:
 
     def _step(self, entry: Write | Note) -> Json:
         if isinstance(entry, Note):
+            if entry.kind == "warning":  # on the page, that kind is a Warning event
+                return {"kind": "error", "text": f"warning: {self._redact(entry.text)}"}
             return {"kind": entry.kind, "text": self._redact(entry.text)}
         request = {
             "request": f"{entry.verb} {entry.subresource}".strip(),

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
+from kvtest.api.errors import KvtestWarning
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, view_of
 from kvtest.timeline.masking import Redactor
+from kvtest.timeline.warning import Warner
 
 CAPACITY = 5000
 
@@ -30,29 +32,41 @@ class Write(NamedTuple):
 
 
 class Note(NamedTuple):
-    """Something that left no mark on any object: an injected fault, or a sync that ended in an error."""
+    """Something that left no mark on any object: an injected fault, an error such as a refusal, or a warning."""
 
     time: float
     actor: str
-    kind: Literal["fault", "error"]
+    kind: Literal["fault", "error", "warning"]
     text: str
 
 
 class Timeline:
     """Holds the latest entries, so that memory stays flat; `dropped` counts the rest."""
 
-    def __init__(self, start: float, capacity: int | None = CAPACITY) -> None:
+    def __init__(
+        self, start: float, capacity: int | None = CAPACITY, *, now: Callable[[], float] | None = None
+    ) -> None:
         self.start = start
+        self.now = now or self._time_of_last_entry
         self.total = 0
         self._entries: deque[Write | Note] = deque(maxlen=capacity)
         self._secrets: dict[str, Json] = {}
         """The last version of each, since its values may be quoted long after its entries were dropped."""
+        self._warned: set[str] = set()
+        self.warner = Warner()
 
     def add(self, entry: Write | Note) -> None:
         self.total += 1
         self._entries.append(entry)
         if isinstance(entry, Write) and entry.new and entry.new.get("kind") == "Secret":
             self._secrets[entry.new["metadata"]["uid"]] = entry.new
+
+    def warn(self, actor: str, text: str, category: type[KvtestWarning] = KvtestWarning) -> None:
+        """Notes it and issues it, once for each text. Safe on any thread and inside any call: it never raises."""
+        if text not in self._warned:
+            self._warned.add(text)
+            self.add(Note(self.now(), actor, "warning", text))
+            self.warner.issue(category(self.redactor()(text)))
 
     def redactor(self) -> Redactor:
         """Hides the values of the Secrets that were written."""
@@ -75,6 +89,9 @@ class Timeline:
         from kvtest.timeline.narration import narrate
 
         return narrate(self, last)
+
+    def _time_of_last_entry(self) -> float:
+        return self._entries[-1].time if self._entries else self.start
 
     def __str__(self) -> str:
         return self.text()
