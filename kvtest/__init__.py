@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from kvtest.cluster.invariants import World as World
     from kvtest.fakes.recorder import FakeRecorder as FakeRecorder
     from kvtest.fakes.stores import FakeCaches as FakeCaches
+    from kvtest.timeline.styles import KindStyle as KindStyle
 
 _HOMES = {
     "ApiError": "api.errors",
@@ -31,6 +32,7 @@ _HOMES = {
     "FakeCluster": "backends.fake.backend",
     "FakeRecorder": "fakes.recorder",
     "Invariant": "cluster.invariants",
+    "KindStyle": "timeline.styles",
     "Make": "bundles.make",
     "Mishap": "bundles.base",
     "NotSupported": "api.errors",

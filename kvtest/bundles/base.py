@@ -14,6 +14,7 @@ from kvtest.api.core import CustomResourceDefinition
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.cluster.bundle_parts import hyphenated, tidy_parts
 from kvtest.cluster.typos import suggesting
+from kvtest.timeline.styles import KindStyle, add_styles
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -54,10 +55,13 @@ class Bundle:
     requires: ClassVar[tuple[str | type[Bundle], ...]] = ()
     factories: ClassVar[Mapping[str, Callable[..., object]]] = {}
     """What `make` gains. Each takes the `Make`, then its own arguments, and returns a view or a dict."""
+    styles: ClassVar[Mapping[str, KindStyle]] = {}
+    """How the timeline shows its kinds, by their names."""
 
     def __init_subclass__(cls) -> None:
         tidy_parts(cls)
         suggesting(cls)
+        add_styles(cls.styles)
         if not hasattr(cls, "name"):
             cls.name = hyphenated(cls.__name__)
 

@@ -11,11 +11,12 @@ from kvtest.api.objects import Condition, Object
 from kvtest.backends.fake.backend import FakeBackend
 from kvtest.timeline.masking import Redactor
 from kvtest.timeline.narration import label, table
+from kvtest.timeline.styles import style_of
 
 _FINISHED = ("Succeeded", "Completed", "Complete")
 _WORKING = ("Running", "Ready", "Bound", "Active", "Available")
 _ENDINGS = ("Succeeded", "Complete", "Failed", "Canceled")
-_GOALS = ("PodScheduled", "Synchronized", "Ready", "Available")
+_GOALS = ("PodScheduled", "Ready", "Available")
 
 
 def all_objects(backend: FakeBackend) -> list[Json]:
@@ -48,6 +49,13 @@ def _section(obj: Object, name: str) -> dict[str, Any]:
     return section if isinstance(section := obj.raw.get(name), dict) else EMPTY
 
 
+def _field(obj: Object, path: str) -> object:
+    value: object = obj.raw
+    for name in path.split("."):
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
 def _conditions(obj: Object) -> list[Condition]:
     conditions = _section(obj, "status").get("conditions")
     return [Condition(each) for each in conditions if isinstance(each, dict)] if isinstance(conditions, list) else []
@@ -57,7 +65,7 @@ def _state(obj: Object) -> str:
     status = _section(obj, "status")
     if obj.deleting:
         return "Deleting"
-    if phase := status.get("printableStatus") or status.get("phase"):
+    if phase := status.get(style_of(obj.kind).phase):
         return str(phase)
     if "replicas" in status:
         return f"{status.get('readyReplicas', 0)}/{_section(obj, 'spec').get('replicas', status['replicas'])} ready"
@@ -75,25 +83,21 @@ def _node(obj: Object) -> str:
 def _reasons(obj: Object, warning: Event | None) -> Iterator[str]:
     if obj.deleting:
         yield f"held by {', '.join(obj.metadata.finalizers) or 'its grace period'}"
-    state, obstacles = _state(obj), [condition for condition in _conditions(obj) if _is_obstacle(condition)]
+    state, style = _state(obj), style_of(obj.kind)
+    obstacles = [condition for condition in _conditions(obj) if _is_obstacle(condition) or style.is_obstacle(condition)]
     if state in _FINISHED or (state in _WORKING and not obstacles):
         return
-    status = _section(obj, "status")
-    if message := status.get("message"):
+    if message := _field(obj, "status.message"):
         yield str(message)
-    if state != "Stopped":  # that a stopped VM is not ready is no news
+    if state not in style.idle_phases:
         yield from (str(each.message or each.reason) for each in obstacles if each.message or each.reason)
-    if (
-        isinstance(transfer := status.get("migrationState"), dict)
-        and state == "Failed"
-        and transfer.get("failureReason")
-    ):
-        yield str(transfer["failureReason"])
+    if state == "Failed" and (reason := _field(obj, style.failure_reason)):
+        yield str(reason)
     if warning:
         yield warning.message
 
 
 def _is_obstacle(condition: Condition) -> bool:
     if condition.status == "True":
-        return str(condition.type).endswith(("Failure", "Failed")) or condition.raw.get("category") == "Critical"
+        return str(condition.type).endswith(("Failure", "Failed"))
     return condition.type in _GOALS

@@ -10,12 +10,12 @@ from typing import Any
 from kvtest.api.diffs import Difference, differences
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.timeline.masking import masked
+from kvtest.timeline.styles import KindStyle, style_of
 
 _WIDTH = 110
 _LONGEST_VALUE = 48
 _BOOKKEEPING = frozenset({"resourceVersion", "generation", "managedFields", "deletionGracePeriodSeconds"})
-_HEADLINES = ("phase", "printableStatus", "deletionTimestamp", "nodeName", "sourceNode", "targetNode", "failureReason")
-_PLUMBING = frozenset({"observedGeneration", "targetDirectMigrationNodePorts", "migrationUid"})
+_HEADLINES = ("metadata.deletionTimestamp", "spec.nodeName", "status.nodeName", "status.failureReason")
 _UID = re.compile(r"\b([0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")
 _POD_DETAIL = frozenset(
     {"PodReadyToStartContainers", "Initialized", "ContainersReady"}
@@ -39,11 +39,12 @@ def describe(old: Json | None, new: Json | None, redact: Callable[[str], str]) -
 def changed_fields(old: Json, new: Json) -> list[Difference]:
     """Masked, and the most telling first."""
     before, after = _changed_sections(old, new)
-    return sorted(differences(before, after), key=lambda change: (_is_detail(change, new), _rank(change)))
+    style = style_of(new["kind"])
+    return sorted(differences(before, after), key=lambda change: (_is_detail(change, new), _rank(change, style)))
 
 
 def phase_of(obj: Json) -> str:
-    phase = _status(obj).get("phase") or _status(obj).get("printableStatus")
+    phase = _status(obj).get(style_of(obj["kind"]).phase)
     return phase if isinstance(phase, str) else ""
 
 
@@ -54,17 +55,19 @@ def _changed_sections(old: Json, new: Json) -> Iterator[Json]:
         yield masked(sections)
 
 
-def _rank(change: Difference) -> int:
-    is_near_the_top = len(change.path) == 2 or change.path[:-1] == ("status", "migrationState")
-    if is_near_the_top and change.path[-1] in _HEADLINES:
-        return _HEADLINES.index(str(change.path[-1]))
+def _rank(change: Difference, style: KindStyle) -> int:
+    headlines = (f"status.{style.phase}", *_HEADLINES, *style.headlines)
+    if change.field in headlines:
+        return headlines.index(change.field)
     if change.path[:2] == ("status", "conditions"):
-        return len(_HEADLINES)
-    return len(_HEADLINES) + 1 + (change.path[0] == "metadata")
+        return len(headlines)
+    return len(headlines) + 1 + (change.path[0] == "metadata")
 
 
 def _is_detail(change: Difference, obj: Json) -> bool:
-    if not _PLUMBING.isdisjoint(change.path):
+    if "observedGeneration" in change.path:
+        return True
+    if any(f"{change.field}.".startswith((f"{field}.", f"{field}[")) for field in style_of(obj["kind"]).details):
         return True
     if obj["kind"] == "Pod" and not _POD_DETAIL.isdisjoint(change.path):
         return not (change.new and change.path[-1] in ("restartCount", "exitCode"))

@@ -11,20 +11,13 @@ from kvtest.api.frozen import Json
 from kvtest.timeline.changes import describe
 from kvtest.timeline.masking import Redactor
 from kvtest.timeline.recording import Note, Timeline, Write
+from kvtest.timeline.styles import style_of
 
 _SETTING_UP = ("kvtest", "seed")
 _MOST_NAMES = 3
 _LONGEST_CYCLE = 12
 _LONGEST_TEXT = 240
 _WIDEST_COLUMN = 60
-_ABBREVIATIONS = {
-    "CustomResourceDefinition": "CRD",
-    "PersistentVolumeClaim": "PVC",
-    "PodDisruptionBudget": "PDB",
-    "VirtualMachine": "VM",
-    "VirtualMachineInstance": "VMI",
-    "VirtualMachineInstanceMigration": "VMIM",
-}
 
 
 class _Line(NamedTuple):
@@ -60,7 +53,7 @@ def table(rows: Sequence[Sequence[str]]) -> str:
 def label(kind: str, metadata: Json, home: str = "default") -> str:
     namespace = metadata.get("namespace") or home
     prefix = "" if namespace == home else f"{namespace}/"
-    return f"{_ABBREVIATIONS.get(kind, kind)} {prefix}{metadata.get('name', '')}"
+    return f"{style_of(kind).short_name or kind} {prefix}{metadata.get('name', '')}"
 
 
 def is_set_up(entry: Write | Note) -> bool:
@@ -100,7 +93,7 @@ def _set_up(writes: list[Write]) -> Iterator[_Line]:
             yield _Line(write.time, write.actor, label(kind, write.object.raw["metadata"]), text)
         else:
             text = f"set up {', '.join(names)}" if len(names) <= _MOST_NAMES else "set up"
-            yield _Line(write.time, write.actor, f"{_ABBREVIATIONS.get(kind, kind)} x{len(names)}", text)
+            yield _Line(write.time, write.actor, f"{style_of(kind).short_name or kind} x{len(names)}", text)
 
 
 def _line(entry: Write | Note, redact: Redactor) -> _Line:

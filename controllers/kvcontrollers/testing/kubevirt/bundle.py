@@ -15,6 +15,7 @@ from kvcontrollers.testing.kubevirt.invariants.at_rest import RestRules
 from kvcontrollers.testing.kubevirt.invariants.guests import WriteRules
 from kvcontrollers.testing.kubevirt.invariants.lookups import vmi_name
 from kvcontrollers.testing.kubevirt.invariants.upkeep import UpkeepRestRules
+from kvcontrollers.testing.kubevirt.styles import STYLES
 from kvcontrollers.testing.kubevirt.upkeep import OPERATOR, KubeVirtUpkeep
 from kvcontrollers.testing.kubevirt.virt_handler.effects import Hold, Lingering
 from kvcontrollers.testing.roles import shipped_roles
@@ -41,6 +42,7 @@ class KubeVirtBundle(KubeVirtUpkeep):
     """
 
     name = "kubevirt"
+    styles = STYLES
     factories: ClassVar[Mapping[str, Callable[..., Object]]] = {
         "vmi": vmi,
         "vm": vm,

@@ -23,6 +23,7 @@ from kvtest.api.core import PersistentVolume
 from kvtest.api.errors import UsageError
 from kvtest.bundles.base import Mishap
 from kvtest.runtime import Actor
+from kvtest.timeline.styles import KindStyle
 
 if TYPE_CHECKING:
     from kvtest import Cluster, Invariant, Webhook
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 _neighbour = partial(Actor, process="simulation", role="neighbour")
 _VIRTUAL_COPY_SECONDS, _REAL_COPY_SECONDS = 60, 0.4
 _REAL_POLL_SECONDS = 0.2
+_FORKLIFT_STYLE = KindStyle(is_obstacle=lambda each: each.status == "True" and each.raw.get("category") == "Critical")
 
 
 class VmImportBundle(ImportVerbs):
@@ -39,6 +41,7 @@ class VmImportBundle(ImportVerbs):
 
     name = "vm-import"
     requires = ("kubevirt",)
+    styles = dict.fromkeys(("Provider", "NetworkMap", "StorageMap", "Plan", "Migration"), _FORKLIFT_STYLE)
     factories: ClassVar[Mapping[str, Callable[..., Object]]] = {
         "vcenter": vcenter,
         "import_source": import_source,
