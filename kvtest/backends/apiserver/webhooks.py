@@ -5,16 +5,14 @@ A rule is registered once, as a slot. Each test puts its own function in the slo
 
 from __future__ import annotations
 
+import asyncio
 import json
-import ssl
-import threading
 from base64 import b64encode
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
+from functools import partial
 
 import trustme
+from aiohttp import web
 
 from kvtest.api.admission import Review, Webhook
 from kvtest.api.errors import ApiError
@@ -22,6 +20,7 @@ from kvtest.api.frozen import Json, freeze, thaw
 from kvtest.api.wire import Request
 from kvtest.backends.real.polling import poll
 from kvtest.cluster.seeding import SEEDER
+from kvtest.fakes.transports.loopback import LoopbackServer, tls_context
 from kvtest.runtime.client import Client
 
 _PROBE = "kvtest.io/webhook-probe"
@@ -35,8 +34,8 @@ class Webhooks:
         self._slots: list[tuple[object, ...]] = []
         self._filled: dict[int, tuple[Webhook, Callable[[BaseException], None]]] = {}
         self._probed: set[int] = set()
-        self._server = _Server(self._answer, certificate)
-        threading.Thread(target=self._server.serve_forever, args=(0.1,), name="webhooks", daemon=True).start()
+        self._server = LoopbackServer("kvtest-webhooks", self._handle, tls_context(certificate))
+        self._server.start()
 
     def add(self, webhooks: Sequence[Webhook], on_bug: Callable[[BaseException], None]) -> list[tuple[str, str]]:
         """Returns once they are in force, with the resource and name of each configuration that it had to create."""
@@ -56,8 +55,7 @@ class Webhooks:
         self._filled = {}
 
     def close(self) -> None:
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
     def _register(self, slot: int, webhook: Webhook) -> tuple[str, str]:
         group, _, version = webhook.api_version.rpartition("/")
@@ -77,10 +75,7 @@ class Webhooks:
         rule = {"apiGroups": [group], "apiVersions": [version], "resources": [resource], "operations": operations}
         return {
             "name": name,
-            "clientConfig": {
-                "url": f"https://127.0.0.1:{self._server.server_port}/{path}",
-                "caBundle": self._authority,
-            },
+            "clientConfig": {"url": f"{self._server.url}/{path}", "caBundle": self._authority},
             "rules": [rule],
             "admissionReviewVersions": ["v1"],
             "sideEffects": "NoneOnDryRun",
@@ -98,8 +93,14 @@ class Webhooks:
         )
         poll(lambda: self._admin.send(request) and slot in self._probed, "a webhook to come into force")
 
+    async def _handle(self, call: web.BaseRequest) -> web.Response:
+        review = json.loads(await call.content.read())
+        request = review.pop("request")
+        answer = await asyncio.wrap_future(self._server.in_thread(partial(self._answer, call.path, request)))
+        return web.json_response(review | {"response": {"uid": request["uid"], **answer}})
+
     def _answer(self, path: str, request: Json) -> Json:
-        number, _, probe = path.partition("?")[0].strip("/").partition("/")
+        number, _, probe = path.strip("/").partition("/")
         if probe:
             self._probed.add(int(number))
         if probe or not (filled := self._filled.get(int(number))):
@@ -141,38 +142,3 @@ def _patch(old: Json, new: Json) -> list[Json]:
 
     removed: list[Json] = [{"op": "remove", "path": path(field)} for field in old if field not in new]
     return removed + [{"op": "add", "path": path(field), "value": value} for field, value in new.items()]
-
-
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 128
-
-    def __init__(self, answer: Callable[[str, Json], Json], certificate: trustme.LeafCert) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.answer = answer
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        certificate.configure_cert(context)
-        self.socket = context.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-    server: _Server
-
-    def handle(self) -> None:
-        with suppress(OSError):  # the API server drops its idle connections, and is killed in the end
-            super().handle()
-
-    def do_POST(self) -> None:
-        review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        request = review.pop("request")
-        review["response"] = {"uid": request["uid"], **self.server.answer(self.path, request)}
-        body = json.dumps(review).encode()
-        self.send_response(200)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, format: str, *args: Any) -> None:
-        pass

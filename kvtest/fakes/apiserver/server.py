@@ -1,6 +1,9 @@
 """The server: routes each request, authorizes it, and hands it to the stage that serves it.
 
-- One request runs at a time, under `lock`. Webhooks, sinks and observers run under it too, and may call back in.
+- Requests run side by side. A write is admitted with no lock held, so a webhook may be slow, and may call back in from
+  any thread. It is committed if what it read still holds, and otherwise starts again.
+- Sinks and observers hear of commits in order, under the store's lock, and see the store as that commit left it. They
+  may read, but must not wait for another thread. To write, they use `after_commit`.
 - A refused request changes nothing.
 - The same requests, clock and random source give the same replies.
 """
@@ -22,7 +25,7 @@ from kvtest.fakes.apiserver.pipeline import definitions, deletion, reads, writes
 from kvtest.fakes.apiserver.registry import discovery
 from kvtest.fakes.apiserver.registry.served import Registry
 from kvtest.fakes.apiserver.requests import options
-from kvtest.fakes.apiserver.requests.calls import Call, Commit, State
+from kvtest.fakes.apiserver.requests.calls import CRDS, Call, Commit, State
 from kvtest.fakes.apiserver.storage.store import Store
 from kvtest.fakes.apiserver.subresources import binding, eviction, reviews, scale
 from kvtest.fakes.apiserver.subresources.logs import Logs
@@ -52,7 +55,6 @@ class ApiServer:
     ) -> None:
         """Starts with what a new cluster has or, as cheaply, with the objects and CRDs that `like` has now."""
         self.catalog = catalog(k8s)
-        self.lock = threading.RLock()
         self.observers: list[Callable[[Commit], None]] = []
         """Called after every stored change, once watchers have been told."""
         self.authorizer: Callable[[Request], None] | None = None
@@ -63,6 +65,9 @@ class ApiServer:
         start = like._state if like else _new_cluster(self.catalog, int(now()))
         self.registry = Registry(self.catalog, start.registry.custom)
         self._state: State = State(self.registry, start.store.copy(), now, random, self._announce)
+        self._state.check_create = self._authorize_create
+        self._lock = self._state.lock
+        self.lock = self._lock.mutex
         self._tokens = Tokens(self._state)
         self._thread = _ThisThread()
 
@@ -72,65 +77,68 @@ class ApiServer:
             raise UsageError("a watch has no single response; call watch() with a sink")
         self._thread.requests += 1
         try:
-            return self._handle(request)
+            with self._lock:
+                call = self._route(request)
+            return self._serve(call)
         finally:
             self._thread.requests -= 1
 
-    def _handle(self, request: Request) -> Response:
-        with self.lock:
-            call = self._route(request)
-            if request.verb in ("create", "update", "patch"):
-                options.check_write_options(request, self.catalog.minor)
-            try:
-                return self._stage(call)(call)
-            except ApiError as error:
-                error.warnings = call.warnings
-                raise
-            except RecursionError:
-                if is_too_deep(request.body):
-                    raise BadRequest("the body is nested too deeply: exceeded max depth") from None
-                raise
-            finally:
-                definitions.settle(self._state)
-
     def watch(self, request: Request, sink: Callable[[WatchEvent], None]) -> Callable[[], None]:
         """Call `sink` with each event, until the returned function is called or an ERROR event ends the watch."""
-        with self.lock:
+        with self._lock:
             stop_watching = reads.watch(self._route(request), sink)
 
         def stop() -> None:
-            with self.lock:
+            with self._lock:
                 stop_watching()
 
         return stop
 
+    def report_progress(self, sink: Callable[[int], None]) -> None:
+        """Calls `sink` with the latest revision: after watchers have been told of it, and before the next."""
+        with self._lock:
+            sink(self.revision)
+
+    def served_now(self) -> Registry:
+        """A copy of the registry, which later changes to CRDs leave alone."""
+        with self._lock:
+            return Registry(self.catalog, self.registry.custom)
+
     def resources(self, api_version: str) -> Json:
         """Its APIResourceList. Raises `NoSuchKind` if it is not served."""
-        with self.lock:
-            return discovery.resource_list(self.registry, api_version)
+        return discovery.resource_list(self.served_now(), api_version)
 
     def api_versions(self) -> list[str]:
         """Each group's preferred version comes before its others."""
-        with self.lock:
-            groups = self.registry.groups()
+        groups = self.served_now().groups()
         return [discovery.api_version(group, version) for group, versions in groups.items() for version in versions]
 
     def objects(self, api_version: str, resource: str) -> Iterable[Json]:
         """The stored objects, oldest first, with no request made."""
-        with self.lock:
+        with self._lock:
             found = self.registry.find(api_version, resource)
             return [found.served(obj) for obj in self._state.store.all(*found.table)]
 
     def everything(self) -> Iterable[Json]:
         """The stored objects of all kinds, as they are stored."""
-        with self.lock:
+        with self._lock:
             return self._state.store.everything()
 
     def add_webhook(self, webhook: Webhook) -> None:
         """It is asked about its resource in every version."""
-        with self.lock:
+        with self._lock:
             group = webhook.api_version.rpartition("/")[0]
             self._state.webhooks.setdefault((group, webhook.resource), []).append(webhook)
+
+    def observe(self, observer: Callable[[Commit], None]) -> Iterable[Json]:
+        """Adds an observer. Returns `everything` as it is just before the first commit that the observer hears of."""
+        with self._lock:
+            self.observers.append(observer)
+            return self.everything()
+
+    def after_commit(self, action: Callable[[], object]) -> None:
+        """For an observer: runs `action` with no lock held, before the request that is committing goes on."""
+        self._lock.after_release(action)
 
     def guard_grants(self, check: Callable[[Request, Json, Json | None], None]) -> None:
         """`check` gets each Role, ClusterRole or binding that is about to be stored, and its old version."""
@@ -138,17 +146,17 @@ class ApiServer:
 
     def authenticate(self, token: str) -> Caller | None:
         """The service account that this server issued `token` to, if it is still good."""
-        with self.lock:
+        with self._lock:
             return self._tokens.authenticate(token)
 
     def compact(self) -> None:
         """Forget the past, as etcd does now and then: watches and pages from before now get 410."""
-        with self.lock:
+        with self._lock:
             self._state.store.compact()
 
     def skip_to(self, later: ApiServer) -> None:
         """Takes the objects and CRDs that `later` has now in place of its own, and tells nobody."""
-        with self.lock:
+        with self._lock:
             self.registry.custom = dict(later.registry.custom)
             self._state.store = later._state.store.copy()
 
@@ -177,8 +185,30 @@ class ApiServer:
         call = Call(self._state, request)
         call.resource.check_route(request)
         if self.authorizer and _would_create(call):
-            self.authorizer(replace(request, verb="create"))
+            self._authorize_create(request)
         return call
+
+    def _authorize_create(self, request: Request) -> None:
+        if self.authorizer:
+            self.authorizer(replace(request, verb="create"))
+
+    def _serve(self, call: Call) -> Response:
+        request = call.request
+        if request.verb in ("create", "update", "patch"):
+            options.check_write_options(request, self.catalog.minor)
+        try:
+            return self._stage(call)(call)
+        except ApiError as error:
+            error.warnings = call.warnings
+            raise
+        except RecursionError:
+            if is_too_deep(request.body):
+                raise BadRequest("the body is nested too deeply: exceeded max depth") from None
+            raise
+        finally:
+            if (call.resource.definition or call.resource.table == CRDS) and request.is_write:
+                with self._lock:
+                    definitions.settle(self._state)
 
     def _stage(self, call: Call) -> Callable[[Call], Response]:
         request = call.request
@@ -200,10 +230,14 @@ class ApiServer:
             case "selfsubjectreviews":
                 return reviews.who_am_i
             case "selfsubjectrulesreviews":
-                return partial(reviews.review_rules, authorizer=self.authorizer)
+                return partial(self._review, reviews.review_rules)
             case "subjectaccessreviews" | "selfsubjectaccessreviews" | "localsubjectaccessreviews":
-                return partial(reviews.review_access, authorizer=self.authorizer)
+                return partial(self._review, reviews.review_access)
         return _STAGES[request.verb]
+
+    def _review(self, review: Callable[..., Response], call: Call) -> Response:
+        with self._lock:  # the authorizer always runs under it
+            return review(call, authorizer=self.authorizer)
 
     def _announce(self, commit: Commit) -> None:
         if commit.old and not commit.new:

@@ -1,6 +1,7 @@
 """HTTPS on loopback, for kubectl and every other client.
 
-- It serves from one thread of its own. After `close`, no thread, socket or watch remains.
+- A request that is slow holds up no other, and may itself call the server.
+- After `close`, no thread, socket or watch remains.
 - A request needs a token that was made here, or one that the server issued to a ServiceAccount.
 - Events wait in their `Stream`, which cuts off a watcher that stops reading.
 """
@@ -8,37 +9,29 @@
 from __future__ import annotations
 
 import asyncio
-import logging
-import os
 import secrets
-import socket
 import ssl
-import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from aiohttp import web
 
-from kvtest.api.errors import InternalError, Unauthorized, UsageError
+from kvtest.api.errors import InternalError, Unauthorized
 from kvtest.api.kubeconfigs import kubeconfig_text
 from kvtest.api.wire import Caller
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.apiserver.http.handler import MOST_BYTES, Reply, Stream, refuse, respond
-from kvtest.fakes.loop.clock import real_seconds
 from kvtest.fakes.transports.certificates import loopback_certificate
+from kvtest.fakes.transports.loopback import LoopbackServer, tls_context
 from kvtest.runtime.intercept import Send
 
 ADMIN = Caller("", "admin", ("system:masters", "system:authenticated"))
 """Having no name, it goes by each request's user agent, as field managers do on a real server."""
 
 _BOOKMARK_SECONDS = 60
-_MOST_HEADER_BYTES = 2**20
-_TURNS_TO_CLOSE = 5
-"""A connection that was accepted last takes a few turns of the event loop to appear, and a few more to go."""
-_log = logging.getLogger(__name__)
-_log.addHandler(logging.NullHandler())  # aiohttp logs a traceback for each malformed request
 
 
 class HttpsServer:
@@ -47,16 +40,10 @@ class HttpsServer:
         self._send = send
         self._on_bug = on_bug
         self._callers: dict[str, Caller] = {}
-        self._authority, self._tls = _certificates()
-        try:
-            self._listener = socket.create_server(("127.0.0.1", port), backlog=512)
-        except OSError as error:
-            raise UsageError(f"cannot listen on 127.0.0.1:{port}: {os.strerror(error.errno or 0)}") from None
-        self.url = f"https://127.0.0.1:{self._listener.getsockname()[1]}"
-        self._loop = _RealTimeLoop()
-        self._closing = asyncio.Event()
-        self.thread = threading.Thread(target=self._run, name="kvtest-https", daemon=True)
-        self.thread.start()
+        self._authority, tls = _certificates()
+        self._loopback = LoopbackServer("kvtest-https", self._handle, tls, port)
+        self.url = self._loopback.url
+        self._loopback.start()
 
     def kubeconfig(self, caller: Caller, namespace: str) -> str:
         """The text of one, with a new token."""
@@ -65,28 +52,7 @@ class HttpsServer:
         return kubeconfig_text(self.url, token, namespace, self._authority)
 
     def close(self) -> None:
-        self._loop.call_soon_threadsafe(self._closing.set)
-        self.thread.join()
-
-    def _run(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self._loop, debug=False) as runner:
-            runner.run(self._serve())
-
-    async def _serve(self) -> None:
-        http = web.Server(
-            self._handle,
-            handler_cancellation=True,
-            access_log=None,
-            logger=_log,
-            auto_decompress=False,
-            max_line_size=_MOST_HEADER_BYTES,
-            max_field_size=_MOST_HEADER_BYTES,
-        )
-        listening = await self._loop.create_server(http, sock=self._listener, ssl=self._tls, backlog=512)
-        await self._closing.wait()
-        self._loop.remove_reader(self._listener)
-        await self._loop.abort_connections()
-        listening.close()
+        self._loopback.close()
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
         caller = self._authenticate(request)
@@ -94,11 +60,12 @@ class HttpsServer:
             return _response(refuse(Unauthorized("Unauthorized")))
         body = await _body(request) if request.body_exists else b""
         headers = {name: ", ".join(request.headers.getall(name)) for name in request.headers}
+        work = self._loopback.in_thread(partial(self._respond, caller, request.method, request.raw_path, headers, body))
         try:
-            reply = respond(self._server, caller, request.method, request.raw_path, headers, body, self._send)
-        except Exception as bug:
-            self._on_bug(bug)
-            reply = refuse(InternalError(f"kvtest: {type(bug).__name__}: {bug}"))
+            reply = await asyncio.wrap_future(work)
+        except asyncio.CancelledError:
+            work.add_done_callback(_close_unwanted)
+            raise
         if not isinstance(reply, Stream):
             return _response(reply)
         response = web.StreamResponse(headers=reply.headers)
@@ -106,6 +73,15 @@ class HttpsServer:
             await response.prepare(request)
             await self._relay(reply, response)
         return response
+
+    def _respond(
+        self, caller: Caller, method: str, target: str, headers: dict[str, str], body: bytes
+    ) -> Reply | Stream:
+        try:
+            return respond(self._server, caller, method, target, headers, body, self._send)
+        except BaseException as bug:
+            self._on_bug(bug)
+            return refuse(InternalError(f"kvtest: {type(bug).__name__}: {bug}"))
 
     def _authenticate(self, request: web.BaseRequest) -> Caller | None:
         scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
@@ -120,20 +96,20 @@ class HttpsServer:
         return caller and replace(caller, name=name, user=caller.username)
 
     async def _relay(self, stream: Stream, response: web.StreamResponse) -> None:
-        ready = asyncio.Event()
+        loop, ready = asyncio.get_running_loop(), asyncio.Event()
 
         def wake() -> None:
             if not ready.is_set():
-                self._loop.call_soon_threadsafe(ready.set)
+                loop.call_soon_threadsafe(ready.set)
 
         def bookmark() -> None:
             stream.bookmark()
-            timers[0] = self._loop.call_later(_BOOKMARK_SECONDS, bookmark)
+            timers[0] = loop.call_later(_BOOKMARK_SECONDS, bookmark)
 
         stream.on_ready = wake
-        timers = [self._loop.call_later(_BOOKMARK_SECONDS, bookmark)]
+        timers = [loop.call_later(_BOOKMARK_SECONDS, bookmark)]
         if stream.timeout:
-            timers.append(self._loop.call_later(stream.timeout, stream.expire))
+            timers.append(loop.call_later(stream.timeout, stream.expire))
         try:
             while True:
                 ready.clear()
@@ -148,19 +124,10 @@ class HttpsServer:
                 timer.cancel()
 
 
-class _RealTimeLoop(asyncio.SelectorEventLoop):
-    """Keeps real time under freezegun, and can drop all its connections."""
-
-    def time(self) -> float:
-        return real_seconds()
-
-    async def abort_connections(self) -> None:
-        """Clients are not asked to agree: one that has stopped reading, or is half-way through TLS, never would."""
-        for _ in range(_TURNS_TO_CLOSE):
-            # Only from Python 3.13 does a server offer abort_clients().
-            for transport in list(vars(self)["_transports"].values()):
-                transport.abort()
-            await asyncio.sleep(0)
+def _close_unwanted(work: Future[Reply | Stream]) -> None:
+    """The client went away while its watch was being opened."""
+    if not work.cancelled() and isinstance(reply := work.result(), Stream):
+        reply.close()
 
 
 async def _body(request: web.BaseRequest) -> bytes:
@@ -181,6 +148,4 @@ def _response(reply: Reply) -> web.Response:
 def _certificates() -> tuple[bytes, ssl.SSLContext]:
     """One authority for the process: its key signs one certificate, and is then dropped."""
     authority, certificate = loopback_certificate()
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    certificate.configure_cert(context)
-    return authority.cert_pem.bytes(), context
+    return authority.cert_pem.bytes(), tls_context(certificate)

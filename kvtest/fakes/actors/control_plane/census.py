@@ -33,10 +33,8 @@ class StoreCensus:
     def __init__(self, server: ApiServer) -> None:
         self._kinds: dict[tuple[str, str], None] = {}
         self._recount: Callable[[str], None] = lambda _: None
-        with server.lock:
-            for obj in server.everything():
-                self._count(obj)
-            server.observers.append(self._saw)
+        for obj in server.observe(self._saw):
+            self._count(obj)
 
     def report_to(self, collector: Controller) -> None:
         self._recount = collector.queue.add

@@ -1,5 +1,5 @@
-"""Admission plugins and webhooks. `chain` runs them in the real server's order."""
+"""Admission: one module for each plugin. `chain` lists them in the real server's order."""
 
-from kvtest.fakes.apiserver.admission.chain import admit, admit_delete, mutate, validate
+from kvtest.fakes.apiserver.admission.chain import admit, mutate, validate
 
-__all__ = ["admit", "admit_delete", "mutate", "validate"]
+__all__ = ["admit", "mutate", "validate"]

@@ -70,14 +70,13 @@ def refuse(error: ApiError) -> Reply:
 def _respond_without_resource(server: ApiServer, method: str, path: list[str], headers: Mapping[str, str]) -> Reply:
     if documents.is_health_check(path):
         return _text(200, "ok")
+    registry = server.served_now()
     if path[:1] == ["openapi"] and method == "GET":
         from kvtest.fakes.apiserver.http import openapi
 
-        with server.lock:
-            content_type, content = openapi.document(server.registry, path[1:], headers.get("accept", ""))
+        content_type, content = openapi.document(registry, path[1:], headers.get("accept", ""))
         return Reply(200, (("Content-Type", content_type),), content)
-    with server.lock:
-        form, document = documents.document(server.registry, path, headers.get("accept", ""), headers.get("host", ""))
+    form, document = documents.document(registry, path, headers.get("accept", ""), headers.get("host", ""))
     if method != "GET" and path not in (["api"], ["apis"]):
         raise statuses.method_not_allowed()
     return Reply(200, (("Content-Type", form.content_type),), form.encode(document))

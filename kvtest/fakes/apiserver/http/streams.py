@@ -33,7 +33,7 @@ class Stream:
         self.timeout = options.integer(request.params, "timeoutSeconds") or None
         """The seconds after which the transport should call `expire`, if the client named any."""
         self.on_ready: Callable[[], None] = lambda: None
-        """Called when there is more to read, or the end has come: in the writer's thread, under the server's lock."""
+        """Called when there is more to read, or the end has come: in the writer's thread, under the store's lock."""
         self._server = server
         self.request = request
         self._convert = convert
@@ -42,10 +42,9 @@ class Stream:
         self._late_bytes = 0
         self._open = True
         self._stop: Callable[[], None] = lambda: None
-        with server.lock:
-            self._resource = server.registry.find(request.api_version, request.resource)
-            self._stop = server.watch(request, self._receive)
-            self._backlog = len(self._waiting)
+        self._resource = server.registry.find(request.api_version, request.resource)
+        self._stop = server.watch(request, self._receive)
+        self._backlog = len(self._waiting)
 
     @property
     def ended(self) -> bool:
@@ -64,20 +63,21 @@ class Stream:
 
     def bookmark(self) -> None:
         """Tell the client how far it has got, if it allows that. A real server does so about once a minute."""
-        with self._server.lock:
-            if self._open and options.flag(self.request.params, "allowWatchBookmarks"):
-                self._receive(reads.bookmark(self._resource, self._server.revision))
+        if options.flag(self.request.params, "allowWatchBookmarks"):
+            self._server.report_progress(self._receive_bookmark)
 
     def expire(self) -> None:
         """End it as a timeout does. What is waiting can still be read."""
-        with self._server.lock:
-            self.bookmark()
-            self._end()
+        self.bookmark()
+        self._end()
 
     def close(self) -> None:
-        with self._server.lock:
-            self._open = False
-            self._stop()
+        self._stop()  # first, so that nothing comes once it has `ended`
+        self._open = False
+
+    def _receive_bookmark(self, revision: int) -> None:
+        if self._open:
+            self._receive(reads.bookmark(self._resource, revision))
 
     def _receive(self, event: WatchEvent) -> None:
         if event is not CLOSED:

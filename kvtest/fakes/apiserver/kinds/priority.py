@@ -45,8 +45,8 @@ class PriorityClass(Kind):
 
     def admit(self, obj: Json, old: Json | None, context: Context) -> None:
         for other in context.stored.all("scheduling.k8s.io", "priorityclasses") if obj.get("globalDefault") else ():
-            if other.get("globalDefault") and other is not old:
-                name = other["metadata"]["name"]
+            name = other["metadata"]["name"]
+            if other.get("globalDefault") and not (old and old["metadata"]["name"] == name):
                 why = f"PriorityClass {name} is already marked as default. Only one default can exist"
                 raise denial("priorityclasses", obj, why, "scheduling.k8s.io")
 

@@ -1,6 +1,7 @@
 """What a real server's own controllers do for a CRD, done before the request that changed it returns:
 
 accept its names, serve its versions, and when it is deleted, delete its objects and then let it go.
+None of that goes through admission, so it is all done under the lock.
 """
 
 from __future__ import annotations

@@ -9,6 +9,7 @@ from kvtest.api.times import format_time, parse_time
 from kvtest.api.wire import Response
 from kvtest.fakes.apiserver import admission, statuses
 from kvtest.fakes.apiserver.pipeline import reads
+from kvtest.fakes.apiserver.pipeline.attempts import Reading, keep_trying
 from kvtest.fakes.apiserver.registry.resources import Resource
 from kvtest.fakes.apiserver.requests.calls import CRDS, Call
 from kvtest.fakes.apiserver.requests.options import DeleteOptions, delete_options
@@ -31,10 +32,14 @@ class Outcome(NamedTuple):
     """Whether its grace period was already running, and was left to run."""
 
 
+_ABSENT = Outcome(EMPTY)
+
+
 def delete(call: Call) -> Response:
-    resource, options = call.resource, _options(call)
-    admission.admit_delete(call, call.require())
-    outcome = remove(call, call.require(), options)
+    options = _options(call)
+    outcome, resource = _admit_and_remove(call, options), call.resource
+    if outcome is _ABSENT:
+        raise statuses.not_found(resource, call.request.name)
     if (outcome.is_gone or outcome.was_pending) and not resource.rules.returns_deleted:
         details = statuses.details(resource, call.request.name) | {"uid": outcome.object["metadata"]["uid"]}
         return call.reply(200, statuses.success(details=details))
@@ -46,15 +51,23 @@ def delete_collection(call: Call) -> Response:
     doomed = reads.list_objects(call)
     for obj in doomed.body["items"]:
         one = call.but(name=obj["metadata"]["name"], namespace=obj["metadata"].get("namespace", ""))
-        if stored := one.find():
-            admission.admit_delete(one, stored)
-        if stored := one.find():
-            remove(one, stored, options)
+        _admit_and_remove(one, options)
     return call.reply(200, doomed.body)
 
 
+def _admit_and_remove(call: Call, options: DeleteOptions) -> Outcome:
+    def attempt(call: Call, reading: Reading) -> Outcome | None:
+        if reading.stored is None:
+            return _ABSENT
+        admission.admit(call, "DELETE", EMPTY, call.resource.served(reading.stored))
+        with call.state.lock:
+            return remove(call, reading.stored, options) if reading.is_current(call) else None
+
+    return keep_trying(call, attempt)
+
+
 def remove(call: Call, stored: Json, options: DeleteOptions) -> Outcome:
-    """Take an object as far towards removal as it can go now."""
+    """Take an object as far towards removal as it can go now. The caller holds the lock."""
     check_preconditions(call, stored, options.preconditions)
     table, deleting = call.resource.table, "deletionTimestamp" in stored["metadata"]
     if table in (_NAMESPACES, CRDS) and not deleting:

@@ -27,9 +27,11 @@ _TOO_OLD_TO_CONTINUE = (
 
 
 def get(call: Call) -> Response:
-    if "resourceVersion" in call.request.params:
-        _refuse_the_future(call, _requested_version(call))
-    return call.reply(200, call.resource.served(call.require()))
+    with call.state.lock:
+        if "resourceVersion" in call.request.params:
+            _refuse_the_future(call, _requested_version(call))
+        stored = call.require()
+    return call.reply(200, call.resource.served(stored))
 
 
 def list_objects(call: Call) -> Response:
@@ -40,6 +42,16 @@ def list_objects(call: Call) -> Response:
     limit = max(options.integer(params, "limit") or 0, 0)
     if params.get("resourceVersion") == "0" and not params.get("continue"):
         limit = 0  # a real server answers from its watch cache, which does not page
+    with call.state.lock:
+        found, metadata = _select(call, query, limit)
+    items = [resource.served(obj) for _, obj in found]
+    body = {"kind": resource.list_kind, "apiVersion": resource.api_version, "metadata": metadata, "items": items}
+    return call.reply(200, body)
+
+
+def _select(call: Call, query: Query, limit: int) -> tuple[list[tuple[str, Json]], Json]:
+    """The stored objects by key, and the list's metadata."""
+    params, resource = call.request.params, call.resource
     revision, after = _starting_point(call, limit)
     table = call.state.store.table(*resource.table)
     metadata: Json = {"continue": ""} if resource.definition else {}
@@ -53,13 +65,11 @@ def list_objects(call: Call) -> Response:
             metadata["remainingItemCount"] = remaining
     else:
         found = table.select(query, revision)
-    items = [resource.served(obj) for _, obj in found]
-    body = {"kind": resource.list_kind, "apiVersion": resource.api_version, "metadata": metadata, "items": items}
-    return call.reply(200, body)
+    return found, metadata
 
 
 def watch(call: Call, sink: Callable[[WatchEvent], None]) -> Callable[[], None]:
-    """Returns the function that stops it."""
+    """Returns the function that stops it. The caller holds the lock, for both."""
     params, resource, state = call.request.params, call.resource, call.state
     query = _query(call)
     options.check_list_options(params, call.context.minor, watch=True)

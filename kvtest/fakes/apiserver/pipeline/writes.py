@@ -2,6 +2,7 @@
 
 mutating admission, preparation by the server and the kind's rules, validation, validating admission, storage.
 Nothing is stored unless every stage passes, and nothing at all for a write that changes nothing.
+Only storage takes the lock.
 """
 
 from __future__ import annotations
@@ -11,8 +12,9 @@ from collections.abc import Callable, Iterable
 from kvtest.api.frozen import Json, freeze
 from kvtest.api.wire import Response
 from kvtest.fakes.apiserver import admission, ownership, statuses
-from kvtest.fakes.apiserver.admission import unenforced
+from kvtest.fakes.apiserver.admission import namespace_lifecycle, unenforced
 from kvtest.fakes.apiserver.pipeline import deletion, metadata, patching
+from kvtest.fakes.apiserver.pipeline.attempts import Reading, keep_trying
 from kvtest.fakes.apiserver.requests import bodies
 from kvtest.fakes.apiserver.requests.calls import Call
 from kvtest.fakes.apiserver.storage.drafts import draft_of, with_metadata
@@ -21,7 +23,7 @@ from kvtest.schema.fields import FieldError, Invalid, Verbatim
 from kvtest.schema.values import identical
 
 MODIFIED = "the object has been modified; please apply your changes to the latest version and try again"
-_ATTEMPTS = 8
+_NAMES_TO_TRY = 8
 # Where etcd keeps the resources that it doesn't keep under their own names.
 _FOLDERS = {
     "nodes": "minions",
@@ -33,12 +35,16 @@ _FOLDERS = {
 
 
 def create(call: Call) -> Response:
+    return keep_trying(call, _create)
+
+
+def _create(call: Call, reading: Reading) -> Response | None:
     draft = bodies.decode_object(call)
     bodies.place(call, draft)
     for key in metadata.SERVER_OWNED:
         draft["metadata"].pop(key, None)
     ownership.record_update(call.writer, call.resource.empty, draft)
-    return _insert(call, draft)
+    return _insert(call, reading, draft)
 
 
 def update(call: Call) -> Response:
@@ -62,17 +68,22 @@ def patch(call: Call) -> Response:
 
 
 def revise(call: Call, propose: Callable[[Json | None], Json]) -> Response:
-    """Replace the named object by what `propose` makes of it, afresh if a webhook changes it in the meantime."""
-    for _ in range(_ATTEMPTS):
-        stored = call.find()
+    """Replace the named object by what `propose` makes of it, afresh if it changes in the meantime."""
+
+    def attempt(call: Call, reading: Reading) -> Response | None:
+        stored = reading.stored
         if stored is None:
-            return _insert(call, propose(None))
+            return _insert(call, reading, propose(None))
         call.resource.check_round_trip(stored)
         old = call.resource.served(stored)
         new = _checked_update(call, propose(old), old, stored)
-        if call.find() is stored:
-            return call.reply(200, call.resource.served(_store_update(call, new, stored)))
-    raise statuses.conflict(call.resource, call.request.name, MODIFIED)
+        with call.state.lock:
+            if not reading.is_current(call, new):
+                return None
+            new = _store_update(call, new, stored)
+        return call.reply(200, call.resource.served(new))
+
+    return keep_trying(call, attempt)
 
 
 def check_stored(call: Call, field: str, sent: Json, old: Json | None) -> None:
@@ -91,12 +102,13 @@ def check_stored(call: Call, field: str, sent: Json, old: Json | None) -> None:
         raise statuses.conflict(resource, request.name, why)
 
 
-def _insert(call: Call, draft: Json) -> Response:
+def _insert(call: Call, reading: Reading, draft: Json) -> Response | None:
     resource, rules, context = call.resource, call.resource.rules, call.context
     if resource.definition:
         _refuse_if_definition_is_going(call, draft)
     metadata.drop_repeated_owners(draft["metadata"], context.warnings)
     draft = draft_of(resource.internal(admission.mutate(call, "CREATE", draft, None)))
+    is_named = "name" in draft["metadata"]
     version = _prepare_create(call, draft)
     new = freeze(draft)
     _refuse(call, new, metadata.validate_create(new["metadata"], resource), rules.validate_create(new, context))
@@ -107,11 +119,22 @@ def _insert(call: Call, draft: Json) -> Response:
     name = new["metadata"]["name"]
     if call.request.verb == "create" and version.isdecimal() and version.strip("0") and not context.dry_run:
         raise statuses.unclassified("resourceVersion should not be set on objects to be created")
-    if rival := call.state.store.get(*resource.table, call.request.namespace, name):
-        raise statuses.already_exists(resource, name, deleting="deletionTimestamp" in rival["metadata"])
     if version and context.dry_run:  # it is storage that would refuse or replace it
         new = with_metadata(new, resourceVersion=version)
-    return call.reply(201, resource.served(call.commit(None, resource.stored(new))))
+    new = resource.stored(new)
+    with call.state.lock:
+        if not reading.is_current(call, new):
+            return None
+        if call.request.verb != "create" and call.state.check_create:  # it may have existed when the request came
+            call.state.check_create(call.request)
+        if call.state.store.revision != reading.revision:
+            _refuse_if_home_is_going(call, new)
+        if rival := call.state.store.get(*resource.table, call.request.namespace, name):
+            if not is_named and reading.precedes(rival):
+                return None
+            raise statuses.already_exists(resource, name, deleting="deletionTimestamp" in rival["metadata"])
+        new = call.commit(None, new)
+    return call.reply(201, resource.served(new))
 
 
 def _prepare_create(call: Call, draft: Json) -> str:
@@ -133,11 +156,18 @@ def _prepare_create(call: Call, draft: Json) -> str:
 
 
 def _free_name(call: Call, prefix: str) -> str:
-    for _ in range(_ATTEMPTS):
+    for _ in range(_NAMES_TO_TRY):
         name = metadata.generate_name(prefix, call.context.random)
         if not call.state.store.get(*call.resource.table, call.request.namespace, name):
             break
     return name
+
+
+def _refuse_if_home_is_going(call: Call, new: Json) -> None:
+    """A CRD or a namespace that began to terminate during admission may be empty by now, and must stay so."""
+    if call.resource.definition:
+        _refuse_if_definition_is_going(call, new)
+    namespace_lifecycle.admit(call, "CREATE", new, None)
 
 
 def _refuse_if_definition_is_going(call: Call, draft: Json) -> None:

@@ -17,6 +17,7 @@ from kvtest.fakes.apiserver.ownership import Writer
 from kvtest.fakes.apiserver.registry.resources import Resource
 from kvtest.fakes.apiserver.registry.served import Registry
 from kvtest.fakes.apiserver.storage.drafts import with_metadata
+from kvtest.fakes.apiserver.storage.lock import StoreLock
 from kvtest.fakes.apiserver.storage.store import Change, Store, key_of
 from kvtest.fakes.apiserver.storage.watches import Watches
 
@@ -45,12 +46,16 @@ class State:
     now: Callable[[], float]
     random: random.Random
     announce: Callable[[Commit], None]
+    lock: StoreLock = field(default_factory=StoreLock)
+    """Guards the store, the registry, the watches and `unsettled`."""
     watches: Watches = field(default_factory=Watches)
     webhooks: dict[tuple[str, str], list[Webhook]] = field(default_factory=dict)
     """By group, and resource with any subresource."""
     unsettled: dict[str, None] = field(default_factory=dict)
     """The names of the CRDs that the server's own controllers have to look at."""
     check_grant: Callable[[Request, Json, Json | None], None] | None = None
+    check_create: Callable[[Request], None] | None = None
+    """Raises if the caller of an update or an apply may not create the object."""
 
 
 class Call:
@@ -106,7 +111,10 @@ class Call:
         return stored
 
     def commit(self, old: Json | None, new: Json | None) -> Json:
-        """Store a change to a frozen object and tell everybody. Returns the object's last state, at its new version."""
+        """Store a change to a frozen object and tell everybody. Returns the object's last state, at its new version.
+
+        The caller holds the lock, and has seen under it that `old` is what is stored.
+        """
         last = new or old
         assert last is not None
         if self.context.dry_run:
@@ -126,7 +134,7 @@ class Call:
         elif resource.definition and not new:
             state.unsettled[resource.definition] = None
         state.watches.publish(resource.table, change)
-        request, now = self.request, self.context.now
+        request, now = self.request, state.now()
         state.announce(Commit(request.caller, request.verb, request.subresource, old, change.new, now, self.warnings))
         return last
 

@@ -3,6 +3,7 @@
 - Stored objects are frozen, and every change has a revision greater than all before it, in any table.
 - A table remembers its last `HISTORY` changes and no more, so memory does not grow with the number of writes.
 - A selection that names a label or a field's value costs what its matches cost, once that index has been built.
+- `Store.get`, `all` and `holder` are safe without the lock, for admission's sake. Everything else needs it.
 """
 
 from __future__ import annotations
@@ -139,18 +140,18 @@ class Store:
         """An independent store with the same objects and no past."""
         copy = Store()
         copy.revision = self.revision
-        copy._tables = {name: Table(self.revision, dict(table.objects)) for name, table in self._tables.items()}
+        copy._tables = {name: Table(self.revision, dict(table.objects)) for name, table in self._tables.copy().items()}
         copy._holders = dict(self._holders)
         return copy
 
     def table(self, group: str, resource: str) -> Table:
         table = self._tables.get((group, resource))
         if table is None:
-            table = self._tables[group, resource] = Table(0)
+            table = self._tables.setdefault((group, resource), Table(0))
         return table
 
     def compact(self) -> None:
-        self._tables = {name: Table(self.revision, table.objects) for name, table in self._tables.items()}
+        self._tables = {name: Table(self.revision, table.objects) for name, table in self._tables.copy().items()}
 
     def drop(self, group: str, resource: str) -> None:
         self._tables.pop((group, resource), None)
@@ -162,7 +163,7 @@ class Store:
         return iter(list(self.table(group, resource).objects.values()))
 
     def everything(self) -> list[Json]:
-        return [obj for table in self._tables.values() for obj in table.objects.values()]
+        return [obj for table in self._tables.copy().values() for obj in table.objects.values()]
 
     def holder(self, claim: str) -> Json | None:
         return self._holders.get(claim)

@@ -17,11 +17,17 @@ def bind(call: Call) -> Response:
     binding = bodies.decode_as(call, "v1", "Binding")
     bodies.place(call, binding)
     binding = admission.admit(call, "CREATE", binding)
-    metadata, name = binding["metadata"], binding["metadata"].get("name", "")
+    name = binding["metadata"].get("name", "")
     if call.request.name and name != call.request.name:
         raise BadRequest("name in URL does not match name in Binding object")
     _check_target(binding["target"])
-    call = call.but(resource="pods", name=name, subresource="binding")
+    with call.state.lock:
+        _assign(call.but(resource="pods", name=name, subresource="binding"), binding)
+    return call.reply(201, statuses.success(code=201))
+
+
+def _assign(call: Call, binding: Json) -> None:
+    metadata, name = binding["metadata"], call.request.name
     pod = call.require()
     for field in ("uid", "resourceVersion"):
         writes.check_stored(call, field, metadata, pod)
@@ -33,7 +39,6 @@ def bind(call: Call) -> Response:
     if "annotations" in metadata:
         bound["metadata"]["annotations"] = {**pod["metadata"].get("annotations", {}), **metadata["annotations"]}
     call.commit(pod, freeze(with_condition(bound, call.time, {"type": "PodScheduled", "status": "True"})))
-    return call.reply(201, statuses.success(code=201))
 
 
 def with_condition(pod: Json, time: str, condition: Json) -> Json:

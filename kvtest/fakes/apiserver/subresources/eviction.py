@@ -30,6 +30,12 @@ def evict(call: Call) -> Response:
     if isinstance(body, dict) and body.get("apiVersion") == "policy/v1beta1":
         call = call.but(body={**body, "apiVersion": "policy/v1"})
     options = _admitted_options(call)
+    with call.state.lock:  # so that two evictions cannot spend the same disruption
+        _evict(call, options)
+    return call.reply(201, statuses.success(code=201))
+
+
+def _evict(call: Call, options: DeleteOptions) -> None:
     pod = call.require()
     if (
         pod["status"].get("phase") not in ("Succeeded", "Failed", "Pending")
@@ -42,7 +48,6 @@ def evict(call: Call) -> Response:
     if marked != pod:
         pod = call.commit(pod, freeze(marked))
     deletion.remove(call.but(verb="delete"), pod, options._replace(preconditions=EMPTY))
-    return call.reply(201, statuses.success(code=201))
 
 
 def _admitted_options(call: Call) -> DeleteOptions:

@@ -42,7 +42,8 @@ class Logs:
             name = pod["metadata"]["name"]
             raise BadRequest(f"previous terminated container {quote(container)} in pod {quote(name)} not found")
         since = _since(call)
-        lines = [each for each in self._lines.get(pod["metadata"]["uid"], {}).get(container, ()) if each[0] >= since]
+        kept = list(self._lines.get(pod["metadata"]["uid"], {}).get(container, ()))  # a kubelet may be appending
+        lines = [each for each in kept if each[0] >= since]
         if (tail := options.integer(params, "tailLines")) is not None:
             lines = lines[max(len(lines) - tail, 0) :]
         stamped = options.flag(params, "timestamps")

@@ -10,7 +10,6 @@ from __future__ import annotations
 import base64
 import json
 import os
-from functools import cached_property
 
 from kvtest.api.errors import BadRequest
 from kvtest.api.frozen import EMPTY, Json
@@ -30,6 +29,7 @@ _SHORTEST, _LONGEST = 600, 2**32
 class Tokens:
     def __init__(self, state: State) -> None:
         self._state = state
+        self._key = os.urandom(32)
 
     def issue(self, call: Call) -> Response:
         request = bodies.decode_as(call, "authentication.k8s.io/v1", "TokenRequest")
@@ -101,10 +101,6 @@ class Tokens:
         import hmac
 
         return _encode(hmac.digest(self._key, text.encode(), "sha256"))
-
-    @cached_property
-    def _key(self) -> bytes:
-        return os.urandom(32)
 
 
 def _check_lifetime(seconds: int) -> None:

@@ -1,0 +1,64 @@
+"""Webhooks that are Python functions, oldest first. One may be slow, and may call the server."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from kvtest.api.admission import Operation, Review, Webhook
+from kvtest.api.errors import ApiError
+from kvtest.api.frozen import EMPTY, Json, freeze, thaw
+from kvtest.fakes.apiserver import statuses
+from kvtest.fakes.apiserver.requests import bodies
+from kvtest.fakes.apiserver.requests.calls import Call
+from kvtest.fakes.apiserver.storage.drafts import draft_of
+from kvtest.schema import DecodeError
+from kvtest.schema.fields import quote
+
+
+def mutate(call: Call, operation: Operation, draft: Json, old: Json | None) -> Json:
+    """What a webhook adds is pruned and defaulted like the rest."""
+    for webhook in _webhooks(call, operation, mutating=True):
+        edited = _ask(call, webhook, operation, thaw(draft), old)
+        if operation == "DELETE" or edited == draft:
+            continue
+        if draft["kind"] != call.resource.kind:
+            draft = edited
+            continue
+        try:
+            decoded = call.resource.type.decode(edited, old).object
+        except DecodeError as error:
+            raise statuses.internal(str(error)) from None
+        draft = bodies.defaulted(call, draft_of(decoded), old)
+        bodies.place(call, draft)
+    return draft
+
+
+def validate(call: Call, operation: Operation, obj: Json, old: Json | None) -> None:
+    for webhook in _webhooks(call, operation, mutating=False):
+        _ask(call, webhook, operation, freeze(obj), old)
+
+
+def _webhooks(call: Call, operation: Operation, *, mutating: bool) -> Sequence[Webhook]:
+    if not call.state.webhooks:
+        return ()
+    resource, subresource = call.resource, call.request.subresource
+    target = f"{resource.plural}/{subresource}" if subresource else resource.plural
+    registered = call.state.webhooks.get((resource.group, target), ())
+    return [webhook for webhook in registered if webhook.mutating == mutating and operation in webhook.operations]
+
+
+def _ask(call: Call, webhook: Webhook, operation: Operation, obj: Json, old: Json | None) -> Json:
+    request = call.request
+    name = request.name or obj["metadata"].get("name", "")
+    review = Review(
+        operation, request.caller.username, request.namespace, name, obj, old or EMPTY, call.context.dry_run
+    )
+    try:
+        webhook.review(review)
+    except ApiError as error:
+        denial = f"admission webhook {quote(webhook.name)} denied the request"
+        message = f"{denial}: {error.message or error.reason}"
+        raise ApiError.from_status(error.status | {"message": message, "code": max(error.code, 400)}) from None
+    finally:
+        call.context.warnings.extend(review.warnings)
+    return review.object

@@ -1,0 +1,36 @@
+"""The store's lock. It is held to read the store, and to commit a change and tell of it, but never for admission."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+
+
+class StoreLock:
+    """Re-entrant, so that a sink or an observer may read."""
+
+    __slots__ = ("_depth", "_postponed", "mutex")
+
+    def __init__(self) -> None:
+        self.mutex = threading.RLock()
+        self._depth = 0
+        self._postponed: list[Callable[[], object]] = []
+
+    def __enter__(self) -> None:
+        self.mutex.acquire()
+        self._depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+        if self._depth or not self._postponed:
+            self.mutex.release()
+            return
+        actions, self._postponed = self._postponed, []
+        self.mutex.release()
+        for action in actions:
+            action()
+
+    def after_release(self, action: Callable[[], object]) -> None:
+        """Runs `action` on this thread, as soon as it does not hold the lock."""
+        with self:
+            self._postponed.append(action)
