@@ -11,15 +11,10 @@ from kvtest.api.errors import UsageError
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.views import Untyped, View
 
-_OUR_VIEWS = {
-    "apps": "kvtest.api.workloads",
-    "batch": "kvtest.api.workloads",
-    "apps.cozystack.io": "kvcontrollers.api.cozystack",
-    "cdi.kubevirt.io": "kvcontrollers.api.cdi",
-    "forklift.konveyor.io": "kvcontrollers.api.forklift",
-    "kubevirt.io": "kvtest.api.kubevirt",
-    "simulation.kvtest.io": "kvcontrollers.api.vsphere",
-}
+_VIEWS_BY_GROUP = {"apps": "workloads", "batch": "workloads", "kubevirt.io": "kubevirt"}
+"""The modules of this package that hold views, besides `core`. Each is imported when its group is first met."""
+_standard: dict[tuple[str, str], type[Object]] = {}
+"""The views that kvtest and its bundles bring. Another view of such a kind is used only where it is passed."""
 _declared: dict[tuple[str, str], type[Object]] = {}
 
 
@@ -95,7 +90,8 @@ class Object(View):
     def __init_subclass__(cls, api_version: str = "", resource: str = "", kind: str = "", namespaced: bool = True):
         if api_version:
             cls.KIND = Kind(api_version, kind or cls.__name__, resource, namespaced)
-            _declared[api_version, cls.KIND.name] = cls
+            views = _standard if cls.__module__.startswith("kvtest.") else _declared
+            views[api_version, cls.KIND.name] = cls
 
     def __init__(self, raw: Json | None = None, /, **fields: Any) -> None:
         super().__init__(
@@ -183,21 +179,34 @@ def declared_kind(view: type[Object]) -> Kind:
         ) from None
 
 
+def make_standard(views: Iterable[type[Object]]) -> None:
+    """Objects of these views' kinds come in them, whatever else is declared. A kind's first standard view stays."""
+    for view in views:
+        kind = declared_kind(view)
+        _import_views(kind.api_version)
+        _standard.setdefault((kind.api_version, kind.name), view)
+
+
 def declared_view(api_version: str, kind: str) -> type[Object] | None:
-    import_module(_OUR_VIEWS.get(api_version.rpartition("/")[0], "kvtest.api.core"))
-    return _declared.get((api_version, kind))
+    _import_views(api_version)
+    return _standard.get((api_version, kind)) or _declared.get((api_version, kind))
 
 
 def view_of(raw: Json) -> Object:
     """Wraps an object in the view declared for its kind, or else in an untyped one."""
     api_version, kind = raw.get("apiVersion", ""), raw.get("kind", "")
-    return (_declared.get((api_version, kind)) or declared_view(api_version, kind) or UntypedObject)(raw)
+    return (_standard.get((api_version, kind)) or declared_view(api_version, kind) or UntypedObject)(raw)
 
 
 def view_class(kind: Kind) -> type[Object]:
-    return declared_view(kind.api_version, kind.name) or _untyped_class(kind)
+    return declared_view(kind.api_version, kind.name) or untyped_class(kind)
 
 
 @cache
-def _untyped_class(kind: Kind) -> type[Object]:
+def untyped_class(kind: Kind) -> type[Object]:
     return type(kind.name, (UntypedObject,), {"KIND": kind})
+
+
+@cache
+def _import_views(api_version: str) -> None:
+    import_module(f"kvtest.api.{_VIEWS_BY_GROUP.get(api_version.rpartition('/')[0], 'core')}")

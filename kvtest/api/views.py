@@ -196,6 +196,11 @@ def _absent_view(kind: type[_View], parent: View, name: str) -> _View:
     return view
 
 
+def absent_list(parent: View, name: str) -> object:
+    """An empty list, which is stored in `parent` once something is put in it."""
+    return _bound(_BoundList(), parent, name)
+
+
 def _untyped(view: View, name: str) -> object:
     value = view._data[name]
     if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from kvtest.api.core import CustomResourceDefinition
 from kvtest.api.errors import UsageError, did_you_mean
+from kvtest.api.objects import make_standard
 from kvtest.cluster.bundle_parts import hyphenated, tidy_parts
 from kvtest.cluster.typos import suggesting
 from kvtest.timeline.styles import KindStyle, add_styles
@@ -55,11 +56,14 @@ class Bundle:
     requires: ClassVar[tuple[str | type[Bundle], ...]] = ()
     factories: ClassVar[Mapping[str, Callable[..., object]]] = {}
     """What `make` gains. Each takes the `Make`, then its own arguments, and returns a view or a dict."""
+    views: ClassVar[Sequence[type[Object]]] = ()
+    """The views that objects of its kinds come in, even if a test module declares another for one of them."""
     styles: ClassVar[Mapping[str, KindStyle]] = {}
     """How the timeline shows its kinds, by their names."""
 
     def __init_subclass__(cls) -> None:
         tidy_parts(cls)
+        make_standard(cls.views)
         suggesting(cls)
         add_styles(cls.styles)
         if not hasattr(cls, "name"):

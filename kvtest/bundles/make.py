@@ -6,26 +6,34 @@ import inspect
 import random
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from kvtest.api.diffs import merged
 from kvtest.api.errors import UsageError, did_you_mean
-from kvtest.api.frozen import thaw
+from kvtest.api.frozen import Json, thaw
 from kvtest.api.objects import Object
-from kvtest.bundles.base import Bundle, bundle_names, defined_bundles, find_bundle
+from kvtest.bundles.base import Bundle, bundle_names, defined_bundles, find_bundle, with_requirements
 from kvtest.clients.models import as_view
 from kvtest.cluster.typos import suggesting
+from kvtest.schema import Schema, catalog, custom_type
+from kvtest.schema.builtin.catalogs import NEWEST_BUNDLED
+from kvtest.schema.checked_views import Schemas
 
 if TYPE_CHECKING:
     from faker import Faker
+
+    from kvtest.bundles.shipped import Factories
+else:
+    Factories = object
 
 _METADATA = ("name", "namespace", "uid", "labels", "annotations", "finalizers")
 _COMMON = (*_METADATA, "owner", "metadata", "spec", "status")
 
 
 @suggesting
-class Make:
+class Make(Factories):
     """`make.pod()`, `make.vmi()`, `make.migration(vmi)`: every bundle that is installed or imported adds its own.
 
     Each also takes `name`, `namespace`, `uid`, `labels`, `annotations`, `finalizers` and `owner`, and JSON to merge
@@ -61,12 +69,17 @@ class Make:
         """Adds factories that belong to no bundle."""
         self._added |= factories
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return partial(self._build, name, self._added.get(name) or _find_factory(name, self._started()))
+    if not TYPE_CHECKING:  # hidden from type checkers, which should catch a misspelt factory
 
-    def _build(self, called: str, factory: Callable[..., object], /, *args: Any, **options: Any) -> Object:
+        def __getattr__(self, name):
+            if name.startswith("_"):
+                raise AttributeError(name)
+            bundle = Bundle if name in self._added else _bundle_making(name, self._started())
+            return partial(self._build, name, self._added.get(name) or bundle.factories[name], _schemas(bundle))
+
+    def _build(
+        self, called: str, factory: Callable[..., object], schemas: Schemas, /, *args: Any, **options: Any
+    ) -> Object:
         own = _parameters(factory)
         if unknown := next((option for option in options if option not in own and option not in _COMMON), None):
             raise UsageError(f"make.{called}() has no argument {unknown!r}.{did_you_mean(unknown, own + _COMMON)}")
@@ -78,7 +91,7 @@ class Make:
         obj = type(obj)(thaw(merged(merged(obj.raw, {"metadata": metadata}), options)))
         if not obj.name and not obj.metadata.generate_name:
             obj.metadata.name = self.name()
-        return obj
+        return schemas.checked(obj)
 
 
 @cache
@@ -94,6 +107,23 @@ def _parameters(factory: Callable[..., object]) -> tuple[str, ...]:
     return tuple(inspect.signature(factory).parameters)[1:]
 
 
+@cache
+def _schemas(bundle: type[Bundle]) -> Schemas:
+    """No server is at hand, so built-in kinds are as in the newest version, and the rest as in the bundle's CRDs."""
+
+    def schema_of(obj: Json) -> Schema | None:
+        known = catalog(NEWEST_BUNDLED)
+        with suppress(KeyError):
+            return known.type(obj["apiVersion"], obj["kind"]).schema
+        for spec in (crd["spec"] for each in with_requirements(bundle) for crd in each.crds()):
+            for version in spec["versions"] if spec["names"]["kind"] == obj["kind"] else ():
+                if f"{spec['group']}/{version['name']}" == obj["apiVersion"]:
+                    return custom_type(known, version["schema"]["openAPIV3Schema"]).schema
+        return None
+
+    return Schemas(schema_of, lenient=True)
+
+
 def _bundles(started: Iterable[Bundle]) -> Iterator[type[Bundle]]:
     """Of two factories with one name, that of the bundle which was started last wins."""
     yield from reversed([type(bundle) for bundle in started])
@@ -101,11 +131,11 @@ def _bundles(started: Iterable[Bundle]) -> Iterator[type[Bundle]]:
     yield from defined_bundles()
 
 
-def _find_factory(name: str, started: Iterable[Bundle]) -> Callable[..., object]:
+def _bundle_making(name: str, started: Iterable[Bundle]) -> type[Bundle]:
     known: dict[str, object] = {}
     for bundle in _bundles(started):
         if name in bundle.factories:
-            return bundle.factories[name]
+            return bundle
         known |= bundle.factories
     hint = did_you_mean(name, known) or f" There are: {', '.join(known)}."
     raise AttributeError(f"make has no factory {name!r}.{hint}")

@@ -1,6 +1,7 @@
-"""Views that know their kind's schema, so that a misspelt field is an error even where no view declares the fields.
+"""Views that know their kind's schema, so that every real field can be used, and a misspelt one is an error.
 
-- Only an absent name is checked, and only where the server would drop it. Maps and free-form parts take any name.
+- Only an absent name is looked up. One that the schema has reads as empty, and is written as the schema spells it.
+- A typed view refuses any other name. An untyped one refuses it only where the server would drop it.
 - The schema is not looked up until then, and is looked up afresh before a name is refused: a CRD may have changed.
 - They are subclasses, made for what a test holds. The views that controllers read by the million pay nothing.
 """
@@ -8,23 +9,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from kvtest.api.errors import ApiError, did_you_mean
-from kvtest.api.frozen import Json
+from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.objects import AnyObject
-from kvtest.api.views import Untyped, View, camel_case
+from kvtest.api.views import Untyped, View, absent_list, camel_case
 from kvtest.schema import Schema
 
 T = TypeVar("T")
+_EMPTY_SCALARS = {"string": "", "integer": 0, "number": 0.0, "boolean": False}
 
 
 class Schemas:
     """Those of one cluster's kinds."""
 
-    def __init__(self, schema_of: Callable[[Json], Schema | None]) -> None:
+    def __init__(self, schema_of: Callable[[Json], Schema | None], *, lenient: bool = False) -> None:
+        self.lenient = lenient
+        """Whether untyped views take any name, as they do where there is no schema."""
         self._schema_of = schema_of
         self._known: dict[tuple[str, str], Schema | None] = {}
 
@@ -51,19 +55,29 @@ class _Place(NamedTuple):
     def below(self, step: str | None) -> _Place:
         return _Place(self.schemas, self.api_version, self.kind, (*self.path, step))
 
-    def fields(self, *, afresh: bool) -> list[str]:
-        """All the names that the server keeps here; none if it keeps any, or if that is not known."""
+    def fields(self, *, afresh: bool) -> tuple[Mapping[str, Schema], bool]:
+        """The fields that the schema has here, and whether other names may be kept too."""
         schema, is_open = self.schemas.of(self.api_version, self.kind, afresh=afresh), False
         for step in self.path:
             if schema is not None:
                 is_open = step is None and (is_open or schema.preserves_unknown)  # a list's word holds for its items
                 schema = schema.items if step is None else schema.child(step)
-        if schema is None or is_open or schema.preserves_unknown or "additionalProperties" in schema.raw:
-            return []
-        return list(schema.properties)
+        if schema is None or not schema.properties:
+            return {}, True
+        return schema.properties, is_open or schema.preserves_unknown or "additionalProperties" in schema.raw
 
     def __str__(self) -> str:
         return self.kind + "".join("[]" if step is None else f".{step}" for step in self.path)
+
+
+class _SameKind(type(View)):  # type: ignore[misc]
+    """A checked class equals its plain one, so `type(obj)` still finds what is filed under a view class."""
+
+    def __eq__(cls, other: object) -> bool:
+        return _plain(cls) is _plain(other)
+
+    def __hash__(cls) -> int:
+        return type.__hash__(_plain(cls))
 
 
 class _Checked(View):
@@ -81,10 +95,15 @@ class _Checked(View):
             __tracebackhide__ = True
             if attribute.startswith("_"):
                 raise AttributeError(attribute)
-            name = self._stored_key(attribute) or self._key_for(attribute)
-            value = super().__getattr__(attribute)
-            if hasattr(value, "_home"):
-                object.__setattr__(value, "_home", (self, name))
+            if name := self._stored_key(attribute):
+                return _checked(super().__getattr__(attribute), self._place.below(name))
+            name, holds = self._field(attribute)
+            if holds == "array":
+                return absent_list(self, name)
+            if holds in _EMPTY_SCALARS and not isinstance(self, Untyped):
+                return _EMPTY_SCALARS[holds]
+            value = Untyped(EMPTY)
+            object.__setattr__(value, "_home", (self, name))
             return _checked(value, self._place.below(name))
 
         def __reduce__(self):
@@ -95,29 +114,31 @@ class _Checked(View):
 
     def _add(self, attribute: str, value: object) -> None:
         __tracebackhide__ = True
-        self._write(self._key_for(attribute), value)
+        self._write(self._field(attribute)[0], value)
 
-    def _key_for(self, attribute: str) -> str:
-        """How the schema spells an absent field."""
+    def _field(self, attribute: str) -> tuple[str, str]:
+        """How the schema spells an absent field, and its type if that is known."""
         __tracebackhide__ = True
-        if not isinstance(self, Untyped):
-            raise self._unknown(attribute)
         letters = attribute.replace("_", "").lower()
         for afresh in (False, True):
-            fields = self._place.fields(afresh=afresh)
-            if not fields:
-                return camel_case(attribute)
+            fields, is_open = self._place.fields(afresh=afresh)
             if name := next((name for name in fields if name.replace("_", "").lower() == letters), None):
-                return name
+                return name, fields[name].type
+            if isinstance(self, Untyped) and (is_open or self._place.schemas.lenient):
+                return camel_case(attribute), ""
         known = [re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower() for name in fields]
         own = [name for name in dir(type(self)) if not name.startswith("_")]
-        hint = did_you_mean(attribute, known + own) or f" It has: {', '.join(sorted(known))}."
-        raise AttributeError(f"{self._place} has no field {attribute!r}.{hint}")
+        hint = did_you_mean(attribute, known + own)
+        if is_open and not hint:
+            raise self._unknown(attribute)
+        hint = hint or f" It has: {', '.join(sorted(known))}."
+        subject = self._place if isinstance(self, Untyped) else type(self).__name__
+        raise AttributeError(f"{subject} has no field {attribute!r}.{hint}")
 
 
 def _checked(value: T, place: _Place) -> T:
     if isinstance(value, View):
-        view = object.__new__(_subclass(getattr(type(value), "_plain", type(value))))
+        view = object.__new__(_subclass(_plain(type(value))))
         object.__setattr__(view, "_data", value._data)
         object.__setattr__(view, "_place", place)
         if hasattr(value, "_home"):
@@ -129,6 +150,10 @@ def _checked(value: T, place: _Place) -> T:
     return value
 
 
+def _plain(view: object) -> Any:
+    return getattr(view, "_plain", view)
+
+
 @cache
 def _subclass(plain: Any) -> Any:
     fields = {
@@ -137,7 +162,7 @@ def _subclass(plain: Any) -> Any:
         for attribute, name in vars(base).get("_nested", {}).items()
         if (field := vars(base)[attribute]) is getattr(plain, attribute)
     }
-    return type(plain)(plain.__name__, (_Checked, plain), {"_plain": plain, "__module__": plain.__module__, **fields})
+    return _SameKind(plain.__name__, (_Checked, plain), {"_plain": plain, "__module__": plain.__module__, **fields})
 
 
 def _handing_down(field: property, name: str) -> property:

@@ -3,6 +3,7 @@ import pickle
 
 import pytest
 
+from kvtest.api.core import Pod
 from kvtest.api.workloads import Deployment
 from kvtest.schema.checked_views import Schemas
 
@@ -101,6 +102,63 @@ def test_an_absent_field_of_the_schema_is_empty_and_is_written_as_the_schema_spe
     assert service.raw["spec"]["externalIPs"] == ["192.0.2.1"]
     assert service.raw["spec"]["sessionAffinityConfig"] == {"clientIP": {"timeoutSeconds": 5}}
     assert [port.get("name") for port in service.raw["spec"]["ports"]] == ["web", None]
+
+
+@pytest.fixture(params=["made", "created"])
+def pod(request, cluster, make):
+    return make.pod() if request.param == "made" else cluster.create(make.pod())
+
+
+def test_a_typed_view_reads_an_absent_field_that_only_the_schema_has_as_empty(pod):
+    before, spec = copy.deepcopy(pod.raw), pod.spec
+
+    assert (spec.host_aliases, spec.containers[0].env_from, spec.containers[0].env) == ([], [], [])
+    assert (spec.subdomain, spec.active_deadline_seconds, spec.host_pid, spec.overhead) == ("", 0, False, {})
+    assert not spec.containers[0].liveness_probe.http_get.path
+    assert pod.raw == before
+
+
+def test_a_typed_view_writes_it_as_the_schema_spells_it(pod):
+    pod.spec.host_pid = False
+    pod.spec.service_account_name = "robot"
+    pod.spec.host_aliases.append({"ip": "192.0.2.1"})
+    pod.spec.host_aliases[0].hostnames.append("db")
+    pod.spec.containers[0].env.append({"name": "A"})
+    pod.spec.containers[0].liveness_probe.http_get.port = 80
+
+    spec = pod.raw["spec"]
+    assert (spec["hostPID"], spec["serviceAccountName"]) == (False, "robot")
+    assert spec["hostAliases"] == [{"ip": "192.0.2.1", "hostnames": ["db"]}]
+    assert spec["containers"][0]["env"] == [{"name": "A"}]
+    assert spec["containers"][0]["livenessProbe"] == {"httpGet": {"port": 80}}
+
+
+def test_a_typed_view_still_refuses_a_misspelt_field(pod):
+    with pytest.raises(AttributeError, match=r"^PodSpec has no field 'host_alaises'. Did you mean 'host_aliases'"):
+        _ = pod.spec.host_alaises
+    with pytest.raises(AttributeError, match="Did you mean 'working_dir'"):
+        pod.spec.containers[0].workng_dir = "/"
+
+
+def test_its_class_still_stands_for_the_kind(pod):
+    assert {Pod: "found"}[type(pod)] == "found"
+
+
+def test_what_make_returns_knows_the_crds_of_its_bundle(make):
+    devices = make.vmi().spec.domain.devices
+
+    assert devices.host_devices == []
+    with pytest.raises(AttributeError, match="Did you mean 'host_devices'"):
+        _ = devices.host_devises
+
+
+def test_the_untyped_parts_of_what_make_returns_take_any_name(make):
+    web = make.deployment()
+
+    web.spec.from_the_future = 1
+    web.spec.template.spec.host_ipc = True
+
+    assert (web.raw["spec"]["fromTheFuture"], web.template["spec"]["hostIPC"]) == (1, True)
 
 
 def test_a_custom_resource_is_checked_only_where_the_server_would_prune(kiosk):

@@ -30,6 +30,7 @@ from kvtest.cluster.applying.three_way import apply_patch
 from kvtest.cluster.backend import Backend
 from kvtest.runtime.client import Client
 from kvtest.schema import Catalog, Schema, catalog, custom_type
+from kvtest.schema.builtin.catalogs import NEWEST_BUNDLED
 
 CRD = "CustomResourceDefinition"
 
@@ -39,7 +40,6 @@ _SERVER_FIELDS = frozenset(
 )
 _STRICT = {"fieldValidation": "Strict"}
 _ESTABLISHING_SECONDS = 30
-_NEWEST_BUNDLED = "1.34"
 
 
 class Applier:
@@ -148,7 +148,7 @@ class Applier:
         try:
             return catalog(self._backend.k8s)
         except UsageError:  # a real cluster may be newer than the fake, and merge keys never change
-            return catalog(_NEWEST_BUNDLED)
+            return catalog(NEWEST_BUNDLED)
 
     def exact_schema_of(self, obj: Json) -> Schema | None:
         """Unlike `schema_of`, takes no other version's word for a built-in kind, which may have gained fields."""

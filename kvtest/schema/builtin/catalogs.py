@@ -18,6 +18,7 @@ from kvtest.schema.builtin.decoding import Decoded, Decoders
 from kvtest.schema.nodes import Schema
 
 BUNDLED = Path(__file__).parent / "data"
+NEWEST_BUNDLED = "1.34"
 
 
 def learned_folder() -> Path:

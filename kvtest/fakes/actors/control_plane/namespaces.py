@@ -8,13 +8,13 @@ from contextlib import suppress
 from kvtest.api.core import Namespace
 from kvtest.api.errors import AlreadyExists, NoSuchKind
 from kvtest.api.frozen import Json
-from kvtest.api.objects import Kind, Object, view_class
+from kvtest.api.objects import Kind, Object, untyped_class, view_class
 from kvtest.api.times import parse_time
 from kvtest.fakes.actors.control_plane.census import deletable_kinds
 from kvtest.fakes.actors.edits import condition, with_conditions, write_status
 from kvtest.runtime import Context, Controller
 
-ServiceAccount = view_class(Kind("v1", "ServiceAccount", "serviceaccounts"))
+ServiceAccount = untyped_class(Kind("v1", "ServiceAccount", "serviceaccounts"))
 
 _FINALIZER = "kubernetes"
 _SHORTEST_WAIT, _LONGEST_WAIT = 0.5, 60

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 from kvtest.api.core import Node
 from kvtest.api.errors import NotFound
-from kvtest.api.objects import Kind, view_class
+from kvtest.api.objects import Kind, untyped_class
 from kvtest.fakes.actors.node.machines import Machines
 from kvtest.runtime import Context, Controller
 
-Lease = view_class(Kind("coordination.k8s.io/v1", "Lease", "leases"))
+Lease = untyped_class(Kind("coordination.k8s.io/v1", "Lease", "leases"))
 
 _RENEWAL_SECONDS, _LEASE_SECONDS = 10, 40
 
