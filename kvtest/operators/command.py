@@ -8,25 +8,22 @@ from __future__ import annotations
 
 import os
 import shlex
-import signal
-import subprocess
 import tempfile
 import threading
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from kvtest.api.errors import UsageError
 from kvtest.api.wire import Caller
 from kvtest.clients.redirection import CLUSTER_VARIABLES
 from kvtest.cluster.backend import Backend
+from kvtest.operators.process_group import ProcessGroup
 from kvtest.operators.program import Program, ProgramEnded
 
 _GRACE_SECONDS = 5
 _MOST_OUTPUT_BYTES = 1 << 20
 _LINES_QUOTED = 30
-_WARDEN = ("/bin/sh", "-c", "trap '' HUP INT TERM; echo; read _; kill -KILL 0")
-"""Leads the group, and kills it when its standard input closes."""
 
 
 class Command(Program):
@@ -48,8 +45,11 @@ class Command(Program):
         variables |= {name: str(value) for name, value in (env or {}).items()}
         with ExitStack() as cleanup:
             self._log = cleanup.enter_context(tempfile.TemporaryFile("a+b", prefix="kvtest-"))
-            self._warden = cleanup.enter_context(_start_warden())
-            self._process = self._spawn(arguments, variables, cwd)
+            self._group = cleanup.enter_context(closing(ProcessGroup()))
+            try:
+                self._process = self._group.start(arguments, self._log, env=variables, cwd=cwd)
+            except OSError as error:
+                raise UsageError(f"cannot start {shlex.join(arguments)}: {error}") from None
             self._cleanup = cleanup.pop_all()
         self._watcher = threading.Thread(target=self._watch, name=f"kvtest-{self.name}", daemon=True)
         self._watcher.start()
@@ -66,32 +66,11 @@ class Command(Program):
             return
         self._stopping = True
         with self._cleanup:
-            self._signal(signal.SIGTERM)
+            self._group.terminate()
             self._watcher.join(_GRACE_SECONDS)
-            self._signal(signal.SIGKILL)
-            self._process.kill()  # it may have left the group
+            self._group.close()
             self._watcher.join()
             self._final_output = self.output
-
-    def _spawn(
-        self, arguments: Sequence[str], variables: Mapping[str, str], cwd: str | Path | None
-    ) -> subprocess.Popen[bytes]:
-        try:
-            return subprocess.Popen(
-                arguments,
-                stdin=subprocess.DEVNULL,
-                stdout=self._log,
-                stderr=subprocess.STDOUT,
-                env=variables,
-                cwd=cwd,
-                process_group=self._warden.pid,
-            )
-        except OSError as error:
-            raise UsageError(f"cannot start {shlex.join(arguments)}: {error}") from None
-
-    def _signal(self, number: int) -> None:
-        with suppress(ProcessLookupError, PermissionError):  # macOS answers the latter for a group of zombies
-            os.killpg(self._warden.pid, number)
 
     def _watch(self) -> None:
         status = self._process.wait()
@@ -102,10 +81,3 @@ class Command(Program):
         said = "\n  ".join(["Its output ends:", *lines]) if lines else "It printed nothing."
         advice = "" if status else " If it is meant to end, use subprocess.run with cluster.kubeconfig."
         self._backend.fail(ProgramEnded(f"{self.name} {how} before the test ended.{advice} {said}"))
-
-
-def _start_warden() -> subprocess.Popen[bytes]:
-    warden = subprocess.Popen(_WARDEN, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0)
-    if warden.stdout:
-        warden.stdout.readline()  # from here on it survives the group's SIGTERM
-    return warden

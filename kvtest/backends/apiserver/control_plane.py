@@ -11,7 +11,7 @@ from pathlib import Path
 from kvtest.backends.apiserver.binaries import Binaries
 from kvtest.backends.apiserver.etcd import Etcd
 from kvtest.backends.real.polling import poll
-from kvtest.backends.real.sandbox import Program, Sandbox, free_ports
+from kvtest.backends.real.sandbox import Daemon, Sandbox, free_ports
 from kvtest.cluster.faults import TEST
 from kvtest.fakes.transports.certificates import loopback_certificate
 from kvtest.runtime.http import HttpTransport
@@ -79,7 +79,7 @@ class ControlPlane:
     def close(self) -> None:
         self._cleanup.close()
 
-    def _run_etcd(self, peer_port: int) -> Program:
+    def _run_etcd(self, peer_port: int) -> Daemon:
         peer = f"http://127.0.0.1:{peer_port}"
         flags: dict[str, object] = {
             "data-dir": self._sandbox.folder / "etcd",
@@ -95,7 +95,7 @@ class ControlPlane:
         }
         return self._sandbox.run(self.binaries.folder / "etcd", flags)
 
-    def _run_apiserver(self) -> Program:
+    def _run_apiserver(self) -> Daemon:
         write = self._sandbox.write
         key = write("server.key", self.certificate.private_key_pem.bytes())
         tokens = "".join(f"{token},{user},{user},system:masters\n" for user, token in self._tokens.items())
@@ -135,7 +135,7 @@ class ControllerManager:
         self._sandbox = sandbox
         self._binaries = binaries
         self._kubeconfig = kubeconfig
-        self._program: Program | None = None
+        self._program: Daemon | None = None
         self._frozen_at: float | None = None
 
     def run(self) -> None:

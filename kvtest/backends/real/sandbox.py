@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import signal
 import socket
-import subprocess
-import sys
 import tempfile
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
+
+from kvtest.operators.process_group import ProcessGroup
 
 _LOG_TAIL = 1500
 
 
-class Program:
-    def __init__(self, command: list[str], log: Path, group: int) -> None:
+class Daemon:
+    """One running server, such as etcd."""
+
+    def __init__(self, command: list[str], log: Path, group: ProcessGroup) -> None:
         self._log = log
         with log.open("wb") as output:
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, cwd=log.parent, process_group=group
-            )
+            self._process = group.start(command, output, cwd=log.parent)
 
     def check_alive(self) -> None:
         if (code := self._process.poll()) is not None:
@@ -50,32 +49,19 @@ class Program:
 class Sandbox:
     def __init__(self) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="kvtest-"))
-        self._programs: list[Program] = []
-        self._warden = subprocess.Popen(
-            [sys.executable, "-I", "-S", Path(__file__).with_name("warden.py"), self.folder],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            process_group=0,
-        )
+        self._group = ProcessGroup(self.folder)
 
-    def run(self, program: Path, flags: dict[str, object]) -> Program:
+    def run(self, program: Path, flags: dict[str, object]) -> Daemon:
         command = [str(program), *(f"--{name}={value}" for name, value in flags.items())]
-        self._programs.append(Program(command, self.folder / f"{program.name}.log", self._warden.pid))
-        return self._programs[-1]
+        return Daemon(command, self.folder / f"{program.name}.log", self._group)
 
     def write(self, name: str, content: bytes) -> Path:
         (self.folder / name).write_bytes(content)
         return self.folder / name
 
     def close(self) -> None:
-        while self._programs:
-            self._programs.pop().kill()
+        self._group.close()
         shutil.rmtree(self.folder, ignore_errors=True)
-        if self._warden.returncode is None:
-            with suppress(ProcessLookupError):
-                os.killpg(self._warden.pid, signal.SIGKILL)
-            self._warden.communicate()
 
 
 def free_ports(count: int) -> list[int]:

@@ -1,7 +1,7 @@
 """A program that outlives its parent just long enough to clean up after it, however the parent ended.
 
-It leads the process group of the parent's servers. When its standard input closes, it kills that group and removes the
-folder that it was given.
+It leads the process group of the parent's programs. When its standard input closes, it kills that group and removes the
+folder that it was given, if any.
 """
 
 import os
@@ -9,12 +9,12 @@ import shutil
 import signal
 import sys
 import time
-from pathlib import Path
 
 
-def keep_watch(folder: Path) -> None:
+def keep_watch(folder: str) -> None:
     for interruption in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(interruption, signal.SIG_IGN)
+    os.close(sys.stdout.fileno())  # tells the parent that the group may now be signalled
     sys.stdin.buffer.read()
     group = os.getpid()
     if os.fork():
@@ -24,10 +24,10 @@ def keep_watch(folder: Path) -> None:
     os.killpg(group, signal.SIGKILL)
     for _ in range(50):  # a dying server may still write a file
         shutil.rmtree(folder, ignore_errors=True)
-        if not folder.exists():
+        if not os.path.exists(folder):
             return
         time.sleep(0.1)
 
 
 if __name__ == "__main__":
-    keep_watch(Path(sys.argv[1]))
+    keep_watch(sys.argv[1])
