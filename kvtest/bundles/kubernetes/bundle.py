@@ -1,42 +1,42 @@
-"""The bundle's nodes, actors and mishaps."""
+"""The `kubernetes` bundle, and what a test can do to its pods and nodes."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property, partial
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from functools import partial
+from typing import Any
 
 from kvtest.api.core import Node, Pod
-from kvtest.api.errors import UsageError
+from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.objects import Object
-from kvtest.bundles.base import Mishap
-from kvtest.bundles.kubernetes.factories import FACTORIES, ready_node
-from kvtest.bundles.kubernetes.node_verbs import NodeVerbs
+from kvtest.api.times import format_time
+from kvtest.bundles.base import Bundle, Mishap
+from kvtest.bundles.kubernetes.actors import Simulation
+from kvtest.bundles.kubernetes.choosing import Which, choose
+from kvtest.bundles.kubernetes.draining import Drain
+from kvtest.bundles.kubernetes.factories import CPU, FACTORIES, MEMORY, READY, ready_node
 from kvtest.cluster.cluster import Cluster
-from kvtest.fakes.actors.control_plane.abandoned_pods import AbandonedPods
-from kvtest.fakes.actors.control_plane.census import Census, DiscoveryCensus, StoreCensus
-from kvtest.fakes.actors.control_plane.disruption import DisruptionController
-from kvtest.fakes.actors.control_plane.garbage_collector import GarbageCollector
-from kvtest.fakes.actors.control_plane.namespaces import NamespaceController, ServiceAccountController
-from kvtest.fakes.actors.control_plane.node_lifecycle import NodeLifecycle
-from kvtest.fakes.actors.control_plane.scheduler import Scheduler
-from kvtest.fakes.actors.control_plane.volume_binder import VolumeBinder
-from kvtest.fakes.actors.control_plane.volume_provisioner import VolumeProvisioner
-from kvtest.fakes.actors.control_plane.workloads.daemon_set import DaemonSetController
-from kvtest.fakes.actors.control_plane.workloads.deployment import DeploymentController
-from kvtest.fakes.actors.control_plane.workloads.job import JobController
-from kvtest.fakes.actors.control_plane.workloads.job_cleaner import JobCleaner
-from kvtest.fakes.actors.control_plane.workloads.replica_set import ReplicaSetController
-from kvtest.fakes.actors.control_plane.workloads.stateful_set import StatefulSetController
-from kvtest.fakes.actors.node.heartbeat import Heartbeat
-from kvtest.fakes.actors.node.kubelet import Kubelet
-from kvtest.fakes.apiserver import ApiServer
+from kvtest.fakes.actors.control_plane.abandoned_pods import force_delete
+from kvtest.fakes.actors.control_plane.scheduler import Unschedulable
+from kvtest.fakes.actors.fates import Fate
+from kvtest.fakes.actors.node import effects
+from kvtest.fakes.actors.node.effects import Dead
+from kvtest.fakes.actors.node.machines import Machines
 from kvtest.runtime.controller import Actor
 
-_on_nodes = partial(Actor, process="simulation", role="node")
-_in_control_plane = partial(Actor, process="simulation", role="control-plane")
+_SILENT = {"status": "Unknown", "reason": "NodeStatusUnknown", "message": "Kubelet stopped posting node status."}
 
 
-class Kubernetes(NodeVerbs):
+class Kubernetes(Bundle):
+    """Each verb for pods returns a `Fate`, which holds for present and future pods until it is released.
+
+    `pods` is a pod, a direct or indirect owner, a label selector or a predicate. Without it, all pods are meant.
+    `node` is a Node or its name.
+    """
+
     name = "kubernetes"
     factories = FACTORIES
 
@@ -45,37 +45,19 @@ class Kubernetes(NodeVerbs):
         if not isinstance(nodes, int) or nodes < 0:
             raise UsageError(f"`nodes` is how many nodes to start with, so it cannot be {nodes!r}")
         self._first_nodes = nodes
+        self.machines = Machines(lambda: cluster.clock.now().timestamp())
+        """For bundles that simulate more of a node."""
+        self._simulation = Simulation(cluster, self.machines)
+        self._client = cluster.client
+        self._drains: dict[str, list[Drain]] = {}
+        self._deaths: dict[str, Fate[Any]] = {}
 
     def objects(self) -> Sequence[Object]:
         count = self._first_nodes if self.cluster.offers("simulated-nodes") else 0
         return [ready_node(f"node{number:02}", number) for number in range(1, count + 1)]
 
     def actors(self) -> Sequence[Actor]:
-        virtual_time, machines = self.cluster.offers("virtual-clock"), self.machines
-        logs = self._fake_server.logs if self._fake_server else None
-        kubelet = partial(Kubelet, machines=machines, job_seconds=10 if virtual_time else 1, logs=logs)
-        provisioner = partial(VolumeProvisioner, every_class=self.cluster.offers("own-controllers"))
-        minor = int(self.cluster.k8s.split(".")[1])
-        return [
-            _on_nodes("node-lifecycle", NodeLifecycle),
-            *([] if virtual_time else [_on_nodes("node-heartbeat", partial(Heartbeat, machines=machines))]),
-            _on_nodes("scheduler", partial(Scheduler, fates=machines.fates)),
-            _on_nodes("kubelet", kubelet),
-            # With its node lifecycle controller off, as ours is, kube-controller-manager 1.29 evicts for no taint.
-            _on_nodes("abandoned-pods", partial(AbandonedPods, own_cluster=self.cluster.offers("own-controllers"))),
-            _on_nodes("volume-provisioner", provisioner),
-            _in_control_plane("volume-binder", VolumeBinder),
-            _in_control_plane("garbage-collector", lambda context: GarbageCollector(context, self._census)),
-            _in_control_plane("namespace-controller", NamespaceController),
-            _in_control_plane("service-account-controller", ServiceAccountController),
-            _in_control_plane("disruption-controller", DisruptionController),
-            _in_control_plane("deployment-controller", DeploymentController),
-            _in_control_plane("replica-set-controller", ReplicaSetController),
-            _in_control_plane("stateful-set-controller", StatefulSetController),
-            _in_control_plane("daemon-set-controller", DaemonSetController),
-            _in_control_plane("job-controller", partial(JobController, shows_verdicts=minor >= 31)),
-            _in_control_plane("job-cleaner", JobCleaner),
-        ]
+        return self._simulation.actors()
 
     def mishaps(self) -> Sequence[Mishap]:
         def is_running(pod: Pod) -> bool:
@@ -98,11 +80,140 @@ class Kubernetes(NodeVerbs):
             Mishap("node-death", Node, self.kill_node, lambda node: node.status.is_true("Ready"), undo=revive),
         ]
 
-    @cached_property
-    def _fake_server(self) -> ApiServer | None:
-        """For the two things that its API does not offer: a pod's log to write to, and a census of kinds."""
-        return self.cluster._backend.loop.server if self.cluster.offers("fake-server") else None
+    # Pods
 
-    @cached_property
-    def _census(self) -> Census:
-        return StoreCensus(self._fake_server) if self._fake_server else DiscoveryCensus()
+    def keep_unschedulable(self, pods: Which = None) -> Fate[Any]:
+        """No node fits."""
+        return self.decree(Unschedulable(), Pod, pods)
+
+    def keep_pending(self, pods: Which = None, *, reason: str = "ImagePullBackOff") -> Fate[Any]:
+        """They get a node, but their containers do not start."""
+        return self.decree(effects.Pending(reason), Pod, pods)
+
+    def keep_unready(self, pods: Which = None, *, container: str = "") -> Fate[Any]:
+        """They run, but fail their readiness probes."""
+        return self.decree(effects.Unready(container), Pod, pods)
+
+    def keep_running(self, pods: Which = None, *, container: str = "") -> Fate[Any]:
+        """What would end by itself does not: a Job's pod, or the init container that is named."""
+        return self.decree(effects.Exit(0, math.inf, container), Pod, pods)
+
+    def keep_terminating(self, pods: Which = None) -> Fate[Any]:
+        """Once deleted, they stay, even past their grace period."""
+        return self.decree(effects.Terminating(), Pod, pods)
+
+    def hide_container_statuses(self, pods: Which = None) -> Fate[Any]:
+        """They are `Running` with no container statuses."""
+        return self.decree(effects.NoContainerStatuses(), Pod, pods)
+
+    def finish(self, pods: Which = None, *, after: float | timedelta = 0, container: str = "") -> Fate[Any]:
+        """Their containers exit with 0, once they have run for `after` more seconds."""
+        return self.decree(effects.Exit(0, _seconds(after), container), Pod, pods)
+
+    def fail(
+        self,
+        pods: Which = None,
+        *,
+        after: float | timedelta = 0,
+        exit_code: int = 1,
+        message: str = "",
+        container: str = "",
+    ) -> Fate[Any]:
+        """Their containers fail each time that they run: `Failed` or `CrashLoopBackOff`, by the restart policy."""
+        if not 1 <= exit_code <= 255:
+            raise UsageError(f"a failure's exit code is from 1 to 255, not {exit_code}; finish() exits with 0")
+        return self.decree(effects.Exit(exit_code, _seconds(after), container, message), Pod, pods)
+
+    def crash(self, pods: Which = None, *, container: str = "") -> Fate[Any]:
+        """Their containers are killed, once. The restart policy decides what follows."""
+        return self.decree(effects.Exit(effects.KILLED, container=container, once=True), Pod, pods)
+
+    def log(self, pods: Which, line: str, *, container: str = "") -> Fate[Any]:
+        """Each writes this to its log once, as soon as it runs. By default it is the first container that does."""
+        self.cluster.need("fake-server")
+        return self.decree(effects.LogLine(line, container), Pod, pods)
+
+    def decree(self, effect: object, kind: type[Object], which: Which) -> Fate[Any]:
+        """For bundles, whose own actors look their effects up in `machines.fates`."""
+        self.cluster.need("simulated-nodes")
+        return self.machines.fates.decree(effect, choose(self.cluster, kind, which))
+
+    # Nodes
+
+    @property
+    def nodes(self) -> list[str]:
+        return [node.name for node in self._client.list(Node)]
+
+    def add_node(
+        self, name: str = "", *, labels: Mapping[str, str] | None = None, cpu: str = CPU, memory: str = MEMORY
+    ) -> Node:
+        """Returns once it takes pods."""
+        self.cluster.need("simulated-nodes", "whole-cluster")
+        taken = set(self.nodes)
+        number = next(number for number in itertools.count(len(taken) + 1) if f"node{number:02}" not in taken)
+        node = ready_node(name or f"node{number:02}", number, cpu=cpu, memory=memory)
+        node.labels.update(labels or {})
+        self._client.create(node)
+        self.cluster.settle()
+        return self._client.get(Node, node.name).copy()
+
+    def cordon(self, node: Node | str) -> None:
+        self._client.patch(self._existing(node), {"spec": {"unschedulable": True}})
+
+    def uncordon(self, node: Node | str) -> None:
+        """Also cancels its drain."""
+        node = self._existing(node)
+        for drain in self._drains.get(node.name, ()):
+            drain.cancel()
+        self._client.patch(node, {"spec": {"unschedulable": None}})
+
+    def drain(self, node: Node | str, *, wait: bool = True, timeout: float | None = None) -> Drain:
+        """Cordons the node and evicts its pods, all but DaemonSets', trying again every 5 s where that is refused."""
+        __tracebackhide__ = True
+        node = self._existing(node)
+        self.cordon(node)
+        earlier = self._drains.setdefault(node.name, [])
+        for drain in earlier:
+            drain.cancel()
+        actor = f"drain-{node.name}" + (f"-{len(earlier) + 1}" if earlier else "")
+        drain = Drain(self.cluster, self._client, node.name, actor)
+        earlier.append(drain)
+        if wait:
+            drain.wait(timeout=timeout)
+        return drain
+
+    def kill_node(self, node: Node | str, *, delete_pods: bool = True) -> None:
+        """It falls silent and unreachable. Its pods are force-deleted, or else stay as they were last reported."""
+        node = self._existing(node)
+        if node.name not in self._deaths:
+            self._deaths[node.name] = self.decree(Dead(), Node, node)
+        self._report_readiness(node, _SILENT)
+        for pod in self._client.list(Pod, fields=f"spec.nodeName={node.name}") if delete_pods else ():
+            force_delete(self._client, pod)
+
+    def revive_node(self, node: Node | str) -> None:
+        node = self._existing(node)
+        if node.name not in self._deaths:
+            raise UsageError(f"{node.name} cannot be revived, since kill_node has not been called on it")
+        self._deaths.pop(node.name).release()
+        self._report_readiness(node, READY)
+
+    def _report_readiness(self, node: Node, readiness: Mapping[str, str]) -> None:
+        now = format_time(self.cluster.clock.now().timestamp())
+        conditions = [{"type": "Ready", **readiness, "lastTransitionTime": now}]
+        self._client.patch(node, {"status": {"conditions": conditions}}, subresource="status", strategic=True)
+
+    def _existing(self, node: Node | str) -> Node:
+        self.cluster.need("whole-cluster")
+        name = node if isinstance(node, str) else node.name
+        if found := name and self._client.find(Node, name):
+            return found
+        hint = did_you_mean(name, self.nodes) or f" There are: {', '.join(self.nodes) or 'none'}."
+        raise UsageError(f"there is no node {name!r}.{hint}")
+
+
+def _seconds(after: float | timedelta) -> float:
+    seconds = after.total_seconds() if isinstance(after, timedelta) else after
+    if not seconds >= 0:
+        raise UsageError(f"`after` is a number of seconds from now on, so it cannot be {after!r}")
+    return seconds

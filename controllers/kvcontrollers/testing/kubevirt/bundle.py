@@ -3,25 +3,54 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from kvcontrollers.actors import LAUNCHER_IMAGE
+from kvcontrollers.actors import LAUNCHER_IMAGE, Settings
 from kvcontrollers.testing.kubevirt.admission.evictions import EvictionAdmission
 from kvcontrollers.testing.kubevirt.admission.vmis import NAMESPACE, Admission
 from kvcontrollers.testing.kubevirt.admission.vms import vm_webhooks
+from kvcontrollers.testing.kubevirt.arguments import (
+    EVICTION_STRATEGIES,
+    UPDATE_METHODS,
+    batch_duration,
+    one_of,
+    release_of,
+)
 from kvcontrollers.testing.kubevirt.crds import kubevirt_crds
 from kvcontrollers.testing.kubevirt.factories import migration, vm, vmi
-from kvcontrollers.testing.kubevirt.invariants.at_rest import RestRules
-from kvcontrollers.testing.kubevirt.invariants.guests import WriteRules
-from kvcontrollers.testing.kubevirt.invariants.lookups import vmi_name
-from kvcontrollers.testing.kubevirt.invariants.upkeep import UpkeepRestRules
+from kvcontrollers.testing.kubevirt.invariants.all import kubevirt_invariants
 from kvcontrollers.testing.kubevirt.styles import STYLES
-from kvcontrollers.testing.kubevirt.upkeep import OPERATOR, KubeVirtUpkeep
-from kvcontrollers.testing.kubevirt.virt_handler.effects import Hold, Lingering
+from kvcontrollers.testing.kubevirt.virt_handler import effects
+from kvcontrollers.testing.kubevirt.virt_handler.actors import node_actors
+from kvcontrollers.testing.kubevirt.virt_handler.effects import Step
+from kvcontrollers.testing.kubevirt.virt_handler.guest import Guest
+from kvcontrollers.testing.kubevirt.virt_operator import OPERATOR, VirtOperator
 from kvcontrollers.testing.roles import shipped_roles
-from kvtest.api.core import Namespace
-from kvtest.api.kubevirt import KubeVirt, KubeVirtStatus
-from kvtest.fakes.actors.node.effects import NoContainerStatuses, Pending, StaleRunning, Terminating
+from kvcontrollers.updater.standing import CPU_CHANGE, MEMORY_CHANGE
+from kvtest.api.core import Namespace, Pod
+from kvtest.api.errors import UsageError, did_you_mean
+from kvtest.api.kubevirt import (
+    COMPUTE_CONTAINER,
+    LAUNCHER,
+    KubeVirt,
+    KubeVirtSpec,
+    KubeVirtStatus,
+    Label,
+    Migration,
+    VirtualMachine,
+    Vmi,
+    VmiPhase,
+)
+from kvtest.api.objects import oldest_first
+from kvtest.api.times import format_time
+from kvtest.bundles.base import Bundle, Mishap
+from kvtest.bundles.kubernetes import Kubernetes
+from kvtest.bundles.kubernetes.choosing import Which
+from kvtest.cluster.needs import Lacking
+from kvtest.fakes.actors.fates import Fate
+from kvtest.fakes.actors.node.effects import StaleRunning
+from kvtest.runtime import Actor, Client, Condition
 
 if TYPE_CHECKING:
     from kvtest import Cluster, Invariant, Webhook
@@ -29,25 +58,29 @@ if TYPE_CHECKING:
     from kvtest.runtime import Client, Object
 
 _FIRST_DEPLOYMENT = "initial"
-_HOLDS: Mapping[str, tuple[type, ...]] = {
-    "VirtualMachineInstance": (Hold, Lingering),
-    "Pod": (NoContainerStatuses, Pending, StaleRunning, Terminating),
-}
-"""The fates that keep an object of each kind from coming to rest."""
+_HOT_PLUGS = {"cpu": CPU_CHANGE, "memory": MEMORY_CHANGE}
 
 
-class KubeVirtBundle(KubeVirtUpkeep):
+class KubeVirtBundle(Bundle):
     """`admission_refusals=False` lets through what virt-api would refuse or undo, and `admission_defaults=False`
     stores objects just as they are sent. Both serve to reach the branches of a controller that admission shields.
+
+    Each verb for guests returns a `Fate`, which holds for present and future guests until it is released. `vmis` is a
+    VMI, its VirtualMachine, a label selector or a predicate. Without it, all guests are meant. The verbs for launcher
+    pods as pods are those of `cluster.kubernetes`.
     """
 
     name = "kubevirt"
+    requires = ("kubernetes",)
     styles = STYLES
     factories: ClassVar[Mapping[str, Callable[..., Object]]] = {
         "vmi": vmi,
         "vm": vm,
         "migration": migration,
     }
+
+    TARGET_PODS = Label.MIGRATION_UID
+    """A label selector for the target pods of all migrations."""
 
     def __init__(
         self,
@@ -57,7 +90,8 @@ class KubeVirtBundle(KubeVirtUpkeep):
         admission_refusals: bool = True,
         admission_defaults: bool = True,
     ) -> None:
-        super().__init__(cluster, launcher_image)
+        super().__init__(cluster)
+        self._operator = VirtOperator(cluster, launcher_image)
         self._refusals = admission_refusals
         self._defaults = admission_defaults
 
@@ -83,30 +117,206 @@ class KubeVirtBundle(KubeVirtUpkeep):
     def webhooks(self, client: Client) -> Sequence[Webhook]:
         components = {client.caller.username, OPERATOR, *(actor.caller().username for actor in self.actors())}
         return [
-            *Admission(client, self._now, components, defaults=self._defaults, refusals=self._refusals).webhooks(),
+            *Admission(
+                client, self._operator.now, components, defaults=self._defaults, refusals=self._refusals
+            ).webhooks(),
             *EvictionAdmission(client, marks=self._defaults, refusals=self._refusals).webhooks(),
             *(vm_webhooks() if self._refusals else ()),
         ]
+
+    def actors(self) -> Sequence[Actor]:
+        return [*node_actors(self.cluster, self.is_deployed), *self._operator.controllers()]
 
     def invariants(self) -> Sequence[Invariant]:
         """They rely on admission, and on seeing the cluster just as a write left it, which only the fake allows."""
         if not (self._defaults and self._refusals and self.cluster.offers("fake-server")):
             return ()
-        rules = WriteRules({f"{self.name}-admission", OPERATOR, *(actor.name for actor in self.actors())})
+        components = {f"{self.name}-admission", OPERATOR, *(actor.name for actor in self.actors())}
+        return kubevirt_invariants(self._operator, self._kubernetes.machines.fates, components)
 
-        def is_excused(obj: Object) -> bool:
-            return (obj.namespace, vmi_name(obj)) in rules.forged or self._is_held_up(obj)
+    def mishaps(self) -> Sequence[Mishap]:
+        def is_running(vmi: Vmi) -> bool:
+            return vmi.status.phase == VmiPhase.RUNNING
 
-        def image() -> str:
-            return self.settings.launcher_image
+        def is_migrating(vmi: Vmi) -> bool:
+            return is_running(vmi) and Label.MIGRATION_TARGET_NODE in vmi.labels
+
+        def is_launcher(pod: Pod) -> bool:
+            return pod.labels.get(Label.APP) == LAUNCHER and pod.status.phase == "Running"
 
         return [
-            *rules.invariants(),
-            self._batches.invariant(),
-            *RestRules(image, is_excused).invariants(),
-            *UpkeepRestRules(image, lambda: self.outdated_gauge, self._now, is_excused).invariants(),
+            Mishap("launcher-crash", Pod, self._kubernetes.crash, is_launcher),
+            Mishap("compute-crash", Pod, self.crash_compute, is_launcher),
+            Mishap("guest-crash", Vmi, self.crash_guest, is_running),
+            Mishap("guest-shutdown", Vmi, self.shut_down_guest, is_running),
+            Mishap("ignored-shutdown", Vmi, self.ignore_shutdown, is_running),
+            Mishap("failed-transfer", Vmi, partial(self.fail_transfer, times=1), is_migrating),
+            Mishap("endless-transfer", Vmi, self.hold_transfer, is_migrating),
+            Mishap("lingering-launcher", Vmi, self.linger, is_migrating),
+            Mishap("failed-memory-hotplug", Vmi, self.fail_memory_hotplug, is_migrating),
         ]
 
-    def _is_held_up(self, obj: Object) -> bool:
-        holds = _HOLDS.get(obj.kind, ())
-        return any(self._kubernetes.machines.fates.find(effect, obj) for effect in holds)
+    # What an administrator sees and does
+
+    @property
+    def installation(self) -> KubeVirt:
+        """The KubeVirt object as it is now."""
+        return self._operator.installation
+
+    @property
+    def settings(self) -> Settings:
+        """Those with which the controllers start."""
+        return self._operator.settings
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        self._operator.settings = settings
+
+    @property
+    def outdated_gauge(self) -> int | None:
+        """The metric `kubevirt_vmi_number_of_outdated`, once the updater has set it."""
+        return self._operator.outdated_gauge
+
+    @outdated_gauge.setter
+    def outdated_gauge(self, count: int | None) -> None:
+        self._operator.outdated_gauge = count
+
+    def configure(
+        self,
+        *,
+        update_methods: Sequence[str] | None = None,
+        batch_size: int | None = None,
+        batch_interval: str | None = None,
+        eviction_strategy: str | None = None,
+        migrations_per_cluster: int | None = None,
+        migrations_per_node: int | None = None,
+    ) -> KubeVirt:
+        """Sets these fields of the KubeVirt object, and leaves the others. `batch_interval` is like `"1m30s"`."""
+        self.cluster.need("whole-cluster")
+        spec = KubeVirtSpec()
+        updates, limits = spec.workload_update_strategy, spec.configuration.migrations
+        updates.batch_eviction_size = batch_size
+        if update_methods is not None:
+            methods = [update_methods] if isinstance(update_methods, str) else update_methods
+            chosen = [one_of(UPDATE_METHODS, method, "update method") for method in methods]
+            spec.raw.setdefault("workloadUpdateStrategy", {})["workloadUpdateMethods"] = chosen
+        if batch_interval is not None:
+            updates.batch_eviction_interval = batch_duration(batch_interval)
+        limits.parallel_migrations_per_cluster = migrations_per_cluster
+        limits.parallel_outbound_migrations_per_node = migrations_per_node
+        if eviction_strategy is not None:
+            spec.configuration.eviction_strategy = one_of(EVICTION_STRATEGIES, eviction_strategy, "eviction strategy")
+        return self.cluster.client.patch(self.installation, {"spec": spec.raw}).copy()
+
+    def upgrade(self, launcher_image: str = "", *, wait: bool = True, timeout: float | None = None) -> str:
+        """Rolls out controllers that use a new launcher image, by default a made-up one, and returns that image.
+
+        If update methods are configured, it waits until every guest has been moved or stopped and none is counted.
+        """
+        __tracebackhide__ = True
+        image = self._operator.roll_out(launcher_image)
+        if wait and self.installation.spec.workload_update_strategy.workload_update_methods:
+            self.wait_for_updates(timeout=timeout)
+        return image
+
+    def wait_for_updates(self, *, timeout: float | None = None) -> None:
+        """Until each present guest has the present launcher or has ended, and the count is zero."""
+        __tracebackhide__ = True
+        self._operator.wait_for_updates(timeout)
+
+    def hot_plug(self, vmi: Vmi | VirtualMachine, resource: Literal["cpu", "memory"] = "cpu") -> Vmi:
+        """Gives a running guest the condition with which KubeVirt asks for a larger launcher. Its spec stays."""
+        change = Condition({"lastProbeTime": None}, type=_HOT_PLUGS[one_of(list(_HOT_PLUGS), resource, "resource")])
+        change.status, change.last_transition_time = "True", format_time(self._operator.now())
+        return self._operator.replace_conditions(vmi, [change.type], [change])
+
+    def withdraw_hot_plug(self, vmi: Vmi | VirtualMachine) -> Vmi:
+        """Takes back the changes that are pending."""
+        return self._operator.replace_conditions(vmi, list(_HOT_PLUGS.values()), [])
+
+    def change_eviction_strategy(self, vmi: Vmi | VirtualMachine, strategy: str) -> Vmi:
+        """Edits the spec of a VMI, which admission lets only KubeVirt itself do."""
+        change = {"spec": {"evictionStrategy": one_of(EVICTION_STRATEGIES, strategy, "eviction strategy")}}
+        return self._operator.patch_guest(vmi, change)
+
+    def need_version_before(self, version: str, reason: str) -> None:
+        """Skips the test where the cluster runs KubeVirt's own controllers, at this version (`"1.6"`) or later."""
+        if self.cluster.offers("own-controllers"):
+            return
+        found = self.installation.status.raw.get("observedKubeVirtVersion") or "of an unknown version"
+        if not (release := release_of(found)) or release >= release_of(version):
+            raise Lacking(f"needs KubeVirt before v{version}, since {reason}; the cluster has KubeVirt {found}")
+
+    # Guests and their launchers
+
+    def launcher_pod(self, vmi: Vmi) -> Pod:
+        """The pod on the VMI's present node. Waits until the VMI has one."""
+        __tracebackhide__ = True
+        vmi = self.cluster.wait_for(vmi, lambda vmi: vmi.status.node_name)
+        pods = self.cluster.list(Pod, f"{Label.CREATED_BY}={vmi.uid}", namespace=vmi.namespace)
+        launcher = Guest(vmi, pods, 0).launcher
+        if launcher is None:
+            raise AssertionError(f"{vmi} has no launcher pod on {vmi.status.node_name}")
+        return launcher
+
+    def target_pod(self, migration: Migration) -> Pod:
+        """The migration's target. Waits until it has one."""
+        __tracebackhide__ = True
+
+        def target_pods() -> list[Pod]:
+            return self.cluster.list(Pod, f"{Label.MIGRATION_UID}={migration.uid}", namespace=migration.namespace)
+
+        return oldest_first(self.cluster.wait_until(target_pods))[0]
+
+    def hold_handler(self, vmis: Which = None, *, before: str) -> Fate[Any]:
+        """virt-handler stalls before that step. The fate's `reached` tells when it has got there."""
+        steps = [step.value for step in Step]
+        if before not in steps:
+            hint = did_you_mean(before, steps) or f" There are: {', '.join(steps)}."
+            raise UsageError(f"virt-handler has no step {before!r}.{hint}")
+        return self._decree(effects.Hold(Step(before)), vmis)
+
+    def hold_transfer(self, vmis: Which = None) -> Fate[Any]:
+        """Their migrations reach `Running` and stay there. They can still fail or be aborted."""
+        return self.hold_handler(vmis, before=Step.FINISH_TRANSFER)
+
+    def fail_transfer(
+        self, vmis: Which = None, *, reason: str = "Live migration failed", times: int | None = None
+    ) -> Fate[Any]:
+        """Their migrations fail once started: all of them, or the first `times`. The guest stays on its source."""
+        return self._decree(effects.FailedTransfer(reason, times), vmis)
+
+    def fail_memory_hotplug(self, vmis: Which = None) -> Fate[Any]:
+        """A migration turns `HotMemoryChange` to `False` instead of removing it."""
+        return self._decree(effects.FailedMemoryHotplug(), vmis)
+
+    def crash_guest(self, vmis: Which = None) -> Fate[Any]:
+        """They end as `Failed`, as soon as they run."""
+        return self._decree(effects.GuestStop(crashes=True), vmis)
+
+    def shut_down_guest(self, vmis: Which = None) -> Fate[Any]:
+        """They power off from inside and end as `Succeeded`, as soon as they run."""
+        return self._decree(effects.GuestStop(crashes=False), vmis)
+
+    def ignore_shutdown(self, vmis: Which = None) -> Fate[Any]:
+        """When deleted or evicted they run on until their grace period ends, and end as `Failed`."""
+        return self._decree(effects.IgnoredShutdown(), vmis)
+
+    def linger(self, vmis: Which = None) -> Fate[Any]:
+        """Their launchers run on without a guest: the source after a migration, the target after a failed one."""
+        return self._decree(effects.Lingering(), vmis)
+
+    def crash_compute(self, pods: Which = None) -> Fate[Any]:
+        """The `compute` container of these launcher pods is killed, and until release they still say `Running`."""
+        stale_phase = self._kubernetes.decree(StaleRunning(), Pod, pods)
+        return stale_phase.along_with(self._kubernetes.crash(pods, container=COMPUTE_CONTAINER))
+
+    @property
+    def _kubernetes(self) -> Kubernetes:
+        bundle: Kubernetes = self.cluster.kubernetes
+        return bundle
+
+    def _decree(self, effect: object, vmis: Which) -> Fate[Any]:
+        if isinstance(vmis, Migration):
+            vmis = Vmi(metadata={"name": vmis.spec.vmi_name, "namespace": vmis.namespace})
+        return self._kubernetes.decree(effect, Vmi, vmis)

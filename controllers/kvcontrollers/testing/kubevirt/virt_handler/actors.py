@@ -1,0 +1,39 @@
+"""KubeVirt's half of the simulated nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from kvcontrollers.testing.kubevirt.virt_handler.handler import VirtHandler
+from kvcontrollers.testing.kubevirt.virt_handler.labeller import NodeLabeller
+from kvtest import Cluster
+from kvtest.api.kubevirt import (
+    KubeVirt,
+)
+from kvtest.runtime import Actor, Client, Context
+
+_ADMINS = ("system:masters",)
+"""The simulated virt-handler has whatever rights it needs, whichever account it calls under."""
+
+
+def node_actors(cluster: Cluster, is_deployed: Callable[[Client], bool]) -> list[Actor]:
+    transfer_seconds = 3 if cluster.offers("virtual-clock") else 0.3
+    foreign = not cluster.offers("own-controllers")
+    user = _borrowed_account(cluster.client) if foreign and is_deployed(cluster.client) else ""
+
+    def handler(context: Context) -> VirtHandler:
+        return VirtHandler(context, cluster.kubernetes.machines, transfer_seconds=transfer_seconds)
+
+    return [
+        Actor("node-labeller", partial(NodeLabeller, hardware=foreign), "simulation", "node"),
+        Actor("virt-handler", handler, "simulation", "node", user=user, groups=_ADMINS),
+    ]
+
+
+def _borrowed_account(client: Client) -> str:
+    """KubeVirt's own virt-api silently discards a VMI's status, unless one of its service accounts wrote it.
+
+    It ties virt-handler's account to the node in the token, and ours plays all nodes, so it borrows another.
+    """
+    return f"system:serviceaccount:{client.list(KubeVirt)[0].namespace}:kubevirt-controller"

@@ -1,0 +1,73 @@
+"""The bundle's simulated nodes and control plane."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+
+from kvtest.cluster.cluster import Cluster
+from kvtest.fakes.actors.control_plane.abandoned_pods import AbandonedPods
+from kvtest.fakes.actors.control_plane.census import Census, DiscoveryCensus, StoreCensus
+from kvtest.fakes.actors.control_plane.disruption import DisruptionController
+from kvtest.fakes.actors.control_plane.garbage_collector import GarbageCollector
+from kvtest.fakes.actors.control_plane.namespaces import NamespaceController, ServiceAccountController
+from kvtest.fakes.actors.control_plane.node_lifecycle import NodeLifecycle
+from kvtest.fakes.actors.control_plane.scheduler import Scheduler
+from kvtest.fakes.actors.control_plane.volume_binder import VolumeBinder
+from kvtest.fakes.actors.control_plane.volume_provisioner import VolumeProvisioner
+from kvtest.fakes.actors.control_plane.workloads.daemon_set import DaemonSetController
+from kvtest.fakes.actors.control_plane.workloads.deployment import DeploymentController
+from kvtest.fakes.actors.control_plane.workloads.job import JobController
+from kvtest.fakes.actors.control_plane.workloads.job_cleaner import JobCleaner
+from kvtest.fakes.actors.control_plane.workloads.replica_set import ReplicaSetController
+from kvtest.fakes.actors.control_plane.workloads.stateful_set import StatefulSetController
+from kvtest.fakes.actors.node.heartbeat import Heartbeat
+from kvtest.fakes.actors.node.kubelet import Kubelet
+from kvtest.fakes.actors.node.machines import Machines
+from kvtest.fakes.apiserver import ApiServer
+from kvtest.runtime.controller import Actor
+
+_on_nodes = partial(Actor, process="simulation", role="node")
+_in_control_plane = partial(Actor, process="simulation", role="control-plane")
+
+
+class Simulation:
+    def __init__(self, cluster: Cluster, machines: Machines) -> None:
+        self._cluster = cluster
+        self._machines = machines
+
+    def actors(self) -> Sequence[Actor]:
+        virtual_time, machines = self._cluster.offers("virtual-clock"), self._machines
+        logs = self._fake_server.logs if self._fake_server else None
+        kubelet = partial(Kubelet, machines=machines, job_seconds=10 if virtual_time else 1, logs=logs)
+        provisioner = partial(VolumeProvisioner, every_class=self._cluster.offers("own-controllers"))
+        minor = int(self._cluster.k8s.split(".")[1])
+        return [
+            _on_nodes("node-lifecycle", NodeLifecycle),
+            *([] if virtual_time else [_on_nodes("node-heartbeat", partial(Heartbeat, machines=machines))]),
+            _on_nodes("scheduler", partial(Scheduler, fates=machines.fates)),
+            _on_nodes("kubelet", kubelet),
+            # With its node lifecycle controller off, as ours is, kube-controller-manager 1.29 evicts for no taint.
+            _on_nodes("abandoned-pods", partial(AbandonedPods, own_cluster=self._cluster.offers("own-controllers"))),
+            _on_nodes("volume-provisioner", provisioner),
+            _in_control_plane("volume-binder", VolumeBinder),
+            _in_control_plane("garbage-collector", lambda context: GarbageCollector(context, self._census)),
+            _in_control_plane("namespace-controller", NamespaceController),
+            _in_control_plane("service-account-controller", ServiceAccountController),
+            _in_control_plane("disruption-controller", DisruptionController),
+            _in_control_plane("deployment-controller", DeploymentController),
+            _in_control_plane("replica-set-controller", ReplicaSetController),
+            _in_control_plane("stateful-set-controller", StatefulSetController),
+            _in_control_plane("daemon-set-controller", DaemonSetController),
+            _in_control_plane("job-controller", partial(JobController, shows_verdicts=minor >= 31)),
+            _in_control_plane("job-cleaner", JobCleaner),
+        ]
+
+    @cached_property
+    def _fake_server(self) -> ApiServer | None:
+        """For the two things that its API does not offer: a pod's log to write to, and a census of kinds."""
+        return self._cluster._backend.loop.server if self._cluster.offers("fake-server") else None
+
+    @cached_property
+    def _census(self) -> Census:
+        return StoreCensus(self._fake_server) if self._fake_server else DiscoveryCensus()
