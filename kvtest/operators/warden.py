@@ -9,9 +9,10 @@ import shutil
 import signal
 import sys
 import time
+from pathlib import Path
 
 
-def keep_watch(folder: str) -> None:
+def keep_watch(folder: Path | None) -> None:
     for interruption in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(interruption, signal.SIG_IGN)
     os.close(sys.stdout.fileno())  # tells the parent that the group may now be signalled
@@ -22,12 +23,14 @@ def keep_watch(folder: str) -> None:
         return
     os.setsid()  # out of the group that is about to die
     os.killpg(group, signal.SIGKILL)
+    if folder is None:
+        return
     for _ in range(50):  # a dying server may still write a file
         shutil.rmtree(folder, ignore_errors=True)
-        if not os.path.exists(folder):
+        if not folder.exists():
             return
         time.sleep(0.1)
 
 
 if __name__ == "__main__":
-    keep_watch(sys.argv[1])
+    keep_watch(Path(sys.argv[1]) if sys.argv[1] else None)

@@ -11,8 +11,8 @@ WITH_A_CHILD = ["sh", "-c", "sleep 600 & echo started; wait"]
 
 def test_closing_kills_children_too():
     reading, writing = os.pipe()
-    with open(reading, "rb") as output:
-        with closing(ProcessGroup()) as group, open(writing, "wb") as sink:
+    with os.fdopen(reading, "rb") as output:
+        with closing(ProcessGroup()) as group, os.fdopen(writing, "wb") as sink:
             member = group.start(WITH_A_CHILD, sink)
             assert output.readline() == b"started\n"
         assert output.read() == b""  # nobody holds the pipe any more

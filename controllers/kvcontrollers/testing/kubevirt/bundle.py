@@ -55,7 +55,7 @@ from kvtest.runtime import Actor, Client, Condition
 if TYPE_CHECKING:
     from kvtest import Cluster, Invariant, Webhook
     from kvtest.api.frozen import Json
-    from kvtest.runtime import Client, Object
+    from kvtest.runtime import Object
 
 _FIRST_DEPLOYMENT = "initial"
 _HOT_PLUGS = {"cpu": CPU_CHANGE, "memory": MEMORY_CHANGE}
