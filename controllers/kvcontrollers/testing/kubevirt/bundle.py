@@ -20,6 +20,7 @@ from kvcontrollers.testing.kubevirt.arguments import (
 from kvcontrollers.testing.kubevirt.crds import kubevirt_crds
 from kvcontrollers.testing.kubevirt.factories import migration, vm, vmi
 from kvcontrollers.testing.kubevirt.invariants.all import kubevirt_invariants
+from kvcontrollers.testing.kubevirt.invariants.upkeep import BatchRule
 from kvcontrollers.testing.kubevirt.styles import STYLES
 from kvcontrollers.testing.kubevirt.virt_handler import effects
 from kvcontrollers.testing.kubevirt.virt_handler.actors import node_actors
@@ -91,7 +92,8 @@ class KubeVirtBundle(Bundle):
         admission_defaults: bool = True,
     ) -> None:
         super().__init__(cluster)
-        self._operator = VirtOperator(cluster, launcher_image)
+        self._batches = BatchRule(self._now)
+        self._operator = VirtOperator(cluster, launcher_image, self._batches.follow)
         self._refusals = admission_refusals
         self._defaults = admission_defaults
 
@@ -117,9 +119,7 @@ class KubeVirtBundle(Bundle):
     def webhooks(self, client: Client) -> Sequence[Webhook]:
         components = {client.caller.username, OPERATOR, *(actor.caller().username for actor in self.actors())}
         return [
-            *Admission(
-                client, self._operator.now, components, defaults=self._defaults, refusals=self._refusals
-            ).webhooks(),
+            *Admission(client, self._now, components, defaults=self._defaults, refusals=self._refusals).webhooks(),
             *EvictionAdmission(client, marks=self._defaults, refusals=self._refusals).webhooks(),
             *(vm_webhooks() if self._refusals else ()),
         ]
@@ -132,7 +132,9 @@ class KubeVirtBundle(Bundle):
         if not (self._defaults and self._refusals and self.cluster.offers("fake-server")):
             return ()
         components = {f"{self.name}-admission", OPERATOR, *(actor.name for actor in self.actors())}
-        return kubevirt_invariants(self._operator, self._kubernetes.machines.fates, components)
+        return kubevirt_invariants(
+            self._operator, self._batches, self._now, self._kubernetes.machines.fates, components
+        )
 
     def mishaps(self) -> Sequence[Mishap]:
         def is_running(vmi: Vmi) -> bool:
@@ -227,7 +229,7 @@ class KubeVirtBundle(Bundle):
     def hot_plug(self, vmi: Vmi | VirtualMachine, resource: Literal["cpu", "memory"] = "cpu") -> Vmi:
         """Gives a running guest the condition with which KubeVirt asks for a larger launcher. Its spec stays."""
         change = Condition({"lastProbeTime": None}, type=_HOT_PLUGS[one_of(list(_HOT_PLUGS), resource, "resource")])
-        change.status, change.last_transition_time = "True", format_time(self._operator.now())
+        change.status, change.last_transition_time = "True", format_time(self._now())
         return self._operator.replace_conditions(vmi, [change.type], [change])
 
     def withdraw_hot_plug(self, vmi: Vmi | VirtualMachine) -> Vmi:
@@ -315,6 +317,9 @@ class KubeVirtBundle(Bundle):
     def _kubernetes(self) -> Kubernetes:
         bundle: Kubernetes = self.cluster.kubernetes
         return bundle
+
+    def _now(self) -> float:
+        return self.cluster.clock.now().timestamp()
 
     def _decree(self, effect: object, vmis: Which) -> Fate[Any]:
         if isinstance(vmis, Migration):

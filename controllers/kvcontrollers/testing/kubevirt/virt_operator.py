@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from kvcontrollers.actors import PROCESS, Settings, kubevirt_actors
-from kvcontrollers.testing.kubevirt.invariants.upkeep import UPDATER, BatchRule
 from kvcontrollers.updater.controller import DELAY_SECONDS
 from kvtest import Cluster
 from kvtest.api.errors import UsageError, WaitTimeout
@@ -25,21 +25,19 @@ from kvtest.cluster.cluster import backend_of
 from kvtest.runtime import Actor, Client, Condition, Conflict, Context, Controller
 
 OPERATOR = "virt-operator"
+UPDATER = "workload-updater"
 
 _NAMED_GUESTS = 10
 
 
 class VirtOperator:
-    def __init__(self, cluster: Cluster, launcher_image: str) -> None:
+    def __init__(self, cluster: Cluster, launcher_image: str, on_new_updater: Callable[[Controller], None]) -> None:
         self.settings = Settings(launcher_image, DELAY_SECONDS if cluster.offers("virtual-clock") else 0.2)
         self.outdated_gauge: int | None = None
-        self.batches = BatchRule(self.now)
+        self._on_new_updater = on_new_updater
         self._cluster = cluster
         self._client = Client(backend_of(cluster).transport, Caller(OPERATOR))
         self._upgrades = 0
-
-    def now(self) -> float:
-        return self._cluster.clock.now().timestamp()
 
     def controllers(self) -> list[Actor]:
         actors = kubevirt_actors(self.settings, self._set_gauge)
@@ -98,7 +96,7 @@ class VirtOperator:
         actors = {actor.name: actor for actor in kubevirt_actors(self.settings, self._set_gauge)}
         controller = actors[name].build(context)
         if name == UPDATER:
-            self.batches.follow(controller)
+            self._on_new_updater(controller)
         return controller
 
     def _set_gauge(self, count: int) -> None:

@@ -151,9 +151,8 @@ class VmImportBundle(Bundle):
         if seconds is None:
             self._vcenters.set_faults(vcenter, unreachable=True)
         else:
-            self._vcenters.set_faults(
-                vcenter, unreachableUntil=format_time(self.cluster.clock.now().timestamp() + seconds)
-            )
+            until = format_time(self.cluster.clock.now().timestamp() + seconds)
+            self._vcenters.set_faults(vcenter, unreachableUntil=until)
 
     def break_inventory(self, target: VCenter | str, fault: InventoryFault = "error") -> None:
         """The inventory fails in that way for a whole vCenter, or for one VM."""

@@ -1,7 +1,7 @@
 """What each built-in kind does differently: its defaults, validation, selectable fields and columns.
 
-A kind's module is imported when the kind is first used. `kind.py` has the base class, and `shapes.py`, `defaults.py`
-and `cells.py` the parts from which kinds are declared.
+A kind's module is imported when the kind is first used. `parts/` has the base class, `Kind`, and the shapes, defaults
+and table cells from which kinds are declared.
 """
 
 from __future__ import annotations
@@ -17,26 +17,26 @@ _KINDS = {
         "configmaps": "config.ConfigMap",
         "endpoints": "endpoints.Endpoints",
         "events": "event.Event",
-        "limitranges": "lesser.LimitRange",
+        "limitranges": "limit_range.LimitRange",
         "namespaces": "namespace.Namespace",
         "nodes": "node.Node",
         "persistentvolumeclaims": "storage.claim.PersistentVolumeClaim",
         "persistentvolumes": "storage.volume.PersistentVolume",
         "pods": "pod.pod.Pod",
-        "podtemplates": "lesser.PodTemplate",
+        "podtemplates": "pod_template.PodTemplate",
         "replicationcontrollers": "deployment.ReplicationController",
-        "resourcequotas": "lesser.ResourceQuota",
+        "resourcequotas": "resource_quota.ResourceQuota",
         "secrets": "config.Secret",
         "serviceaccounts": "config.ServiceAccount",
         "services": "service.service.Service",
     },
     "admissionregistration.k8s.io": {
-        "mutatingwebhookconfigurations": "lesser.MutatingWebhookConfiguration",
-        "validatingwebhookconfigurations": "lesser.ValidatingWebhookConfiguration",
+        "mutatingwebhookconfigurations": "webhook_configuration.MutatingWebhookConfiguration",
+        "validatingwebhookconfigurations": "webhook_configuration.ValidatingWebhookConfiguration",
     },
     "apiextensions.k8s.io": {"customresourcedefinitions": "crd.CustomResourceDefinition"},
     "apps": {
-        "controllerrevisions": "lesser.ControllerRevision",
+        "controllerrevisions": "controller_revision.ControllerRevision",
         "daemonsets": "daemonset.DaemonSet",
         "deployments": "deployment.Deployment",
         "replicasets": "deployment.ReplicaSet",
@@ -52,7 +52,7 @@ _KINDS = {
         "ingresses": "networking.Ingress",
         "networkpolicies": "networking.NetworkPolicy",
     },
-    "node.k8s.io": {"runtimeclasses": "lesser.RuntimeClass"},
+    "node.k8s.io": {"runtimeclasses": "runtime_class.RuntimeClass"},
     "policy": {"poddisruptionbudgets": "budget.PodDisruptionBudget"},
     "rbac.authorization.k8s.io": {
         "clusterrolebindings": "rbac.ClusterRoleBinding",
@@ -62,10 +62,10 @@ _KINDS = {
     },
     "scheduling.k8s.io": {"priorityclasses": "priority.PriorityClass"},
     "storage.k8s.io": {
-        "csidrivers": "lesser.CSIDriver",
-        "csinodes": "lesser.CSINode",
+        "csidrivers": "storage.csi.CSIDriver",
+        "csinodes": "storage.csi.CSINode",
         "storageclasses": "storage.storage_class.StorageClass",
-        "volumeattachments": "lesser.VolumeAttachment",
+        "volumeattachments": "storage.csi.VolumeAttachment",
     },
 }
 

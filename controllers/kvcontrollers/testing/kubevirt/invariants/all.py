@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from kvcontrollers.testing.kubevirt.invariants.at_rest import RestRules
 from kvcontrollers.testing.kubevirt.invariants.guests import WriteRules
 from kvcontrollers.testing.kubevirt.invariants.lookups import vmi_name
-from kvcontrollers.testing.kubevirt.invariants.upkeep import UpkeepRestRules
+from kvcontrollers.testing.kubevirt.invariants.upkeep import BatchRule, MaintenanceRestRules
 from kvcontrollers.testing.kubevirt.virt_handler.effects import Hold, Lingering
 from kvcontrollers.testing.kubevirt.virt_operator import VirtOperator
 from kvtest import Invariant
@@ -22,7 +22,9 @@ _HOLDS: Mapping[str, tuple[type, ...]] = {
 """The fates that keep an object of each kind from coming to rest."""
 
 
-def kubevirt_invariants(operator: VirtOperator, fates: Fates, components: set[str]) -> list[Invariant]:
+def kubevirt_invariants(
+    operator: VirtOperator, batches: BatchRule, now: Callable[[], float], fates: Fates, components: set[str]
+) -> list[Invariant]:
     """`components` names the actors that are part of KubeVirt."""
     rules = WriteRules(components)
 
@@ -35,7 +37,7 @@ def kubevirt_invariants(operator: VirtOperator, fates: Fates, components: set[st
 
     return [
         *rules.invariants(),
-        operator.batches.invariant(),
+        batches.invariant(),
         *RestRules(image, is_excused).invariants(),
-        *UpkeepRestRules(image, lambda: operator.outdated_gauge, operator.now, is_excused).invariants(),
+        *MaintenanceRestRules(image, lambda: operator.outdated_gauge, now, is_excused).invariants(),
     ]

@@ -13,6 +13,7 @@ from kvcontrollers.configuration import ClusterConfiguration
 from kvcontrollers.disruption_budget import by_owning_vmi, is_base
 from kvcontrollers.testing.kubevirt.admission.vmi_checks import spec_problems
 from kvcontrollers.testing.kubevirt.invariants.lookups import migrations_of, own_pods
+from kvcontrollers.testing.kubevirt.virt_operator import UPDATER
 from kvcontrollers.updater import standing
 from kvcontrollers.updater.batches import Batches
 from kvcontrollers.updater.controller import is_rolled_out
@@ -22,8 +23,6 @@ from kvtest import Invariant, World
 from kvtest.api.core import Pod, PodDisruptionBudget
 from kvtest.api.kubevirt import KubeVirt, VirtualMachine, Vmi
 from kvtest.runtime import Controller, Object
-
-UPDATER = "workload-updater"
 
 
 class BatchRule:
@@ -77,7 +76,7 @@ class BatchRule:
 
 
 @dataclass(frozen=True)
-class UpkeepRestRules:
+class MaintenanceRestRules:
     configured_image: Callable[[], str]
     gauge: Callable[[], int | None]
     now: Callable[[], float]

@@ -1,0 +1,28 @@
+"""PodTemplates, the objects of that kind. The rules of any template are in `pod/`."""
+
+from __future__ import annotations
+
+from kvtest.fakes.apiserver.kinds.parts.cells import NAME, column, containers, label_text
+from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.shapes import (
+    Record,
+    dig,
+    optional,
+)
+from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
+from kvtest.fakes.apiserver.kinds.pod.spec import pod_template
+from kvtest.fakes.apiserver.kinds.workload import TEMPLATE
+
+
+class PodTemplate(Kind):
+    returns_deleted = True
+    generation_fields = ("template",)
+    defaults = Defaults(TEMPLATE)
+    gates = {"template": TEMPLATE_GATES}
+    shape = Record(optional("template", pod_template))
+    columns = (
+        NAME,
+        *containers("template", wide=False),
+        column("Pod Labels", lambda obj: label_text(dig(obj, "template.metadata.labels"))),
+    )
