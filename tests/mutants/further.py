@@ -16,8 +16,8 @@ from kvcontrollers.updater import WorkloadUpdater
 from kvcontrollers.vm import VmController, strategy
 from kvcontrollers.vmi import VmiController
 from kvcontrollers.vmimport import cleanup
+from kvcontrollers.vmimport.errors import Refusal
 from kvcontrollers.vmimport.rebinding import Rebinding
-from kvcontrollers.vmimport.setbacks import Refusal
 from kvtest.api.kubevirt import Annotation, Label
 from kvtest.runtime import AlreadyExists, ApiError, Conflict, Tombstone
 from kvtest.runtime.patches import swap

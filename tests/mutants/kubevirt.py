@@ -4,7 +4,7 @@ from kvcontrollers import launchers
 from kvcontrollers.disruption_budget import DisruptionBudgetController
 from kvcontrollers.migration import MigrationController, phases
 from kvcontrollers.migration.gate import StartGate
-from kvcontrollers.updater import WorkloadUpdater, standing
+from kvcontrollers.updater import WorkloadUpdater, categories
 from kvcontrollers.vmi import VmiController
 from kvtest.runtime import Expectations
 from tests.mutants.catalogue import mutant
@@ -87,4 +87,4 @@ def missing_pod_is_evicted(replace):
 
 @mutant("test_upgrade.py::test_an_upgrade_migrates_the_guests")
 def arrived_guest_taken_for_a_withdrawn_change(replace):
-    replace(standing, "has_arrived", lambda vmi, updates: False)
+    replace(categories, "has_arrived", lambda vmi, updates: False)

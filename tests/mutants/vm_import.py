@@ -1,12 +1,12 @@
 """Defects of the VM import controller. Each function gets `setattr`, and undoes one safeguard."""
 
 from kvcontrollers.api.forklift import Plan
-from kvcontrollers.vmimport import forklift_reports
 from kvcontrollers.vmimport.cleanup import Cleanup
+from kvcontrollers.vmimport.errors import Refusal, describe
+from kvcontrollers.vmimport.forklift import reports
+from kvcontrollers.vmimport.forklift.scaffolding import Scaffolding
 from kvcontrollers.vmimport.handoff import HandOff
 from kvcontrollers.vmimport.rebinding import Rebinding
-from kvcontrollers.vmimport.scaffolding import Scaffolding
-from kvcontrollers.vmimport.setbacks import Refusal, describe
 from kvcontrollers.vmimport.task import TaskController
 from kvtest.api.times import format_time
 from tests.mutants.catalogue import mutant
@@ -16,12 +16,12 @@ ONE_VM = "test_vm_import.py::test_one_vm_is_imported_with_a_single_copy"
 
 @mutant(ONE_VM)
 def passing_objection_rejects_the_plan(replace):
-    replace(forklift_reports, "will_pass", lambda objection: False)
+    replace(reports, "will_pass", lambda objection: False)
 
 
 @mutant("test_vm_import.py::test_a_mistyped_id_is_reported_as_not_found")
 def reason_for_a_wrong_id_depends_on_timing(replace):
-    replace(forklift_reports, "rejection", lambda objections, vm_id: Refusal("PlanRejected", describe(objections)))
+    replace(reports, "rejection", lambda objections, vm_id: Refusal("PlanRejected", describe(objections)))
 
 
 @mutant(ONE_VM)

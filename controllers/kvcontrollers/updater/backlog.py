@@ -1,4 +1,4 @@
-"""All guests by their standing, kept from one sync to the next.
+"""All guests by their category, kept from one sync to the next.
 
 An upgrade takes a sync for every few guests, so judging them all in each would cost the square of their number.
 
@@ -13,7 +13,7 @@ import threading
 from collections.abc import Iterable
 
 from kvcontrollers.migrations import is_ahead_of_clock
-from kvcontrollers.updater.standing import Standing, standing
+from kvcontrollers.updater.categories import Category, categorize
 from kvtest.api.kubevirt import Migration, Vmi
 from kvtest.runtime.store import Index, Store
 
@@ -25,7 +25,7 @@ class Backlog:
         self._image = launcher_image
         self._lock = threading.Lock()
         self._touched: dict[str, None] | None = None  # an ordered set of keys; `None` stands for all
-        self._filed: dict[Standing, dict[str, Vmi]] = {each: {} for each in Standing}
+        self._filed: dict[Category, dict[str, Vmi]] = {each: {} for each in Category}
 
     def touch(self, vmi_key: str) -> None:
         with self._lock:
@@ -36,7 +36,7 @@ class Backlog:
         """For while nothing is being updated, so that touches do not pile up."""
         with self._lock:
             self._touched = None
-        self._filed = {each: {} for each in Standing}
+        self._filed = {each: {} for each in Category}
 
     def refresh(self, now: float) -> None:
         with self._lock:
@@ -44,18 +44,18 @@ class Backlog:
         for key in [vmi.key for vmi in self._vmis.list()] if touched is None else touched:
             self._judge(key, now)
 
-    def count(self, standings: Iterable[Standing]) -> int:
-        return sum(len(self._filed[each]) for each in standings)
+    def count(self, wanted: Iterable[Category]) -> int:
+        return sum(len(self._filed[each]) for each in wanted)
 
-    def having(self, wanted: Standing) -> list[Vmi]:
+    def having(self, wanted: Category) -> list[Vmi]:
         return list(self._filed[wanted].values())
 
-    def sample(self, standings: Iterable[Standing], limit: int, random: random.Random) -> list[Vmi]:
+    def sample(self, wanted: Iterable[Category], limit: int, random: random.Random) -> list[Vmi]:
         """At random, so that guests which are always refused cannot starve the rest."""
         if limit <= 0:
             return []
         candidates: list[Vmi] = []
-        for each in standings:
+        for each in wanted:
             candidates += self._filed[each].values()
         return random.sample(candidates, min(limit, len(candidates)))
 
@@ -63,7 +63,7 @@ class Backlog:
         for filed in self._filed.values():
             filed.pop(key, None)
         if vmi := self._vmis.get(key):
-            if found := standing(vmi, self._migrations_of[key], self._image, now):
+            if found := categorize(vmi, self._migrations_of[key], self._image, now):
                 self._filed[found][key] = vmi
-            if is_ahead_of_clock(vmi, now):  # time alone will change its standing
+            if is_ahead_of_clock(vmi, now):  # time alone will change its category
                 self.touch(key)

@@ -14,10 +14,10 @@ from functools import partial
 from kvcontrollers import launchers, migrations
 from kvcontrollers.attempts import attempt_all
 from kvcontrollers.configuration import ClusterConfiguration
-from kvcontrollers.updater import standing
+from kvcontrollers.updater import categories
 from kvcontrollers.updater.backlog import Backlog
 from kvcontrollers.updater.batches import Batches
-from kvcontrollers.updater.standing import Standing
+from kvcontrollers.updater.categories import Category
 from kvtest.api.core import Pod
 from kvtest.api.kubevirt import Annotation, KubeVirt, Migration, Vmi
 from kvtest.runtime import ApiError, BackOff, Context, Controller, Expectations, NotFound, Retry, last_state
@@ -67,16 +67,16 @@ class WorkloadUpdater(Controller):
     def vmi_changed(self, old: Vmi | None, new: Vmi | None) -> None:
         self.backlog.touch(next(filter(None, (new, old))).key)
         before, after = self.demands(old), self.demands(new)
-        if before != after or (new and after and standing.needs_move(new, self.clock.now())):
+        if before != after or (new and after and categories.needs_move(new, self.clock.now())):
             self.trigger()
 
     def demands(self, vmi: Vmi | None) -> tuple[bool, ...]:
-        """All about a guest that bears on its standing; nothing for one that asks for nothing."""
-        if vmi is None or not standing.is_in_service(vmi):
+        """All about a guest that bears on its category; nothing for one that asks for nothing."""
+        if vmi is None or not categories.is_in_service(vmi):
             return ()
         reasons = (
-            standing.is_outdated(vmi, self.launcher_image),
-            standing.has_hot_plug_pending(vmi),
+            categories.is_outdated(vmi, self.launcher_image),
+            categories.has_hot_plug_pending(vmi),
             Annotation.ABORT_CHANGE in vmi.annotations,
         )
         return (*reasons, vmi.migratable, migrations.is_migrating(vmi, self.clock.now())) if any(reasons) else ()
@@ -109,11 +109,11 @@ class WorkloadUpdater(Controller):
         if self.expectations.hold_back(key):
             return
         self.backlog.refresh(self.clock.now())
-        self.report(kubevirt, self.backlog.count(standing.COUNTED))
+        self.report(kubevirt, self.backlog.count(categories.COUNTED))
 
         methods = kubevirt.spec.workload_update_strategy.workload_update_methods
-        to_migrate, to_evict = standing.to_migrate(methods), standing.to_evict(methods)
-        if self.backlog.count([*to_migrate, *to_evict, Standing.UNWANTED_MOVE]):
+        to_migrate, to_evict = categories.to_migrate(methods), categories.to_evict(methods)
+        if self.backlog.count([*to_migrate, *to_evict, Category.UNWANTED_MOVE]):
             self.queue.add_after(key, POLL_SECONDS)
             attempt_all(
                 [
@@ -132,9 +132,9 @@ class WorkloadUpdater(Controller):
             replace = [still(_COUNT, reported), {"op": "replace", "path": _COUNT, "value": count}]
             self.client.patch(kubevirt, replace, subresource="status")
 
-    def fill_free_slots(self, kubevirt: KubeVirt, standings: list[Standing]) -> None:
+    def fill_free_slots(self, kubevirt: KubeVirt, wanted: list[Category]) -> None:
         free = ClusterConfiguration.of([kubevirt]).migrations_per_cluster - self.migrations_that_are.count("active")
-        chosen = self.backlog.sample(standings, free, self.random)
+        chosen = self.backlog.sample(wanted, free, self.random)
         attempt_all(partial(self.migrate, vmi, kubevirt.key) for vmi in chosen)
 
     def migrate(self, vmi: Vmi, key: str) -> None:
@@ -151,13 +151,13 @@ class WorkloadUpdater(Controller):
         message = f"Created Migration {migration.name} for automated workload update"
         self.recorder.normal(vmi, "SuccessfulCreate", message)
 
-    def evict_batch(self, kubevirt: KubeVirt, standings: list[Standing]) -> None:
-        if not self.backlog.count(standings):
+    def evict_batch(self, kubevirt: KubeVirt, wanted: list[Category]) -> None:
+        if not self.backlog.count(wanted):
             return
         batches, now, chosen = self.batches(kubevirt), self.clock.now(), []
         if now >= self.last_batch + batches.interval:
             self.last_batch = now
-            chosen = self.backlog.sample(standings, batches.size, self.random)
+            chosen = self.backlog.sample(wanted, batches.size, self.random)
         if batches.interval > 0:
             self.queue.add_at(kubevirt.key, self.last_batch + batches.interval)
         attempt_all(partial(self.evict, vmi) for vmi in chosen)
@@ -192,8 +192,8 @@ class WorkloadUpdater(Controller):
     def abort_unwanted_moves(self) -> None:
         attempt_all(
             partial(self.abort, vmi, migration)
-            for vmi in self.backlog.having(Standing.UNWANTED_MOVE)
-            for migration in standing.update_migrations(self.migrations_of[vmi.key])
+            for vmi in self.backlog.having(Category.UNWANTED_MOVE)
+            for migration in categories.update_migrations(self.migrations_of[vmi.key])
             if not migration.deleting
         )
 

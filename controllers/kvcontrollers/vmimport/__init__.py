@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kvcontrollers.vmimport.inventory import Route
+from kvcontrollers.vmimport.forklift.inventory import Route
 from kvcontrollers.vmimport.kinds import VMImportSource, VMImportTask
 from kvcontrollers.vmimport.settings import Settings
 from kvcontrollers.vmimport.source import SourceController

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 
 from kvcontrollers.api.cdi import DataVolume
 from kvcontrollers.api.forklift import Plan
-from kvcontrollers.vmimport.scaffold_vm import claims_of
-from kvcontrollers.vmimport.scaffolding import Scaffolding, recorded_plans
+from kvcontrollers.vmimport.forklift.scaffold_vm import claims_of
+from kvcontrollers.vmimport.forklift.scaffolding import Scaffolding, recorded_plans
 from kvtest.api.kubevirt import VirtualMachine
 from kvtest.runtime import ApiError, Client, NoSuchKind
 

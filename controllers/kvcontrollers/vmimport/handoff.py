@@ -11,11 +11,11 @@ from typing import NamedTuple
 from kvcontrollers.api.cozystack import VMDisk, VMInstance
 from kvcontrollers.api.forklift import Migration, Plan
 from kvcontrollers.vmimport import names
+from kvcontrollers.vmimport.errors import Refusal
+from kvcontrollers.vmimport.forklift.scaffold_vm import claims_of, was_built_by
 from kvcontrollers.vmimport.kinds import VmStatus
 from kvcontrollers.vmimport.outputs import Outputs
 from kvcontrollers.vmimport.rebinding import Rebinding
-from kvcontrollers.vmimport.scaffold_vm import claims_of, was_built_by
-from kvcontrollers.vmimport.setbacks import Refusal
 from kvtest.api.kubevirt import VirtualMachine
 from kvtest.runtime import Client, Invalid
 

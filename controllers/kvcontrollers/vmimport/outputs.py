@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from kvcontrollers.api.cdi import POPULATED_FOR, DataVolume
 from kvcontrollers.api.cozystack import VMDisk, VMInstance, data_volume_name
 from kvcontrollers.vmimport import names
+from kvcontrollers.vmimport.errors import Refusal
 from kvcontrollers.vmimport.kinds import VMImportTask, VmRequest
-from kvcontrollers.vmimport.setbacks import Refusal
 from kvtest.api.core import PersistentVolume, PersistentVolumeClaim
 from kvtest.api.frozen import Json
 from kvtest.api.kubevirt import Domain

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from kvcontrollers.api.cdi import DataVolume
 from kvcontrollers.api.cozystack import data_volume_name
+from kvcontrollers.vmimport.errors import Refusal
 from kvcontrollers.vmimport.outputs import Outputs
-from kvcontrollers.vmimport.setbacks import Refusal
 from kvtest.api.core import PersistentVolume, PersistentVolumeClaim, StorageClass
 from kvtest.api.objects import join_key
 from kvtest.runtime import Client, Retry

@@ -6,8 +6,8 @@ import base64
 
 from kvcontrollers.api.forklift import Provider, ProviderSpec
 from kvcontrollers.vmimport import names
+from kvcontrollers.vmimport.errors import Blocked, describe
 from kvcontrollers.vmimport.kinds import Credentials, VMImportSource
-from kvcontrollers.vmimport.setbacks import Blocked, describe
 from kvcontrollers.vmimport.settings import Settings
 from kvtest.api.core import Secret
 from kvtest.api.frozen import Json

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kvcontrollers.vmimport.setbacks import Refusal
+from kvcontrollers.vmimport.errors import Refusal
 from kvtest.api.core import StorageClass
 from kvtest.runtime import Client
 

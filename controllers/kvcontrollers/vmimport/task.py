@@ -12,11 +12,11 @@ from contextlib import suppress
 from kvcontrollers.api.forklift import Migration
 from kvcontrollers.vmimport import names
 from kvcontrollers.vmimport.cleanup import Cleanup
-from kvcontrollers.vmimport.https import HttpsRoute
-from kvcontrollers.vmimport.inventory import Inventory, Route
+from kvcontrollers.vmimport.errors import Blocked, Refusal
+from kvcontrollers.vmimport.forklift.https import HttpsRoute
+from kvcontrollers.vmimport.forklift.inventory import Inventory, Route
+from kvcontrollers.vmimport.forklift.scaffolding import Scaffolding
 from kvcontrollers.vmimport.kinds import Phase, TaskStatus, VMImportSource, VMImportTask, VmStatus
-from kvcontrollers.vmimport.scaffolding import Scaffolding
-from kvcontrollers.vmimport.setbacks import Blocked, Refusal
 from kvcontrollers.vmimport.settings import Settings
 from kvcontrollers.vmimport.vm import VmImport
 from kvtest.api.objects import join_key
@@ -62,17 +62,17 @@ class TaskController(Controller):
         task = scaffolding.task
         status = task.status.copy()
         status.observed_generation = task.metadata.generation
-        source_trouble = self._source_trouble(task)
+        source_problem = self._source_problem(task)
         try:
-            self._prepare(scaffolding, status, source_trouble)
+            self._prepare(scaffolding, status, source_problem)
         except Blocked as blocked:
             self._hold(task, status, blocked)
         except Refusal as refusal:
             self._abort(task, status, refusal)
         else:
-            self._advance(scaffolding, status, source_trouble)
+            self._advance(scaffolding, status, source_problem)
 
-    def _source_trouble(self, task: VMImportTask) -> str:
+    def _source_problem(self, task: VMImportTask) -> str:
         name = task.spec.source_ref.name
         if not name:
             return "spec.sourceRef.name is empty"
@@ -87,11 +87,11 @@ class TaskController(Controller):
             return ""
         return f'VMImportSource "{name}" is not ready' + (f": {ready.reason}: {ready.message}" if ready else "")
 
-    def _prepare(self, scaffolding: Scaffolding, status: TaskStatus, source_trouble: str) -> None:
-        if source_trouble:
+    def _prepare(self, scaffolding: Scaffolding, status: TaskStatus, source_problem: str) -> None:
+        if source_problem:
             if not scaffolding.all(Migration):
-                raise Blocked("SourceNotReady", source_trouble)
-            self._judge(status, "SourceNotReady", source_trouble)
+                raise Blocked("SourceNotReady", source_problem)
+            self._judge(status, "SourceNotReady", source_problem)
             return
         storage_class = scaffolding.storage_class()
         _check_ids(scaffolding.task)
@@ -116,12 +116,12 @@ class TaskController(Controller):
         with suppress(Conflict):
             self._conclude(task, status, refusal.reason)
 
-    def _advance(self, scaffolding: Scaffolding, status: TaskStatus, source_trouble: str) -> None:
+    def _advance(self, scaffolding: Scaffolding, status: TaskStatus, source_problem: str) -> None:
         entries, errors = [], []
         for request in scaffolding.task.spec.vms:
             vm = VmImport(self.client, self._inventory, scaffolding, request)
             try:
-                entries.append(vm.advance(source_trouble))
+                entries.append(vm.advance(source_problem))
             except (ApiError, Retry) as error:
                 entries.append(vm.stalled_by(error))
                 errors.append(error)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from kvcontrollers.api.forklift import Migration, Plan
-from kvcontrollers.vmimport import forklift_reports, names
+from kvcontrollers.vmimport import names
+from kvcontrollers.vmimport.errors import Blocked, Refusal
+from kvcontrollers.vmimport.forklift import reports
+from kvcontrollers.vmimport.forklift.inventory import Inventory
+from kvcontrollers.vmimport.forklift.scaffolding import Scaffolding
 from kvcontrollers.vmimport.handoff import HandOff
-from kvcontrollers.vmimport.inventory import Inventory
 from kvcontrollers.vmimport.kinds import Phase, VmRequest, VmStatus
 from kvcontrollers.vmimport.outputs import Outputs
-from kvcontrollers.vmimport.scaffolding import Scaffolding
-from kvcontrollers.vmimport.setbacks import Blocked, Refusal
 from kvtest.runtime import Client, NoSuchKind
 
 
@@ -24,12 +25,12 @@ class VmImport:
         self._previous = scaffolding.task.status.vm(request.id)
         self._outputs = Outputs(client, scaffolding.task, request)
 
-    def advance(self, source_trouble: str) -> VmStatus:
-        """The VM's new entry. While there is trouble with the source, no transfer is begun."""
+    def advance(self, source_problem: str) -> VmStatus:
+        """The VM's new entry. While there is a problem with the source, no transfer is begun."""
         if self._previous.terminal:
             return self._previous
         try:
-            return self._advance(source_trouble)
+            return self._advance(source_problem)
         except Refusal as refusal:
             return self._failed(refusal)
         except Blocked as blocked:
@@ -40,7 +41,7 @@ class VmImport:
         entry.reason, entry.message = "", str(error)
         return entry
 
-    def _advance(self, source_trouble: str) -> VmStatus:
+    def _advance(self, source_problem: str) -> VmStatus:
         vm_id = self._request.id
         self._check_name()
         try:
@@ -53,8 +54,8 @@ class VmImport:
             plan = plan or self._scaffolding.create_plan(vm_id)
             self._scaffolding.record(plan)
             return self._follow(plan, migration)
-        if source_trouble:
-            return self._entry(Phase.PENDING, reason="SourceNotReady", message=source_trouble)
+        if source_problem:
+            return self._entry(Phase.PENDING, reason="SourceNotReady", message=source_problem)
         if plan is None:
             self._scaffolding.create_plan(vm_id)
             return self._entry(Phase.VALIDATING)
@@ -77,11 +78,11 @@ class VmImport:
 
     def _validate(self, plan: Plan) -> VmStatus:
         vm_id = self._request.id
-        if obstacles := forklift_reports.plan_obstacles(plan, vm_id):
+        if obstacles := reports.plan_obstacles(plan, vm_id):
             return self._entry(Phase.VALIDATING, message=obstacles)
         usage = self._inventory.usage(self._scaffolding.source_provider().uid, vm_id)
         if usage is None:
-            raise forklift_reports.not_found(vm_id)
+            raise reports.not_found(vm_id)
         if maps := self._scaffolding.unmapped(usage):
             stored = self._scaffolding.store_maps(maps)
             return self._entry(Phase.VALIDATING, message="" if stored else "waiting for the running transfers to end")
@@ -90,9 +91,9 @@ class VmImport:
         return self._follow(plan, self._scaffolding.create_migration(plan))
 
     def _follow(self, plan: Plan, migration: Migration) -> VmStatus:
-        transfer = forklift_reports.transfer_of(migration)
-        if not forklift_reports.is_complete(transfer):
-            return self._entry(Phase.TRANSFERRING, progress=forklift_reports.percent_done(transfer))
+        transfer = reports.transfer_of(migration)
+        if not reports.is_complete(transfer):
+            return self._entry(Phase.TRANSFERRING, progress=reports.percent_done(transfer))
         try:
             result = HandOff(self._client, self._outputs).run(plan, migration, self._previous)
         except Refusal as refusal:

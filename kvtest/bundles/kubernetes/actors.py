@@ -7,7 +7,6 @@ from functools import cached_property, partial
 
 from kvtest.cluster.cluster import Cluster
 from kvtest.fakes.actors.control_plane.abandoned_pods import AbandonedPods
-from kvtest.fakes.actors.control_plane.census import Census, DiscoveryCensus, StoreCensus
 from kvtest.fakes.actors.control_plane.disruption import DisruptionController
 from kvtest.fakes.actors.control_plane.garbage_collector import GarbageCollector
 from kvtest.fakes.actors.control_plane.namespaces import NamespaceController, ServiceAccountController
@@ -15,6 +14,7 @@ from kvtest.fakes.actors.control_plane.node_lifecycle import NodeLifecycle
 from kvtest.fakes.actors.control_plane.scheduler import Scheduler
 from kvtest.fakes.actors.control_plane.volume_binder import VolumeBinder
 from kvtest.fakes.actors.control_plane.volume_provisioner import VolumeProvisioner
+from kvtest.fakes.actors.control_plane.watched_kinds import ServedKinds, StoredKinds, WatchedKinds
 from kvtest.fakes.actors.control_plane.workloads.daemon_set import DaemonSetController
 from kvtest.fakes.actors.control_plane.workloads.deployment import DeploymentController
 from kvtest.fakes.actors.control_plane.workloads.job import JobController
@@ -51,7 +51,7 @@ class Simulation:
             _on_nodes("abandoned-pods", partial(AbandonedPods, own_cluster=self._cluster.offers("own-controllers"))),
             _on_nodes("volume-provisioner", provisioner),
             _in_control_plane("volume-binder", VolumeBinder),
-            _in_control_plane("garbage-collector", lambda context: GarbageCollector(context, self._census)),
+            _in_control_plane("garbage-collector", lambda context: GarbageCollector(context, self._watched_kinds)),
             _in_control_plane("namespace-controller", NamespaceController),
             _in_control_plane("service-account-controller", ServiceAccountController),
             _in_control_plane("disruption-controller", DisruptionController),
@@ -65,9 +65,9 @@ class Simulation:
 
     @cached_property
     def _fake_server(self) -> ApiServer | None:
-        """For the two things that its API does not offer: a pod's log to write to, and a census of kinds."""
+        """For the two things that its API does not offer: a pod's log to write to, and the kinds that it has stored."""
         return self._cluster._backend.loop.server if self._cluster.offers("fake-server") else None
 
     @cached_property
-    def _census(self) -> Census:
-        return StoreCensus(self._fake_server) if self._fake_server else DiscoveryCensus()
+    def _watched_kinds(self) -> WatchedKinds:
+        return StoredKinds(self._fake_server) if self._fake_server else ServedKinds()

@@ -15,9 +15,9 @@ from kvtest.api.objects import Object
 from kvtest.api.times import format_time
 from kvtest.bundles.base import Bundle, Mishap
 from kvtest.bundles.kubernetes.actors import Simulation
-from kvtest.bundles.kubernetes.choosing import Which, choose
 from kvtest.bundles.kubernetes.draining import Drain
 from kvtest.bundles.kubernetes.factories import CPU, FACTORIES, MEMORY, READY, ready_node
+from kvtest.bundles.kubernetes.selection import Which, choose
 from kvtest.cluster.cluster import Cluster
 from kvtest.fakes.actors.control_plane.abandoned_pods import force_delete
 from kvtest.fakes.actors.control_plane.scheduler import Unschedulable

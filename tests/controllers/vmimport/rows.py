@@ -6,7 +6,7 @@ from kvcontrollers.api.cdi import DataVolume
 from kvcontrollers.api.cozystack import VMDisk, VMInstance
 from kvcontrollers.api.forklift import Migration, NetworkMap, Plan, Provider, StorageMap
 from kvcontrollers.vmimport import Settings, TaskController, VMImportSource, VMImportTask
-from kvcontrollers.vmimport.inventory import Reply
+from kvcontrollers.vmimport.forklift.inventory import Reply
 from kvtest.api.core import PersistentVolume, PersistentVolumeClaim, StorageClass
 from kvtest.api.kubevirt import VirtualMachine
 from kvtest.tables import ANY, NOW, Table, ago, status

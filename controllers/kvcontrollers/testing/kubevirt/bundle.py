@@ -20,7 +20,7 @@ from kvcontrollers.testing.kubevirt.arguments import (
 from kvcontrollers.testing.kubevirt.crds import kubevirt_crds
 from kvcontrollers.testing.kubevirt.factories import migration, vm, vmi
 from kvcontrollers.testing.kubevirt.invariants.all import kubevirt_invariants
-from kvcontrollers.testing.kubevirt.invariants.upkeep import BatchRule
+from kvcontrollers.testing.kubevirt.invariants.maintenance import BatchRule
 from kvcontrollers.testing.kubevirt.styles import STYLES
 from kvcontrollers.testing.kubevirt.virt_handler import effects
 from kvcontrollers.testing.kubevirt.virt_handler.actors import node_actors
@@ -28,7 +28,7 @@ from kvcontrollers.testing.kubevirt.virt_handler.effects import Step
 from kvcontrollers.testing.kubevirt.virt_handler.guest import Guest
 from kvcontrollers.testing.kubevirt.virt_operator import OPERATOR, VirtOperator
 from kvcontrollers.testing.roles import shipped_roles
-from kvcontrollers.updater.standing import CPU_CHANGE, MEMORY_CHANGE
+from kvcontrollers.updater.categories import CPU_CHANGE, MEMORY_CHANGE
 from kvtest.api.core import Namespace, Pod
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.kubevirt import (
@@ -47,7 +47,7 @@ from kvtest.api.objects import oldest_first
 from kvtest.api.times import format_time
 from kvtest.bundles.base import Bundle, Mishap
 from kvtest.bundles.kubernetes import Kubernetes
-from kvtest.bundles.kubernetes.choosing import Which
+from kvtest.bundles.kubernetes.selection import Which
 from kvtest.cluster.needs import Lacking
 from kvtest.fakes.actors.fates import Fate
 from kvtest.fakes.actors.node.effects import StaleRunning

@@ -13,7 +13,7 @@ from typing import Literal
 
 from kvtest.api.errors import NoSuchKind, NotFound
 from kvtest.api.objects import Object, OwnerReference, join_key
-from kvtest.fakes.actors.control_plane.census import FOREGROUND, ORPHAN, RECOUNT, Census, group_kind
+from kvtest.fakes.actors.control_plane.watched_kinds import FOREGROUND, NEW_KINDS, ORPHAN, WatchedKinds, group_kind
 from kvtest.fakes.actors.edits import patch_metadata, remove_finalizer
 from kvtest.runtime import Context, Controller, Informer, Tombstone, last_state
 
@@ -39,17 +39,17 @@ def _waits(obj: Object, finalizer: str) -> bool:
 class GarbageCollector(Controller):
     workers = 1
 
-    def __init__(self, context: Context, census: Census) -> None:
+    def __init__(self, context: Context, watched_kinds: WatchedKinds) -> None:
         super().__init__(context)
-        self._census = census
+        self._watched_kinds = watched_kinds
         self._open_cache = context.caches.informer  # unlike `watch`, a kind that is withdrawn then holds nothing up
         self._cache_of: dict[str, Informer[Object]] = {}
         self._seen_to_go: set[str] = set()  # owners that still have dependents
-        census.report_to(self)
+        watched_kinds.report_to(self)
 
     def sync(self, key: str) -> None:
-        if key == RECOUNT:
-            self._recount()
+        if key == NEW_KINDS:
+            self._watch_new_kinds()
             return
         kind, _, name = key.partition(" ")
         obj = self._cache_of[kind].get(name)
@@ -63,8 +63,8 @@ class GarbageCollector(Controller):
             elif obj.metadata.owner_references and not obj.deleting:
                 self._collect(obj)
 
-    def _recount(self) -> None:
-        for name, api_version in self._census.kinds(self.client):
+    def _watch_new_kinds(self) -> None:
+        for name, api_version in self._watched_kinds.kinds(self.client):
             with suppress(NoSuchKind):
                 self._cache(name, api_version)
 
@@ -130,7 +130,7 @@ class GarbageCollector(Controller):
             remove_finalizer(self.client, owner, FOREGROUND)
 
     def _live_dependents(self, owner: Object, *, uncached_only: bool = False) -> Iterator[Object]:
-        self._recount()
+        self._watch_new_kinds()
         for cache in self._cache_of.values():
             if not (uncached_only and cache.has_synced):
                 with suppress(NoSuchKind):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from kvcontrollers.testing.kubevirt.invariants.at_rest import RestRules
 from kvcontrollers.testing.kubevirt.invariants.guests import WriteRules
 from kvcontrollers.testing.kubevirt.invariants.lookups import vmi_name
-from kvcontrollers.testing.kubevirt.invariants.upkeep import BatchRule, MaintenanceRestRules
+from kvcontrollers.testing.kubevirt.invariants.maintenance import BatchRule, MaintenanceRestRules
 from kvcontrollers.testing.kubevirt.virt_handler.effects import Hold, Lingering
 from kvcontrollers.testing.kubevirt.virt_operator import VirtOperator
 from kvtest import Invariant

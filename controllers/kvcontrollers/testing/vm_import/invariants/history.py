@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from kvcontrollers.api.cozystack import VMDisk, data_volume_name
 from kvcontrollers.api.forklift import Migration
 from kvcontrollers.vmimport import SOURCE_CONTROLLER, TASK_CONTROLLER
+from kvcontrollers.vmimport.forklift.scaffold_vm import claims_of, was_built_by
 from kvcontrollers.vmimport.kinds import VMImportTask
-from kvcontrollers.vmimport.scaffold_vm import claims_of, was_built_by
 from kvtest.api.core import PersistentVolume, PersistentVolumeClaim
 from kvtest.api.kubevirt import VirtualMachine
 from kvtest.api.objects import Object

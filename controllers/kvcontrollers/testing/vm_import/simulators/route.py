@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from kvcontrollers.testing.vm_import.simulators.forklift import Inventory
-from kvcontrollers.vmimport.inventory import InventoryError, Reply, Untrusted
+from kvcontrollers.vmimport.forklift.inventory import InventoryError, Reply, Untrusted
 
 
 class InProcessRoute:

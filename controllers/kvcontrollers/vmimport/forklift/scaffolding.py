@@ -12,9 +12,9 @@ from contextlib import suppress
 
 from kvcontrollers.api.forklift import Map, Mapping, Migration, NetworkMap, Plan, Provider, StorageMap
 from kvcontrollers.vmimport import names
-from kvcontrollers.vmimport.inventory import Usage
+from kvcontrollers.vmimport.errors import Blocked
+from kvcontrollers.vmimport.forklift.inventory import Usage
 from kvcontrollers.vmimport.kinds import VMImportTask
-from kvcontrollers.vmimport.setbacks import Blocked
 from kvcontrollers.vmimport.storage_class import choose_class
 from kvtest.api.frozen import Json
 from kvtest.api.objects import AnyObject, Metadata, Object, join_key

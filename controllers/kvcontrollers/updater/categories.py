@@ -1,4 +1,4 @@
-"""What the updater makes of one guest."""
+"""Sorts a guest by what the updater has to do about it."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ CPU_CHANGE = "HotVCPUChange"
 MEMORY_CHANGE = "HotMemoryChange"
 
 
-class Standing(Enum):
+class Category(Enum):
     """All but `UNWANTED_MOVE` count as outdated."""
 
     UNWANTED_MOVE = auto()
@@ -21,29 +21,29 @@ class Standing(Enum):
     TIED_TO_NODE = auto()
 
 
-COUNTED = (Standing.MOVING, Standing.MIGRATABLE, Standing.TIED_TO_NODE)
+COUNTED = (Category.MOVING, Category.MIGRATABLE, Category.TIED_TO_NODE)
 
 
-def standing(vmi: Vmi, migrations: list[Migration], image: str, now: float) -> Standing | None:
+def categorize(vmi: Vmi, migrations: list[Migration], image: str, now: float) -> Category | None:
     """`None` for a guest that needs nothing. `migrations` are all those that name it."""
     if not is_in_service(vmi):
         return None
     if not is_outdated(vmi, image):
         if wants_abort(vmi, update_migrations(migrations)):
-            return Standing.UNWANTED_MOVE
+            return Category.UNWANTED_MOVE
         if not needs_move(vmi, now):
             return None
     if is_migrating(vmi, now) or not all(migration.final for migration in migrations):
-        return Standing.MOVING
-    return Standing.MIGRATABLE if vmi.migratable else Standing.TIED_TO_NODE
+        return Category.MOVING
+    return Category.MIGRATABLE if vmi.migratable else Category.TIED_TO_NODE
 
 
-def to_migrate(methods: Collection[str]) -> list[Standing]:
-    return [Standing.MIGRATABLE] if "LiveMigrate" in methods else []
+def to_migrate(methods: Collection[str]) -> list[Category]:
+    return [Category.MIGRATABLE] if "LiveMigrate" in methods else []
 
 
-def to_evict(methods: Collection[str]) -> list[Standing]:
-    idle = [Standing.MIGRATABLE, Standing.TIED_TO_NODE] if "Evict" in methods else []
+def to_evict(methods: Collection[str]) -> list[Category]:
+    idle = [Category.MIGRATABLE, Category.TIED_TO_NODE] if "Evict" in methods else []
     return [each for each in idle if each not in to_migrate(methods)]
 
 

@@ -16,7 +16,7 @@ from kvtest.fakes.actors.fates import Choice
 from kvtest.runtime.client import Client
 
 Which: TypeAlias = Object | Json | str | Callable[[Any], object] | None
-"""An object, created yet or not; an owner at any remove; a label selector; a predicate; or `None` for all."""
+"""An object, created yet or not; a direct or indirect owner; a label selector; a predicate; or `None` for all."""
 
 
 def choose(cluster: Cluster, kind: type[Object], which: Which) -> Choice:
@@ -47,7 +47,7 @@ def _labelled(kind: type[Object], text: str) -> Choice:
 
 
 class _Lineage:
-    """The objects that one object owns, at any remove, or whose labels carry its UID, as a migration's target does."""
+    """The objects that one object owns, directly or not, or whose labels carry its UID."""
 
     def __init__(self, client: Client, ancestor: Object) -> None:
         self._client = client

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kvcontrollers.api.forklift import Finding, Migration, Plan, VmTransfer
-from kvcontrollers.vmimport.setbacks import Refusal, describe
+from kvcontrollers.vmimport.errors import Refusal, describe
 
 _PASSING = ("SourceProviderNotValid", "DestinationProviderNotValid", "NetworkMapRefNotValid", "StorageRefNotValid")
 

@@ -7,7 +7,7 @@ import re
 import ssl
 from collections.abc import Mapping
 
-from kvcontrollers.vmimport.inventory import InventoryError, Reply, Untrusted
+from kvcontrollers.vmimport.forklift.inventory import InventoryError, Reply, Untrusted
 from kvcontrollers.vmimport.settings import Settings
 from kvtest.api.core import Secret
 from kvtest.runtime import Client

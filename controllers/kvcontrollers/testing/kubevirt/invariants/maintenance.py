@@ -14,10 +14,10 @@ from kvcontrollers.disruption_budget import by_owning_vmi, is_base
 from kvcontrollers.testing.kubevirt.admission.vmi_checks import spec_problems
 from kvcontrollers.testing.kubevirt.invariants.lookups import migrations_of, own_pods
 from kvcontrollers.testing.kubevirt.virt_operator import UPDATER
-from kvcontrollers.updater import standing
+from kvcontrollers.updater import categories
 from kvcontrollers.updater.batches import Batches
+from kvcontrollers.updater.categories import Category
 from kvcontrollers.updater.controller import is_rolled_out
-from kvcontrollers.updater.standing import Standing
 from kvcontrollers.vm.strategy import RunStrategy, missing_parts, run_strategy
 from kvtest import Invariant, World
 from kvtest.api.core import Pod, PodDisruptionBudget
@@ -117,10 +117,10 @@ class MaintenanceRestRules:
             if evacuation.must_leave(vmi, kubevirts):
                 assert self._is_held_up(world, vmi), f"{vmi} is still marked to leave {vmi.status.node_name}"
 
-    def _standings(self, world: World) -> list[tuple[Vmi, Standing | None]]:
+    def _categorized(self, world: World) -> list[tuple[Vmi, Category | None]]:
         image, now = self.configured_image(), self.now()
         return [
-            (vmi, standing.standing(vmi, migrations_of(world, vmi.namespace, vmi.name), image, now))
+            (vmi, categories.categorize(vmi, migrations_of(world, vmi.namespace, vmi.name), image, now))
             for vmi in world.list(Vmi)
         ]
 
@@ -129,15 +129,15 @@ class MaintenanceRestRules:
             return
         methods, batches = kubevirt.spec.workload_update_strategy.workload_update_methods, _batches_of(kubevirt)
         has_slots = ClusterConfiguration.of([kubevirt]).migrations_per_cluster > 0
-        to_move = [Standing.UNWANTED_MOVE, *(standing.to_migrate(methods) if has_slots else ())]
-        to_evict = standing.to_evict(methods) if batches and batches.size > 0 else []
-        for vmi, found in self._standings(world):
+        to_move = [Category.UNWANTED_MOVE, *(categories.to_migrate(methods) if has_slots else ())]
+        to_evict = categories.to_evict(methods) if batches and batches.size > 0 else []
+        for vmi, found in self._categorized(world):
             if found in to_move or (found in to_evict and not _refuses_eviction(vmi)):
                 assert self._is_held_up(world, vmi), f"{vmi} has yet to be dealt with"
 
     def _count_is_right(self, world: World) -> None:
         if kubevirt := _installation(world):
-            count = sum(found in standing.COUNTED for _, found in self._standings(world))
+            count = sum(found in categories.COUNTED for _, found in self._categorized(world))
             reported, gauge = kubevirt.status.outdated_virtual_machine_instance_workloads or 0, self.gauge() or 0
             assert reported == gauge == count, f"there are {count}; the status says {reported}, and the gauge {gauge}"
 

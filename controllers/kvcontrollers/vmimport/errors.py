@@ -7,18 +7,18 @@ from collections.abc import Iterable
 from kvcontrollers.api.forklift import Finding
 
 
-class Setback(Exception):
+class Stopped(Exception):
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
         self.reason = reason
         self.message = message
 
 
-class Refusal(Setback):
+class Refusal(Stopped):
     """The task, or one of its VMs, can never succeed."""
 
 
-class Blocked(Setback):
+class Blocked(Stopped):
     """Nothing can be done until somebody else acts."""
 
 

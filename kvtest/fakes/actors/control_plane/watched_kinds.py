@@ -14,59 +14,59 @@ from kvtest.fakes.apiserver import ApiServer, Commit
 from kvtest.runtime import Client, Controller
 
 ORPHAN, FOREGROUND = "orphan", "foregroundDeletion"
-RECOUNT = "kinds"
-"""The key that a census queues when it has more to tell."""
+NEW_KINDS = "kinds"
+"""Queued for the garbage collector when there may be more kinds to watch."""
 
 _DISCOVERY_LAG_SECONDS = 1
 
 
-class Census(Protocol):
+class WatchedKinds(Protocol):
     def report_to(self, collector: Controller) -> None: ...
 
     def kinds(self, client: Client) -> list[tuple[str, str]]:
         """The name and API version of at least each kind whose objects have owners, or wait for the collector."""
 
 
-class StoreCensus:
-    """Looks over the fake server's shoulder, and so names no kind needlessly."""
+class StoredKinds:
+    """Observes what the fake server stores, and so names no kind needlessly."""
 
     def __init__(self, server: ApiServer) -> None:
         self._kinds: dict[tuple[str, str], None] = {}
-        self._recount: Callable[[str], None] = lambda _: None
+        self._enqueue: Callable[[str], None] = lambda _: None
         for obj in server.observe(self._saw):
-            self._count(obj)
+            self._note(obj)
 
     def report_to(self, collector: Controller) -> None:
-        self._recount = collector.queue.add
+        self._enqueue = collector.queue.add
         if self._kinds:
-            self._recount(RECOUNT)
+            self._enqueue(NEW_KINDS)
 
     def kinds(self, client: Client) -> list[tuple[str, str]]:
         return list(self._kinds)
 
     def _saw(self, commit: Commit) -> None:
         if commit.new:
-            self._count(commit.new)
+            self._note(commit.new)
 
-    def _count(self, obj: Json) -> None:
+    def _note(self, obj: Json) -> None:
         finalizers = obj["metadata"].get("finalizers", ())
         if "ownerReferences" in obj["metadata"] or ORPHAN in finalizers or FOREGROUND in finalizers:
             kind = (obj["kind"], obj["apiVersion"])
             if kind not in self._kinds:
                 self._kinds[kind] = None
-                self._recount(RECOUNT)
+                self._enqueue(NEW_KINDS)
 
 
-class DiscoveryCensus:
+class ServedKinds:
     """For a real server: every kind that it serves."""
 
     def report_to(self, collector: Controller) -> None:
-        def recount(_: object) -> None:
-            collector.queue.add(RECOUNT)
-            collector.queue.add_after(RECOUNT, _DISCOVERY_LAG_SECONDS)
+        def look_again(_: object) -> None:
+            collector.queue.add(NEW_KINDS)
+            collector.queue.add_after(NEW_KINDS, _DISCOVERY_LAG_SECONDS)
 
-        collector.watch(CustomResourceDefinition).on_change(recount)
-        collector.queue.add(RECOUNT)
+        collector.watch(CustomResourceDefinition).on_change(look_again)
+        collector.queue.add(NEW_KINDS)
 
     def kinds(self, client: Client) -> list[tuple[str, str]]:
         return [(kind.name, kind.api_version) for kind in deletable_kinds(client) if kind.resource != "events"]

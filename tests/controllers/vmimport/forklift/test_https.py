@@ -10,8 +10,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import trustme
 
-from kvcontrollers.vmimport import Settings, https
-from kvcontrollers.vmimport.inventory import Inventory, InventoryError, Untrusted
+from kvcontrollers.vmimport import Settings
+from kvcontrollers.vmimport.forklift import https
+from kvcontrollers.vmimport.forklift.inventory import Inventory, InventoryError, Untrusted
 from kvtest.api.core import Secret
 from kvtest.runtime import NotFound
 

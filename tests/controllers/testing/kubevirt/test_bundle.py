@@ -104,8 +104,8 @@ def test_an_upgrade_judges_each_guest_a_few_times_however_many_syncs_it_takes(cl
     kubevirt.configure(update_methods=["LiveMigrate"], migrations_per_cluster=1)
     for _ in range(12):
         cluster.wait_for(cluster.create(make.vmi()), phase="Running")
-    judged, judge = [], backlog.standing
-    monkeypatch.setattr(backlog, "standing", lambda vmi, *facts: judged.append(vmi.name) or judge(vmi, *facts))
+    judged, judge = [], backlog.categorize
+    monkeypatch.setattr(backlog, "categorize", lambda vmi, *facts: judged.append(vmi.name) or judge(vmi, *facts))
 
     kubevirt.upgrade()
 
