@@ -13,6 +13,7 @@ from kvtest.api.core import Pod
 from kvtest.backends.apiserver.backend import ApiServerProvider
 from kvtest.backends.fake.backend import DEFAULT_K8S
 from kvtest.backends.provider import Settings
+from kvtest.cluster.harness import Harness
 from kvtest.explore.attempt import Attempt, Terms
 from kvtest.explore.exploration import Exploration
 from kvtest.tables import ANY, Case, Table, create, update
@@ -22,7 +23,7 @@ _UNDISTURBED_RUNS = 2
 
 def migration(effort: Effort) -> Iterator[Figure]:
     def on_a_real_server() -> None:
-        with Cluster(provider.open(DEFAULT_K8S)) as cluster:
+        with Cluster(Harness(provider.open(DEFAULT_K8S))) as cluster:
             _start_and_migrate(cluster)
 
     with closing(ApiServerProvider(Settings([DEFAULT_K8S]))) as provider:

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from kvtest.cluster.harness import Harness
 from kvtest.plugin import backends, options
 
 
@@ -21,7 +22,7 @@ def open_cluster(pytestconfig, real_binaries):
     """Opens one cluster after another on this process's real server, as successive tests would."""
     from kvtest import Cluster
 
-    return lambda: Cluster(backends.provider(pytestconfig).open(real_binaries.k8s))
+    return lambda: Cluster(Harness(backends.provider(pytestconfig).open(real_binaries.k8s)))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
 from kvtest.api.errors import UsageError
 from kvtest.api.frozen import EMPTY, Json
@@ -153,6 +153,7 @@ class UntypedObject(Object, Untyped):
 
 
 AnyObject = TypeVar("AnyObject", bound=Object)
+KindName: TypeAlias = type[Object] | str
 
 
 def join_key(namespace: str, name: str) -> str:

@@ -23,9 +23,9 @@ from kvtest.cluster.applying.applier import CRD
 from kvtest.cluster.applying.crd_files import read_crds
 from kvtest.cluster.applying.refusals import subject
 from kvtest.cluster.cluster import Cluster
+from kvtest.cluster.harness import Harness
 from kvtest.fakes.loop.scheduler import RESTLESS_SECONDS, RESTLESS_SYNCS
 from kvtest.report.page import render
-from kvtest.timeline.recording import Timeline
 
 _CAP = f"{RESTLESS_SECONDS // 3600} virtual hours or {RESTLESS_SYNCS:,} syncs"
 
@@ -39,13 +39,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     backend = FakeBackend(arguments.k8s, seed=arguments.seed)
-    with plain_warnings(), Cluster(backend) as cluster:
+    with plain_warnings(), Cluster(Harness(backend)) as cluster:
         crds, files = read_crds(arguments.crds), _read(arguments.files)
         cluster.apply(crds + [each for _, manifests in files for each in manifests if each.object["kind"] == CRD])
         for name in bundle_names():
             cluster.start(name)
         cluster.settle()
-        backend.timeline = Timeline(backend.clock.now(), capacity=None)  # all that follows, without the set-up
+        backend.timeline.start_afresh(capacity=None)  # all that follows, without the set-up
         try:
             for name, manifests in files:
                 _create_namespaces(cluster, manifests)

@@ -22,6 +22,7 @@ from kvtest.backends.fake.backend import FakeBackend
 from kvtest.cli.options import add_cluster_options, plain_warnings
 from kvtest.cluster.applying.crd_files import read_crds
 from kvtest.cluster.cluster import Cluster
+from kvtest.cluster.harness import Harness
 from kvtest.fakes.transports.https import ADMIN
 
 
@@ -53,14 +54,14 @@ def _serve(arguments: argparse.Namespace) -> None:
     _check_replaceable(path)
     started = time.time()
     backend = FakeBackend(arguments.k8s, seed=arguments.seed, start=started)
-    with closing(Cluster(backend)) as cluster:
+    with closing(Cluster(Harness(backend))) as cluster:
         cluster.apply(read_crds(arguments.crds))
         for name in arguments.bundles:
             cluster.start(name)
         cluster.settle()
-        backend.outsiders.on_failure = _report
-        backend.outsiders.go_live(lambda: time.time() - started)
-        https = backend.outsiders.listen(arguments.port)
+        backend.failures.listeners.append(_report)
+        backend.waiter.go_live(lambda: time.time() - started)
+        https = backend.endpoint.listen(arguments.port)
         text = https.kubeconfig(ADMIN, cluster.namespace)
         _check_replaceable(path)
         try:

@@ -5,25 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from kvtest.cluster.backend import Backend
+from kvtest.clients.endpoint import Endpoint
 
 
-class Acting(NamedTuple):
-    backend: Backend
+class Identity(NamedTuple):
+    endpoint: Endpoint
     api_client: Any
     """The operator's own, whose connection pool other clients of that cluster borrow."""
 
 
-ACTING: ContextVar[Acting | None] = ContextVar("kvtest_acting", default=None)
+IDENTITY: ContextVar[Identity | None] = ContextVar("kvtest_identity", default=None)
 
 
 @contextmanager
-def acting_as(acting: Acting | None) -> Iterator[None]:
-    token = ACTING.set(acting)
+def calling_as(identity: Identity | None) -> Iterator[None]:
+    token = IDENTITY.set(identity)
     try:
         yield
     finally:
-        ACTING.reset(token)
+        IDENTITY.reset(token)

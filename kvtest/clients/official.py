@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 from kvtest.api.errors import NotSupported, UsageError
 from kvtest.api.kubeconfigs import NOWHERE
 from kvtest.clients.freezing import ready_for_freezing
-from kvtest.clients.identity import ACTING
+from kvtest.clients.identity import IDENTITY
 
 if TYPE_CHECKING:
     from kvtest.clients.redirection import Redirection
@@ -173,19 +173,19 @@ def _rest_client(module: Any, patching: Patching) -> None:
 
 def _operators_pool(url: str, patching: Patching) -> Any:
     """An operator that `cluster.start` runs calls under its own name, whichever client it uses."""
-    if (acting := ACTING.get()) is None:
+    if (identity := IDENTITY.get()) is None:
         return None
-    is_left_over = url.startswith(NOWHERE) and not any(held.backend.is_address(url) for held in patching.held)
-    return acting.api_client.rest_client.pool_manager if is_left_over or acting.backend.is_address(url) else None
+    is_left_over = url.startswith(NOWHERE) and not any(held.endpoint.is_address(url) for held in patching.held)
+    return identity.api_client.rest_client.pool_manager if is_left_over or identity.endpoint.is_address(url) else None
 
 
 def _pool_for(url: str, patching: Patching) -> Any:
     """A client that the code under test kept from an earlier test's fake cluster gets the current one."""
     for redirection in patching.held:
-        if pool := redirection.backend.pool_for(url):
+        if pool := redirection.endpoint.pool_for(url):
             return pool
-    address = patching.current.backend.socketless_address
-    return patching.current.backend.pool_for(f"{address}/") if address and url.startswith(NOWHERE) else None
+    address = patching.current.endpoint.socketless_address
+    return patching.current.endpoint.pool_for(f"{address}/") if address and url.startswith(NOWHERE) else None
 
 
 def _websockets(module: Any, patching: Patching) -> None:

@@ -19,8 +19,8 @@ from types import ModuleType
 from typing import Any
 
 from kvtest.api.kubeconfigs import kubeconfig_text
+from kvtest.clients.endpoint import Endpoint
 from kvtest.clients.official import PATCHES, Patching
-from kvtest.cluster.backend import Backend
 
 CLUSTER_VARIABLES = ("KUBECONFIG", "KUBERNETES_MASTER", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT")
 
@@ -30,8 +30,8 @@ _undo = ExitStack()
 
 
 class Redirection:
-    def __init__(self, backend: Backend) -> None:
-        self.backend = backend
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
         self.path = ""
         self._outer: dict[str, str] = {}
         self._is_shared = False
@@ -40,12 +40,12 @@ class Redirection:
         with _lock:
             if self in _held:
                 return
-            address = self.backend.socketless_address
+            address = self.endpoint.socketless_address
             # A real cluster's credentials stay in its own folder, which goes even if this process is killed.
-            folder = None if address else self.backend.kubeconfig().parent
+            folder = None if address else self.endpoint.kubeconfig().parent
             descriptor, self.path = tempfile.mkstemp(prefix="kvtest-", suffix=".kubeconfig", dir=folder)
             if address:
-                os.write(descriptor, kubeconfig_text(address, "none", self.backend.namespace).encode())
+                os.write(descriptor, kubeconfig_text(address, "none", self.endpoint.namespace).encode())
             os.close(descriptor)
             _held.append(self)
             _undo.close()
@@ -55,7 +55,7 @@ class Redirection:
 
     def share(self) -> Path:
         """The cluster's real kubeconfig, which from now on is also the default one."""
-        kubeconfig = self.backend.kubeconfig()
+        kubeconfig = self.endpoint.kubeconfig()
         with _lock:
             if self in _held and not self._is_shared:
                 Path(self.path).write_bytes(kubeconfig.read_bytes())

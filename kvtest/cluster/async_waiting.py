@@ -19,24 +19,25 @@ _REAL_PATIENCE = 60.0
 
 async def wait_until(backend: Backend, holds: Callable[[], bool], timeout: float | None) -> bool:
     __tracebackhide__ = True
-    deadline = backend.clock.now() + (backend.patience if timeout is None else timeout)
+    waiter = backend.waiter
+    deadline = backend.clock.now() + (waiter.patience if timeout is None else timeout)
     stopwatch, stride = Stopwatch(), 0.0
     while True:
         await asyncio.sleep(_TICK if stride else 0)
         left = max(0, deadline - backend.clock.now())
-        if backend.in_real_time:
-            if backend.wait_until(holds, 0):
+        if waiter.in_real_time:
+            if waiter.wait_until(holds, 0):
                 return True
-            if stopwatch.read() >= (backend.patience if timeout is None else timeout):
+            if stopwatch.read() >= (waiter.patience if timeout is None else timeout):
                 return False
         elif len(asyncio.all_tasks()) == 1:
-            return backend.wait_until(holds, left)
+            return waiter.wait_until(holds, left)
         elif holds() or any(holds() for _ in backend.loop.advance_to(backend.clock.now() + min(stride, left))):
-            backend.wait_until(_true_at_first(holds), 0)
+            waiter.wait_until(_true_at_first(holds), 0)
             return True
         elif not left and stopwatch.read() >= min(_REAL_PATIENCE, _REAL_PATIENCE if timeout is None else timeout):
             return False
-        stride = min(max(_TICK, stride * _ACCELERATION), backend.patience)
+        stride = min(max(_TICK, stride * _ACCELERATION), waiter.patience)
 
 
 def _true_at_first(holds: Callable[[], bool]) -> Callable[[], bool]:

@@ -1,42 +1,126 @@
-"""All that differs between a fake cluster and a real one. One `Backend` serves one test."""
+"""All that differs between a fake cluster and a real one. One `Backend` serves one test, in four roles:
+
+- its `installer` puts in CRDs, admission and bundles;
+- its `supervisor` runs, restarts and pauses actors;
+- its `waiter` lets the cluster run while the test waits;
+- its `endpoint` is the way in for other people's clients.
+"""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from kvtest.api.admission import Webhook
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller
 from kvtest.bundles.base import Bundle
-from kvtest.cluster.faults import Faults
+from kvtest.clients.endpoint import Endpoint
+from kvtest.cluster.call_faults import CallFaults
+from kvtest.cluster.failures import Failures
 from kvtest.cluster.invariants import Invariants
 from kvtest.cluster.needs import require
 from kvtest.cluster.seeding import Seeder
+from kvtest.fakes.apiserver import ApiServer
+from kvtest.fakes.loop.scheduler import Loop
 from kvtest.runtime.client import Client, Transport
 from kvtest.runtime.clock import Clock
 from kvtest.runtime.controller import Actor
-from kvtest.runtime.intercept import Send
+from kvtest.runtime.intercept import Intercepted, Send
 from kvtest.timeline.recording import Timeline
 
-if TYPE_CHECKING:
-    from kvtest.fakes.loop.scheduler import Loop
+
+class Supervisor(ABC):
+    """A process is named by itself or by one of its actors."""
+
+    @abstractmethod
+    def run(self, actors: Sequence[Actor]) -> None:
+        """Their calls pass the back end's `call_faults`."""
+
+    @abstractmethod
+    def restart(self, process: str) -> None: ...
+
+    @abstractmethod
+    def resync(self, process: str) -> None: ...
+
+    @abstractmethod
+    def set_paused(self, actor: str, paused: bool) -> None: ...
+
+    def take_control_of(self, actor: str) -> None:  # noqa: B027
+        """The test is about to disturb that actor, so no real program may go on doing its job."""
+
+
+class Installer(ABC):
+    def __init__(self, admin: Client, namespace: str, supervisor: Supervisor) -> None:
+        self._admin = admin
+        self._namespace = namespace
+        self._supervisor = supervisor
+
+    @abstractmethod
+    def install_crds(self, crds: Sequence[Json]) -> None:
+        """Returns once they are served. A CRD whose name is taken is left as it is."""
+
+    @abstractmethod
+    def add_webhooks(self, webhooks: Sequence[Webhook]) -> None:
+        """They apply to everyone but `seeding.SEEDER`."""
+
+    def prepare(self, bundle: Bundle, actors: Sequence[Actor]) -> None:  # noqa: B027
+        """A chance to put in the CRDs and objects of each bundle of one `start`, before any of them is installed."""
+
+    def install(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
+        self.install_crds(bundle.crds())
+        self._add_webhooks_of(bundle)
+        Seeder(self._admin.transport, self._namespace).seed_missing(bundle.objects())
+        self._supervisor.run(actors)
+
+    def _add_webhooks_of(self, bundle: Bundle) -> None:
+        self.add_webhooks(bundle.webhooks(Client(self._admin.transport, Caller(f"{bundle.name}-admission"))))
+
+
+class Waiter(ABC):
+    """Each of its waits raises the back end's first failure."""
+
+    @property
+    @abstractmethod
+    def in_real_time(self) -> bool:
+        """Whether waiting takes real time, because things happen that kvtest does not schedule."""
+
+    @property
+    @abstractmethod
+    def patience(self) -> float:
+        """How many seconds, on the cluster's clock, a wait lasts by default."""
+
+    @abstractmethod
+    def settle(self) -> None: ...
+
+    @abstractmethod
+    def wait_until(self, holds: Callable[[], bool], timeout: float, *, sees_state: bool = True) -> bool:
+        """Lets the cluster run, asking `holds` often enough to catch short-lived states. False on time-out.
+
+        A wait that hands the test no state, as one for "gone", may leave work undone until `catch_up`.
+        """
+
+    @abstractmethod
+    def busy(self) -> Iterable[str]:
+        """One line for each actor's unfinished work."""
+
+    def catch_up(self) -> None:  # noqa: B027
+        """Called before the test looks at anything."""
+
+    def come_to_rest(self) -> None:
+        self.settle()
 
 
 class Backend(ABC):
     name: str
     offers: frozenset[str]
     """Which of `needs.NEEDS` it meets."""
-    patience: float
-    """How many seconds, on its own clock, a wait lasts by default."""
-    disturbed = False
-    """The explorer is injecting faults, so events may be lost, and a test's own faults may miss their calls."""
-    is_behind = False
-    """The test has gone on from `wait_until_gone`, and `catch_up` has not been called since."""
-    socketless_address = ""
-    """What the official client takes for the server's URL, if it can reach it with no socket."""
+    installer: Installer
+    supervisor: Supervisor
+    waiter: Waiter
+    endpoint: Endpoint
+    fake_server: ApiServer | None = None
+    """For what no API offers, such as a pod's log to write to."""
 
     def __init__(self, transport: Transport, clock: Clock, timeline: Timeline, *, k8s: str, namespace: str, seed: int):
         self.transport = transport
@@ -48,59 +132,18 @@ class Backend(ABC):
         self.seed = seed
         self.admin = Client(transport, Caller("kvtest"))
         """For kvtest's own errands."""
-        self.faults = Faults(self)
+        self.call_faults = CallFaults(self.admin, timeline)
+        self.send: Send = Intercepted(transport, self.call_faults.intercept).send
+        """To the server, by way of the test's faults."""
+        self.failures = Failures()
         self.invariants = Invariants(self.admin)
+
+    def fail(self, failure: BaseException) -> None:
+        """From any thread: the test's current or next wait raises it, or else its end does."""
+        self.failures.add(failure)
 
     def need(self, *needs: str) -> None:
         require(needs, self.offers, self.name)
-
-    def furnish(self, bundle: Bundle, actors: Sequence[Actor]) -> None:  # noqa: B027
-        """A chance to put in the CRDs and objects of each bundle of one `start`, before any of them is installed."""
-
-    def install(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
-        self.install_crds(bundle.crds())
-        self._add_webhooks_of(bundle)
-        Seeder(self.transport, self.namespace).seed_missing(bundle.objects())
-        self.run(actors)
-
-    def _add_webhooks_of(self, bundle: Bundle) -> None:
-        self.add_webhooks(bundle.webhooks(Client(self.transport, Caller(f"{bundle.name}-admission"))))
-
-    @property
-    def in_real_time(self) -> bool:
-        """Whether waiting takes real time, because things happen that kvtest does not schedule."""
-        return "virtual-clock" not in self.offers
-
-    def pool_for(self, url: str) -> Any:
-        """A connection pool with no socket, if that is how the official client should reach this URL."""
-        return None
-
-    def take_control_of(self, actor: str) -> None:  # noqa: B027
-        """The test is about to disturb that actor, so no real program may go on doing its job."""
-
-    def resync(self, actor: str) -> None:
-        for feed in self.loop.process(actor).feeds:
-            feed.informer.resync()
-
-    def verify(self) -> None:
-        """Raises whatever should fail a test whose body has passed."""
-        __tracebackhide__ = True
-        if self.invariants.declared_at_rest:
-            self.come_to_rest()
-        for invariant in self.invariants.declared_at_rest:
-            self.invariants.verify(invariant)
-        self.faults.verify_fired()
-
-    def wait_until_gone(self, holds: Callable[[], bool], timeout: float) -> bool:
-        """A wait that hands the test no state, so that the explorer's delays may outlast it until `catch_up`."""
-        __tracebackhide__ = True
-        return self.wait_until(holds, timeout)
-
-    def catch_up(self) -> None:  # noqa: B027
-        """Called before the test looks at anything."""
-
-    def come_to_rest(self) -> None:
-        self.settle()
 
     @property
     def loop(self) -> Loop:
@@ -108,57 +151,10 @@ class Backend(ABC):
         self.need("deterministic-loop")
         raise NotImplementedError
 
-    @abstractmethod
-    def install_crds(self, crds: Sequence[Json]) -> None:
-        """Returns once they are served. A CRD whose name is taken is left as it is."""
-
-    @abstractmethod
-    def add_webhooks(self, webhooks: Sequence[Webhook]) -> None:
-        """They apply to everyone but `seeding.SEEDER`."""
-
-    @abstractmethod
-    def run(self, actors: Sequence[Actor]) -> None:
-        """Their calls pass `faults.intercept`."""
-
-    @abstractmethod
-    def stop(self, name: str) -> Sequence[Actor]:
-        """Ends a process, named by itself or by one of its actors, and returns its actors."""
-
-    @abstractmethod
-    def set_paused(self, actor: str, paused: bool) -> None: ...
-
-    @abstractmethod
-    def settle(self) -> None: ...
-
-    @abstractmethod
-    def wait_until(self, holds: Callable[[], bool], timeout: float) -> bool:
-        """Lets the cluster run, asking `holds` often enough to catch short-lived states. False on time-out."""
-
-    @abstractmethod
-    def busy(self) -> Iterable[str]:
-        """One line for each actor's unfinished work."""
-
-    @abstractmethod
-    def api_client(self) -> Any: ...
-
-    @abstractmethod
-    def api_client_as(self, caller: Caller, send: Send) -> Any:
-        """An official client whose calls are that caller's, and go through `send`."""
-
-    @abstractmethod
-    def is_address(self, url: str) -> bool:
-        """Whether the URL leads to this cluster."""
-
-    @abstractmethod
-    def kubeconfig(self) -> Path: ...
-
-    @abstractmethod
-    def kubeconfig_as(self, caller: Caller) -> Path:
-        """For an administrator, or for the ServiceAccount that is the caller's `user`."""
-
-    @abstractmethod
-    def fail(self, failure: BaseException) -> None:
-        """From any thread: the test's current or next wait raises it, or else `verify` does."""
+    @property
+    def is_disturbed(self) -> bool:
+        """The loop's chooser injects faults, so events may be lost, and a test's own faults may miss their calls."""
+        return "deterministic-loop" in self.offers and self.loop.chooser.disturbs
 
     @abstractmethod
     def close(self) -> None:

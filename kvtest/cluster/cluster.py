@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from types import TracebackType
@@ -11,26 +11,19 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from kvtest.api.errors import NoSuchKind, UsageError, WaitTimeout, did_you_mean
 from kvtest.api.objects import Object
-from kvtest.api.wire import Caller
-from kvtest.bundles.base import Bundle, bundle_names, bundle_serving
+from kvtest.bundles.base import bundle_names, bundle_serving
 from kvtest.clients.freezing import following
 from kvtest.clients.models import as_json, as_object, view_for_model
 from kvtest.clients.official import trust
-from kvtest.clients.redirection import Redirection
 from kvtest.cluster import waiting
-from kvtest.cluster.applying.applier import Applier
-from kvtest.cluster.applying.refusals import dropped_fields
-from kvtest.cluster.backend import Backend
 from kvtest.cluster.clock import ClusterClock
 from kvtest.cluster.events import ClusterEvents
-from kvtest.cluster.faults import TEST
+from kvtest.cluster.faults import Faults
+from kvtest.cluster.harness import Harness
 from kvtest.cluster.invariants import Invariant, World
 from kvtest.cluster.seeding import Seeder
-from kvtest.cluster.starting import Started
 from kvtest.cluster.subresources import naming_subresources
 from kvtest.cluster.typos import suggesting
-from kvtest.runtime.client import Client
-from kvtest.runtime.intercept import Intercepted
 from kvtest.schema.checked_views import Schemas
 
 T = TypeVar("T")
@@ -47,25 +40,22 @@ class Cluster:
     def __init_subclass__(cls) -> None:
         suggesting(cls)
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, harness: Harness) -> None:
+        self.backend = backend = harness.backend
+        """For kvtest's own bundles and tables. Its roles are not public, and may change."""
         self.namespace = backend.namespace
         self.k8s = backend.k8s
         self.clock = ClusterClock(backend)
         self.events = ClusterEvents(backend)
-        self.faults = backend.faults
+        self.faults = Faults(backend)
         self.timeline = backend.timeline
-        self.client = Client(Intercepted(backend.transport, backend.faults.intercept), Caller(TEST))
+        self.client = harness.client
         """The runtime's client under the test's name, for subresources and raw requests."""
-        self._backend = backend
-        self._started = Started(self, backend)
+        self._harness = harness
+        self._started = harness.started
+        self._waiter = backend.waiter
         self._seeder = Seeder(backend.transport, backend.namespace)
-        self._applier = Applier(backend, self.client)
-        self._schemas = Schemas(self._applier.exact_schema_of)
-        self._cleanup = ExitStack()
-        self._redirection = Redirection(backend)
-        self._cleanup.callback(self._redirection.release)
-        self._cleanup.callback(backend.close)
-        self._cleanup.callback(self._started.stop_programs)
+        self._schemas = Schemas(harness.applier.exact_schema_of)
 
     def create(self, obj: object) -> Any:
         placed = self._placed(obj)
@@ -77,14 +67,14 @@ class Cluster:
     def get(self, obj: object, name: str = "", *, namespace: str = "") -> Any:
         """The current state of an object, given an earlier one, or a kind and a name."""
         target = self._target(obj, name, namespace)
-        self._backend.catch_up()
+        self._waiter.catch_up()
         return self._hand_out(self.client.get(self._view_class(target), target.key))
 
     def list(
         self, kind: type | str, labels: str | Mapping[str, str] = "", *, fields: str = "", namespace: str = ""
     ) -> builtins.list[Any]:
         """The objects in the test's namespace, in another, or in all for `"*"`."""
-        self._backend.catch_up()
+        self._waiter.catch_up()
         if not isinstance(labels, str):
             labels = ",".join(f"{name}={value}" for name, value in labels.items())
         namespace = "" if namespace == "*" else namespace or self.namespace
@@ -121,7 +111,7 @@ class Cluster:
     def apply(self, path_or_yaml_or_objects: object) -> builtins.list[Any]:
         """Creates or updates what a file, a folder, YAML text or objects describe, as `kubectl apply` would."""
         __tracebackhide__ = True
-        return [self._hand_out(obj) for obj in self._applier.apply(path_or_yaml_or_objects)]
+        return [self._hand_out(obj) for obj in self._harness.applier.apply(path_or_yaml_or_objects)]
 
     def seed(self, *objects: object) -> builtins.list[Any]:
         """Stores objects with their status and deletionTimestamp, past admission. Made-up UIDs are translated."""
@@ -140,22 +130,22 @@ class Cluster:
         A kopf operator: its file, module or registry.
         A command: `start(["bin/manager", "--verbose"], env={...})`. It finds the cluster through `KUBECONFIG`.
         """
-        return self._started.start(name_or_actor, without, service_account, options)
+        return self._started.start(self, name_or_actor, without, service_account, options)
 
     def pause(self, actor: str) -> AbstractContextManager[object]:
         """The actor syncs nothing until `resume`, or until the end of the `with` block if this opens one."""
-        self._backend.set_paused(actor, True)
+        self.backend.supervisor.set_paused(actor, True)
         resumption = ExitStack()
         resumption.callback(self.resume, actor)
         return resumption
 
     def resume(self, actor: str) -> None:
-        self._backend.set_paused(actor, False)
+        self.backend.supervisor.set_paused(actor, False)
 
     def settle(self) -> None:
         """Runs what is runnable. Virtual time stands still."""
         __tracebackhide__ = True
-        self._backend.settle()
+        self._waiter.settle()
 
     def wait_for(
         self,
@@ -205,7 +195,7 @@ class Cluster:
         def declare(check: Callable[[World], bool | None]) -> Callable[[World], bool | None]:
             names = [after] if isinstance(after, str) else after
             kinds = tuple(self._resolve(name).KIND.name for name in names)
-            self._backend.invariants.declare(Invariant(check.__name__.replace("_", " "), check, kinds, at_rest))
+            self.backend.invariants.declare(Invariant(check.__name__.replace("_", " "), check, kinds, at_rest))
             return check
 
         return declare(check) if check else declare
@@ -213,20 +203,20 @@ class Cluster:
     def freeze_time(self) -> None:
         """Until the cluster is closed, `datetime.now()` and `time.time()` follow its clock."""
         self.need("virtual-clock")
-        self._cleanup.enter_context(following(self._backend.loop.clock))
+        self._harness.cleanup.enter_context(following(self.backend.loop.clock))
 
     def need(self, *needs: str) -> None:
         """Skips the test, with the reason, if the back end lacks any of these."""
-        self._backend.need(*needs)
+        self.backend.need(*needs)
 
     def offers(self, need: str) -> bool:
         """For bundles, which shorten their intervals where time is real. Tests use `need`."""
-        return need in self._backend.offers
+        return need in self.backend.offers
 
     @property
     def api_client(self) -> Any:
         """An `ApiClient` of the official `kubernetes` package, connected to this cluster."""
-        return trust(self._backend.api_client())
+        return trust(self.backend.endpoint.api_client())
 
     @property
     def kubeconfig(self) -> Path:
@@ -234,24 +224,23 @@ class Cluster:
 
         On the fake this starts HTTPS on loopback, and from then on the cluster runs by itself, in real time.
         """
-        return self._redirection.share()
+        return self._harness.redirection.share()
 
     def close(self) -> None:
         """Safe to repeat."""
-        self._cleanup.close()
-        self._redirection.release()
+        self._harness.close()
 
     def __enter__(self) -> Self:
         """Until it is closed, code that loads the default configuration reaches this cluster."""
-        self._redirection.hold()
+        self._harness.redirection.hold()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
-        with self._cleanup:
+        with self._harness.cleanup:
             if error is None:
-                self._backend.verify()
+                self._harness.verify()
             else:
-                for title, text in evidence_of(self):
+                for title, text in self._harness.evidence():
                     error.add_note(f"The {title}:\n{text}")
 
     if TYPE_CHECKING:
@@ -280,15 +269,14 @@ class Cluster:
         view, key = self._view_class(target), target.key
 
         def find() -> Object | None:
-            found = self._backend.admin.find(view, key)
+            found = self.backend.admin.find(view, key)
             return None if found is None else self._schemas.checked(found)
 
         return waiting.for_object(target, goal, find, gone=not named and until == "gone")
 
     def _wait(self, wait: waiting.Wait[T], timeout: float | None) -> T:
         __tracebackhide__ = True
-        until = self._backend.wait_until_gone if wait.gone else self._backend.wait_until
-        if not until(wait.holds, self._seconds(timeout)):
+        if not self._waiter.wait_until(wait.holds, self._seconds(timeout), sees_state=not wait.gone):
             raise self._timed_out(wait, timeout)
         return wait.outcome()
 
@@ -296,18 +284,18 @@ class Cluster:
         __tracebackhide__ = True
         from kvtest.cluster import async_waiting
 
-        if not await async_waiting.wait_until(self._backend, wait.holds, timeout):
+        if not await async_waiting.wait_until(self.backend, wait.holds, timeout):
             raise self._timed_out(wait, timeout)
         return wait.outcome()
 
     def _seconds(self, timeout: float | None) -> float:
-        return self._backend.patience if timeout is None else timeout
+        return self._waiter.patience if timeout is None else timeout
 
     def _timed_out(self, wait: waiting.Wait[Any], timeout: float | None) -> WaitTimeout:
-        virtual = not self._backend.in_real_time
-        busy = [*self._backend.busy(), *self._started.last_words()]
+        virtual = not self._waiter.in_real_time
+        busy = [*self._waiter.busy(), *self._started.last_words()]
         timed_out = waiting.timed_out(wait.what, self._seconds(timeout), virtual, wait.last_seen(), busy)
-        if virtual and not self._backend.loop.workers:
+        if virtual and not self.backend.loop.runners:
             timed_out.add_note("Nothing has been started. Pods, for one, run only after cluster.start('kubernetes').")
         return timed_out
 
@@ -350,24 +338,3 @@ class Cluster:
         if not target.name:
             raise UsageError(f"which {target.kind}? Give its name, or pass the object that create returned")
         return target
-
-
-def backend_of(cluster: Cluster) -> Backend:
-    """For kvtest's own tables, plugin and explorer. Not part of the public surface."""
-    return cluster._backend
-
-
-def evidence_of(cluster: Cluster) -> Iterator[tuple[str, str]]:
-    """Titles and texts that belong with a failure, besides the timeline."""
-    yield from cluster._started.evidence()
-    if dropped := list(dropped_fields(cluster.timeline.writes, cluster._applier.schema_of)):
-        yield "fields that the server dropped", "\n".join(dropped)
-
-
-def started_on(cluster: Cluster) -> Started:
-    return cluster._started
-
-
-def bundles_of(cluster: Cluster) -> Collection[Bundle]:
-    """A live view of those that have been started."""
-    return cluster._started.bundles.values()

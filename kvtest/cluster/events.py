@@ -27,15 +27,15 @@ class ClusterEvents(EventLog):
 
     def expect(self, what: str, *, on: Object | None = None, message: str = "") -> None:
         __tracebackhide__ = True
-        if not self._backend.in_real_time:
-            self._backend.settle()
+        if not self._backend.waiter.in_real_time:
+            self._backend.waiter.settle()
         else:
-            self._backend.wait_until(lambda: bool(self.find(what, on=on, message=message)), _DELIVERY_SECONDS)
-        if not self._backend.disturbed:
+            self._backend.waiter.wait_until(lambda: bool(self.find(what, on=on, message=message)), _DELIVERY_SECONDS)
+        if not self._backend.is_disturbed:
             super().expect(what, on=on, message=message)
 
     def expect_none(self, what: str, *, on: Object | None = None, message: str = "") -> None:
         __tracebackhide__ = True
-        self._backend.settle()
-        if not self._backend.disturbed:
+        self._backend.waiter.settle()
+        if not self._backend.is_disturbed:
             super().expect_none(what, on=on, message=message)

@@ -5,70 +5,21 @@ A fault on a call that never fired fails the test, since the test then did not s
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias, get_args
+from typing import get_args
 
 from kvtest.api.errors import ApiError, UsageError, did_you_mean
-from kvtest.api.objects import Kind, Object
+from kvtest.api.objects import Kind, KindName, Object
 from kvtest.api.wire import Caller, Request, Response, Verb
+from kvtest.cluster.backend import Backend
+from kvtest.cluster.call_faults import TEST, CallFault, lost_reply, refusal
 from kvtest.cluster.seeding import as_manifest
 from kvtest.cluster.typos import suggesting
+from kvtest.fakes.apiserver import Commit
+from kvtest.fakes.loop.feed import Feed
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Interceptor, Send
-from kvtest.timeline.recording import Note
-
-if TYPE_CHECKING:
-    from kvtest.cluster.backend import Backend
-    from kvtest.fakes.apiserver import Commit
-    from kvtest.fakes.loop.feed import Feed
-
-TEST = "test"
-"""The name under which a test makes its own calls."""
-API_CLIENT = Caller("api-client", groups=("system:masters", "system:authenticated"))
-"""The official client stands for the code under test, so faults strike it as they do any actor."""
-
-KindName: TypeAlias = type[Object] | str
-
-
-@dataclass
-class CallFault:
-    """Waits for a call. `fired` counts how often it has struck."""
-
-    verb: str
-    kind: Kind
-    subresource: str | None
-    by: str
-    skip: int
-    times: int | None
-    story: str
-    effect: Interceptor
-    fired: int = 0
-
-    def clear(self) -> None:
-        """It strikes no more, and need not have struck."""
-        self.times = self.fired
-
-    def strikes(self, request: Request) -> bool:
-        if self.fired == self.times or not self._matches(request):
-            return False
-        self.skip -= 1
-        self.fired += self.skip < 0
-        return self.skip < 0
-
-    def _matches(self, request: Request) -> bool:
-        return (
-            (request.is_write if self.verb == "write" else request.verb == self.verb)
-            and (request.api_version, request.resource) == (self.kind.api_version, self.kind.resource)
-            and self.subresource in (None, request.subresource)
-            and (request.caller.name == self.by if self.by else request.caller.name != TEST)
-        )
-
-    def __str__(self) -> str:
-        target = self.kind.name + (f"/{self.subresource}" if self.subresource else "")
-        return f"{self.verb} {target}" + (f" by {self.by}" if self.by else "")
 
 
 @suggesting
@@ -81,8 +32,6 @@ class Faults:
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._lock = threading.Lock()
-        self._armed: list[CallFault] = []
 
     def fail(
         self, verb: str, kind: KindName, *, code: int = 500, by: str = "", skip: int = 0, times: int | None = 1
@@ -128,9 +77,9 @@ class Faults:
         """Inside the block, that cache's events are lost. Afterwards it lists again, with tombstones."""
         with self._held(actor, kind, "loses its watch") as feeds:
             yield
-            with self._backend.loop.server.lock:
+            with self._backend.loop.turn:
                 for feed in feeds:
-                    feed.connect()
+                    feed.relist()
 
     def restart(self, actor: str, *, stale: Object | None = None) -> None:
         """The actor's process starts again with no memory.
@@ -142,17 +91,17 @@ class Faults:
             self._backend.invariants.expect_stale_lists()
             self._backend.loop.restart(actor, stale={stale.kind: stale.metadata.resource_version})
         else:
-            self._backend.run(self._backend.stop(actor))
+            self._backend.supervisor.restart(actor)
 
     def resync(self, actor: str) -> None:
         """Every cached object is reported as updated to the actor's process."""
         self.note(actor, "resyncs")
-        self._backend.resync(actor)
+        self._backend.supervisor.resync(actor)
 
     def stall(self, actor: str, seconds: float | None = None) -> None:
         """The actor syncs nothing until all others have run out of work, or else for that many virtual seconds."""
         loop = self._backend.loop
-        loop.worker(actor)
+        loop.runner(actor)
         self.note(actor, "is slow, and the others run ahead" if seconds is None else f"stands still for {seconds:g} s")
         loop.delays.stall(actor, until=None if seconds is None else loop.clock.now() + seconds)
 
@@ -173,35 +122,15 @@ class Faults:
         observers.append(replace)
         client.delete(obj)
 
-    def describe(self, request: Request) -> str:
-        kind = self._backend.admin.resolve(request.resource, request.api_version).KIND.name
-        return " ".join(filter(None, (request.verb, kind, request.name, request.subresource)))
-
     def note(self, actor: str, text: str) -> None:
         """Puts a fault on the timeline."""
-        self._backend.timeline.add(Note(self._backend.clock.now(), actor, "fault", text))
-
-    def intercept(self, request: Request, send: Send) -> Response:
-        if not self._armed:
-            return send(request)
-        with self._lock:
-            fault = next((fault for fault in self._armed if fault.strikes(request)), None)
-        if fault is None:
-            return send(request)
-        self.note(request.caller.name, f"{self.describe(request)} {fault.story}")
-        return fault.effect(request, send)
-
-    def verify_fired(self) -> None:
-        __tracebackhide__ = True
-        unfired = [str(fault) for fault in self._armed if not fault.fired and fault.times != 0]
-        if unfired and not self._backend.disturbed:
-            raise AssertionError(f"A fault never fired, because no such call was made: {'; '.join(unfired)}")
+        self._backend.timeline.note(actor, "fault", text)
 
     def _arm(
         self, verb: str, kind: KindName, by: str, skip: int, times: int | None, story: str, effect: Interceptor
     ) -> CallFault:
         self._backend.need("own-controllers")
-        self._backend.take_control_of(by)
+        self._backend.supervisor.take_control_of(by)
         verbs = (*get_args(Verb), "write")
         if verb not in verbs:
             raise UsageError(f"{verb!r} is not a verb.{did_you_mean(verb, verbs)}")
@@ -209,7 +138,7 @@ class Faults:
         if isinstance(kind, str) and "/" in kind:
             kind, _, subresource = kind.partition("/")
         fault = CallFault(verb, self._kind(kind), subresource, by, skip, times, story, effect)
-        self._armed.append(fault)
+        self._backend.call_faults.arm(fault)
         return fault
 
     @contextmanager
@@ -228,15 +157,3 @@ class Faults:
 
     def _kind(self, kind: KindName) -> Kind:
         return (self._backend.admin.resolve(kind) if isinstance(kind, str) else kind).KIND
-
-
-def refusal(code: int) -> Interceptor:
-    def refuse(request: Request, send: Send) -> Response:
-        raise ApiError.from_code(code, "injected fault")
-
-    return refuse
-
-
-def lost_reply(request: Request, send: Send) -> Response:
-    send(request)
-    raise ApiError("injected fault: the reply was lost", code=504, reason="Timeout")

@@ -6,44 +6,43 @@ import inspect
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.bundles.base import Bundle, find_bundle, with_requirements
 from kvtest.cluster.accounts import install_roles, user_of
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.bundle_parts import hyphenated
-from kvtest.cluster.faults import API_CLIENT
+from kvtest.cluster.call_faults import API_CLIENT
 from kvtest.cluster.invariants import Invariant
 from kvtest.operators import LOOKOUT, launching
 from kvtest.operators.program import Program
 from kvtest.runtime.controller import Actor, Controller
 
-if TYPE_CHECKING:
-    from kvtest.cluster.cluster import Cluster
-
 _LINES_OF_OUTPUT = 200
 
 
 class Started:
-    def __init__(self, cluster: Cluster, backend: Backend) -> None:
+    def __init__(self, backend: Backend) -> None:
         self.bundles: dict[str, Bundle] = {}
         self.operators = {API_CLIENT.name: API_CLIENT.name}
         """The names under which the code under test calls, each with that of the program that it belongs to."""
         self.uses_shipped_roles = False
         """Whether a bundle's controllers run under the Roles that it ships, rather than as administrators."""
         self._programs: list[Program] = []
-        self._cluster = cluster
         self._backend = backend
         # A real server's writes cannot be checked at the instant at which they happen.
         self._invariants: list[Invariant] | None = [] if "fake-server" in backend.offers else None
 
-    def start(self, what: object, without: Collection[str], account: object, options: dict[str, Any]) -> Any:
+    def start(
+        self, cluster: Any, what: object, without: Collection[str], account: object, options: dict[str, Any]
+    ) -> Any:
+        """`cluster` is what a bundle is built with."""
         user = user_of(self._backend, account) if account is not None else ""
         if isinstance(what, str) and not launching.is_program(what):
             what = find_bundle(what)
         if isinstance(what, type) and issubclass(what, Bundle):
-            return self._start_bundles(what, [without] if isinstance(without, str) else without, user, options)
+            return self._start_bundles(cluster, what, [without] if isinstance(without, str) else without, user, options)
         if without:
             raise UsageError("without= leaves actors out of a bundle, and this is no bundle")
         if launching.is_program(what):
@@ -52,7 +51,7 @@ class Started:
             return program
         actor = self._actor(what, user, options)
         self._note_operators([actor])
-        self._backend.run([actor])
+        self._backend.supervisor.run([actor])
         return actor
 
     def stop_programs(self) -> None:
@@ -92,13 +91,13 @@ class Started:
         )
 
     def _start_bundles(
-        self, wanted: type[Bundle], without: Collection[str], user: str, options: dict[str, Any]
+        self, cluster: Any, wanted: type[Bundle], without: Collection[str], user: str, options: dict[str, Any]
     ) -> Bundle:
         if wanted.name in self.bundles:
             if without or user or options:
                 raise UsageError(f"the {wanted.name} bundle is running already, so it can take no more options")
             return self.bundles[wanted.name]
-        bundles = self._build(wanted, options)
+        bundles = self._build(cluster, wanted, options)
         actors = {bundle.name: bundle.actors() for bundle in bundles}
         known = [actor.name for group in actors.values() for actor in group]
         if unknown := next((name for name in without if name not in known), None):
@@ -109,12 +108,12 @@ class Started:
         for bundle in bundles:
             self.bundles[bundle.name] = bundle
             actors[bundle.name] = [actor for actor in actors[bundle.name] if actor.name not in without]
-            self._backend.furnish(bundle, actors[bundle.name])
+            self._backend.installer.prepare(bundle, actors[bundle.name])
         for bundle in bundles:
             chosen = actors[bundle.name]
             self._note_operators(chosen)
             its_user = user if user and bundle is bundles[-1] else self._shipped_user(bundle)
-            self._backend.install(bundle, _running_as(its_user, chosen))
+            self._backend.installer.install(bundle, _running_as(its_user, chosen))
             if self._invariants is not None:
                 self._invariants += (invariants := bundle.invariants())
                 self._backend.invariants.add(invariants)
@@ -132,7 +131,7 @@ class Started:
             elif actor.role == "controller":
                 self.operators |= dict.fromkeys((actor.name, actor.process_name), actor.process_name)
 
-    def _build(self, wanted: type[Bundle], options: dict[str, Any]) -> list[Bundle]:
+    def _build(self, cluster: Any, wanted: type[Bundle], options: dict[str, Any]) -> list[Bundle]:
         """The bundle after those that it needs and that are not running. Each takes the options that it knows."""
         accepted = {kind: _options_of(kind) for kind in with_requirements(wanted) if kind.name not in self.bundles}
         known = [name for names in accepted.values() for name in names]
@@ -143,7 +142,7 @@ class Started:
             )
             raise UsageError(f"the {wanted.name} bundle has no option {unknown!r}.{hint}")
         return [
-            kind(self._cluster, **{name: options[name] for name in names if name in options})
+            kind(cluster, **{name: options[name] for name in names if name in options})
             for kind, names in accepted.items()
         ]
 

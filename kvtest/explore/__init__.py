@@ -4,6 +4,6 @@ A run passes many *points* at which things could go otherwise. A *schedule* name
 that is needed to repeat the run. A *plan* decides at each point, and so gives rise to a schedule.
 
 - `disturbing` finds the points and asks the plan; `effects` does what it says.
-- `search` makes plans, steered by `promise` and `flavours`; `shrink` makes smaller ones.
+- `search` makes plans, steered by `heuristics` and `fingerprints`; `shrink` makes smaller ones.
 - `attempt` and `oracles` judge one run, `story` tells it, and `exploration` puts all this together.
 """

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.cluster import Cluster, backend_of, bundles_of
+from kvtest.cluster.harness import Harness
 from kvtest.cluster.invariants import InvariantBroken
 from kvtest.explore import oracles
 from kvtest.explore.disturbing import Disturber
@@ -32,7 +32,7 @@ class Terms:
 
 
 @dataclass
-class Usual:
+class Baseline:
     """What the undisturbed run shows, and the others are held to."""
 
     census: dict[oracles.Family, list[str]] = field(default_factory=dict)
@@ -44,29 +44,28 @@ class Usual:
 class Attempt:
     """Whoever runs the test calls `attach` with its cluster, then `finish` if its body returns, or else `fail`."""
 
-    def __init__(self, terms: Terms, usual: Usual, plan: Plan | None, *, hurries: bool) -> None:
-        """The undisturbed run has no plan, and fills in `usual`."""
+    def __init__(self, terms: Terms, baseline: Baseline, plan: Plan | None, *, hurries: bool) -> None:
+        """The undisturbed run has no plan, and fills in `baseline`."""
         self.seed = terms.seed
         self.failure: BaseException | None = None
         self.body_passed = False
         self.failed_in_a_hurry = False
         """It failed after a wait for "gone" and before the cluster had caught up, so it may have looked too soon."""
         self.backend: Backend | None = None
-        self._usual = usual
+        self._baseline = baseline
         self._plan = plan
         self._terms = terms
         self.hurries = hurries
         self._census = oracles.Census()
         self._disturber: Disturber | None = None
 
-    def attach(self, cluster: Cluster) -> None:
-        self.backend = backend = backend_of(cluster)
-        self._effects = Effects(backend, bundles_of(cluster), self._terms.also)
-        waits = Waits(self._usual.lasting_waits, learning=self._plan is None)
+    def attach(self, harness: Harness) -> None:
+        self.backend = backend = harness.backend
+        self._effects = Effects(backend, harness.started.bundles.values(), self._terms.also)
+        waits = Waits(self._baseline.lasting_waits, learning=self._plan is None)
         self._disturber = Disturber(backend.loop, self._effects, self._plan, waits, hurries=self.hurries)
         backend.loop.chooser = self._disturber
         backend.loop.server.observers += [self._disturber.saw, self._census.saw]
-        backend.disturbed = self.is_disturbed
 
     def finish(self) -> None:
         """Lets the cluster come to rest, still under the plan, then consults the oracles."""
@@ -77,22 +76,26 @@ class Attempt:
         self._effects.check_opt_ins()
         may_vary = [backend.admin.resolve(kind).KIND.name for kind in self._terms.may_vary]
         self.body_passed = True
-        backend.catch_up()
+        backend.waiter.catch_up()
         backend.loop.paused.clear()
         self._consult("rest", partial(oracles.comes_to_rest, backend))
         backend.loop.chooser = Chooser()
+        backend.loop.chooser.disturbs = self.is_disturbed
         for invariant in backend.invariants.at_rest:
             self._consult(invariant.name, partial(backend.invariants.verify, invariant))
         if self._plan is None:
-            self._usual.census = self._census.count()
+            self._baseline.census = self._census.count()
         elif not self._effects.changed_outcome:
-            oracles.nothing_extra(self._census.count(), self._usual.census, may_vary)
+            oracles.nothing_extra(self._census.count(), self._baseline.census, may_vary)
         self._consult("resync", partial(oracles.resync_changes_nothing, backend))
         self._consult("restart", partial(oracles.restart_changes_nothing, backend))
 
     def fail(self, failure: BaseException) -> None:
         if self.failure is None:
-            self.failure, self.failed_in_a_hurry = failure, self.backend is not None and self.backend.is_behind
+            self.failure, self.failed_in_a_hurry = (
+                failure,
+                self.backend is not None and self.backend.loop.chooser.is_behind,
+            )
 
     @property
     def is_disturbed(self) -> bool:
@@ -101,7 +104,11 @@ class Attempt:
     @property
     def explorable(self) -> bool:
         """It runs a controller in the loop, and no outside program, whose timing would not be ours to choose."""
-        return self.backend is not None and self.backend.loop.has_run_a_controller and not self.backend.in_real_time
+        return (
+            self.backend is not None
+            and self.backend.loop.has_had_code_under_test
+            and not self.backend.waiter.in_real_time
+        )
 
     @property
     def points(self) -> list[Point]:
@@ -131,11 +138,11 @@ class Attempt:
 
     def _consult(self, name: str, oracle: Callable[[], None]) -> None:
         __tracebackhide__ = True
-        if name in self._usual.waived:
+        if name in self._baseline.waived:
             return
         try:
             oracle()
         except (oracles.OracleFailure, InvariantBroken):
             if self._plan:
                 raise
-            self._usual.waived.add(name)
+            self._baseline.waived.add(name)

@@ -12,18 +12,19 @@ from kvtest.api.errors import ApiError
 from kvtest.api.wire import Request, Response
 from kvtest.explore import fingerprints
 from kvtest.explore.effects import AT_DELIVERY, Effects
-from kvtest.explore.plans import Plan, Point, Strike
+from kvtest.explore.plans import WHILE_HELD, Plan, Point, Strike
 from kvtest.explore.waits import Waits
 from kvtest.fakes.apiserver import Commit
 from kvtest.fakes.loop.chooser import Chooser
 from kvtest.fakes.loop.feed import Feed
-from kvtest.fakes.loop.process import Worker
+from kvtest.fakes.loop.process import Runner
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.runtime.intercept import Send
 
 
 class Disturber(Chooser):
     def __init__(self, loop: Loop, effects: Effects, plan: Plan | None, waits: Waits, *, hurries: bool) -> None:
+        self.disturbs = plan is not None
         self.hurries = hurries
         self.points: list[Point] = []
         self.strikes: list[Strike] = []
@@ -34,7 +35,7 @@ class Disturber(Chooser):
         self._visits: Counter[Hashable] = Counter()
         self._calls_in_sync: dict[str, Hashable] = {}
         self._changes: dict[str, Hashable] = {}
-        """The flavour of each write, by resourceVersion."""
+        """The fingerprint of each write, by resourceVersion."""
         self._latest_change: Hashable = None
         self._cluster_has_changed = False
 
@@ -47,26 +48,26 @@ class Disturber(Chooser):
             self._effects.saw(commit)
 
     def before_delivery(self, feed: Feed) -> None:
-        process, event = self._loop.processes[feed.caller.name], feed.pending[0]
-        if any(worker.actor.role == "controller" for worker in process.workers):
+        process, event = self._loop.processes[feed.process], feed.pending[0]
+        if process.is_under_test:
             cache = (process.name, feed.kind.name)
             change = (event.type, self._changes.get(event.object["metadata"]["resourceVersion"]))
             if effect := self._visit("deliver {} {}".format(*cache), change, AT_DELIVERY, cache):
                 self._effects.on_delivery(effect, feed)
 
-    def before_sync(self, worker: Worker) -> None:
-        for name in self._calls_in_sync.keys() - self._loop.syncing:
+    def before_step(self, runner: Runner) -> None:
+        for name in self._calls_in_sync.keys() - self._loop.stepping:
             del self._calls_in_sync[name]
         if self._cluster_has_changed:  # once for each state: whose turn it is makes no difference to these
             self._cluster_has_changed = False
             if effect := self._visit("cluster", self._latest_change, self._effects.at_large()):
                 self._effects.on_cluster(effect)
                 return
-        if effect := self._visit(f"turn {worker.actor.name}", self._latest_change, self._effects.at_turn(worker)):
-            self._effects.on_turn(effect, worker)
+        if effect := self._visit(f"turn {runner.name}", self._latest_change, self._effects.at_turn(runner)):
+            self._effects.on_turn(effect, runner)
 
     def before_letting_go(self) -> bool:
-        if effect := self._visit("lull", None, self._effects.at_lull()):
+        if effect := self._visit(WHILE_HELD, None, self._effects.while_held()):
             self._effects.on_cluster(effect)
         return bool(effect)
 
@@ -74,16 +75,16 @@ class Disturber(Chooser):
         return self._waits.may_end(lasted)
 
     def call(self, request: Request, send: Send) -> Response:
-        worker = self._loop.workers.get(request.caller.name)
-        if worker is None or worker.actor.role != "controller" or request.resource == "events":
+        runner = self._loop.runners.get(request.caller.name)
+        if runner is None or not runner.is_under_test or request.resource == "events":
             return send(request)
-        name, process = worker.actor.name, worker.process
+        name, process = runner.name, runner.process
         site = f"{request.verb} {name} {request.resource}/{request.subresource}"
         cache = next(((process.name, f.kind.name) for f in process.feeds if f.kind.resource == request.resource), None)
         intent = (self._calls_in_sync.get(name), fingerprints.of_request(request.body))
         answer: Hashable = None
         try:
-            effect = self._visit(site, intent, self._effects.at_call(worker, request), cache)
+            effect = self._visit(site, intent, self._effects.at_call(runner, request), cache)
             response = self._effects.on_call(effect, request, send) if effect else send(request)
             answer = fingerprints.of_object(response.body)
         except ApiError as error:
@@ -99,12 +100,19 @@ class Disturber(Chooser):
         """Notes a point, and returns the effect that the plan has for it."""
         if not effects:
             return None
-        flavour, visits = hash((site, at_stake)), self._visits
+        fingerprint, visits = hash((site, at_stake)), self._visits
         point = Point(
-            len(self.points), site, visits[site], flavour, visits[flavour], effects, cache, self._loop.delays.holding
+            len(self.points),
+            site,
+            visits[site],
+            fingerprint,
+            visits[fingerprint],
+            effects,
+            cache,
+            self._loop.delays.holding,
         )
         visits[site] += 1
-        visits[flavour] += 1
+        visits[fingerprint] += 1
         self.points.append(point)
         if effect := self._plan(point) if self._plan else None:
             self.strikes.append(Strike(point, effect))

@@ -14,11 +14,12 @@ from kvtest.api.objects import Object, view_of
 from kvtest.api.wire import Request, Response
 from kvtest.bundles.base import Bundle, Mishap
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.faults import TEST, lost_reply, refusal
+from kvtest.cluster.call_faults import TEST, lost_reply, refusal
+from kvtest.cluster.faults import Faults
 from kvtest.fakes.actors.fates import Fate
 from kvtest.fakes.apiserver import Commit
 from kvtest.fakes.loop.feed import Feed
-from kvtest.fakes.loop.process import Worker
+from kvtest.fakes.loop.process import Runner
 from kvtest.runtime.intercept import Send
 
 AT_DELIVERY = ("lag", "gap")
@@ -42,7 +43,7 @@ class Effects:
         self.changed_outcome = False
         self._backend = backend
         self._loop = backend.loop
-        self._faults = backend.faults
+        self._faults = Faults(backend)
         self._bundles = bundles
         self._also = also
         self._known_mishaps: dict[str, Sequence[Mishap]] = {}
@@ -67,28 +68,28 @@ class Effects:
             hint = did_you_mean(unknown, known) or f" There are: {', '.join(known)}."
             raise UsageError(f"the explorer has no fault {unknown!r} for this test.{hint}")
 
-    def at_call(self, worker: Worker, request: Request) -> tuple[str, ...]:
+    def at_call(self, runner: Runner, request: Request) -> tuple[str, ...]:
         if not request.is_write:
             return _AT_READ
-        kinds = (feed.kind.name for feed in worker.process.feeds)
+        kinds = (feed.kind.name for feed in runner.process.feeds)
         stale = (f"stale-restart {kind} {past}" for kind in kinds for past in self._milestones.get(kind, ()))
         return (*_AT_VERB.get(request.verb, _AT_WRITE), *stale)
 
-    def at_turn(self, worker: Worker) -> tuple[str, ...]:
-        effects = _AT_TURN if worker.actor.role == "controller" else ("stall",)
+    def at_turn(self, runner: Runner) -> tuple[str, ...]:
+        effects = _AT_TURN if runner.is_under_test else ("stall",)
         return (*effects, "long-delay") if "long-delay" in self._also else effects
 
     def at_large(self) -> tuple[str, ...]:
         """What may befall the cluster between any two syncs."""
         recreations = (f"recreate {place}" for place in range(min(_MOST_TARGETS, len(self._made_by_test))))
-        return (*self.at_lull(), *recreations, *self._mishap_targets())
+        return (*self.while_held(), *recreations, *self._mishap_targets())
 
-    def at_lull(self) -> tuple[str, ...]:
+    def while_held(self) -> tuple[str, ...]:
         return ("timer",) if self._timer_in_reach() else ()
 
     def on_call(self, effect: str, request: Request, send: Send) -> Response:
         actor = request.caller.name
-        call = self._faults.describe(request)
+        call = self._backend.call_faults.describe(request)
         self._loop.delays.hasten_retries()
         match effect.split():
             case ["refuse", code]:
@@ -124,14 +125,14 @@ class Effects:
 
     def on_delivery(self, effect: str, feed: Feed) -> None:
         if effect == "lag":
-            self._faults.note(feed.caller.name, f"its {feed.kind.name} cache falls behind")
+            self._faults.note(feed.process, f"its {feed.kind.name} cache falls behind")
             self._loop.delays.lag(feed)
         else:
-            self._faults.note(feed.caller.name, f"its {feed.kind.name} watch breaks, and it lists again later")
+            self._faults.note(feed.process, f"its {feed.kind.name} watch breaks, and it lists again later")
             self._loop.delays.break_watch(feed)
 
-    def on_turn(self, effect: str, worker: Worker) -> None:
-        actor = worker.actor.name
+    def on_turn(self, effect: str, runner: Runner) -> None:
+        actor = runner.name
         self._loop.delays.hasten_retries()
         match effect.split():
             case ["stall"]:
@@ -165,19 +166,19 @@ class Effects:
             self._loop.delays.end_at(end, partial(mishap.undo, target))
 
     def _fire_timer_first(self) -> None:
-        worker, due = self._timer_in_reach(), self._loop.next_due()
-        if worker and due:
-            self._faults.note(worker.actor.name, "its timer fires before the rest have caught up")
+        runner, due = self._timer_in_reach(), self._loop.next_due()
+        if runner and due:
+            self._faults.note(runner.name, "its timer fires before the rest have caught up")
             self._loop.fire_timers(due)
-            self._loop.give_next_turn(worker)
+            self._loop.give_next_turn(runner)
 
-    def _timer_in_reach(self) -> Worker | None:
+    def _timer_in_reach(self) -> Runner | None:
         """The controller whose timer is the very next, if the test is waiting anyway and that timer is near."""
         due = self._loop.next_due() if self._loop.waiting else None
         if due is None or due > self._loop.clock.now() + SHORT_DELAY:
             return None
-        owners = [worker for worker in self._loop.workers.values() if worker.controller.queue.next_due() == due]
-        return owners[0] if owners and all(owner.actor.role == "controller" for owner in owners) else None
+        owners = [runner for runner in self._loop.runners.values() if runner.next_due() == due]
+        return owners[0] if owners and all(owner.is_under_test for owner in owners) else None
 
     def _mishap_targets(self) -> dict[str, tuple[Mishap, Object]]:
         return {

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
-from kvtest.explore.attempt import Attempt, Terms, Usual
+from kvtest.explore.attempt import Attempt, Baseline, Terms
 from kvtest.explore.plans import Plan, following
 from kvtest.explore.schedule import Schedule
 from kvtest.explore.search import Search
@@ -42,7 +42,7 @@ class Exploration:
         """What `final_attempt` should fail with."""
         self._run_test = run_test
         self._terms = terms
-        self._usual = Usual()
+        self._baseline = Baseline()
         self._may_hurry = True
 
     def search(self, budget: int) -> None:
@@ -87,12 +87,12 @@ class Exploration:
 
     def _attempt(self, plan: Plan | None, may_hurry: bool) -> Attempt:
         if plan is None:
-            self._usual = Usual()
-        return Attempt(self._terms, self._usual, plan, hurries=may_hurry and plan is not None)
+            self._baseline = Baseline()
+        return Attempt(self._terms, self._baseline, plan, hurries=may_hurry and plan is not None)
 
     def _run_undisturbed(self) -> Attempt:
         attempt = self.run(None)
-        self.coverage.waived = sorted(self._usual.waived)
+        self.coverage.waived = sorted(self._baseline.waived)
         return attempt
 
     def _pin_down(self, failed: Attempt) -> None:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from kvtest.explore.plans import Strike
+from kvtest.explore.plans import WHILE_HELD, Strike
 
-_PROMISE = {
+_WEIGHTS = {
     "lose-reply": 16.0,
     "lag": 10.0,
     "refuse 500": 9.0,
@@ -28,15 +28,15 @@ _SETTING_A_STAGE = ("gap", "timer")
 _TELLING, _RELATED = 50.0, 3.0
 
 
-def promise(strike: Strike) -> float:
+def weight(strike: Strike) -> float:
     """How likely it is to expose a bug, relative to other effects."""
     may_be_done_twice = strike.effect == "lose-reply" and strike.point.site.startswith("create ")
-    return (_PROMISE.get(strike.effect) or _PROMISE[strike.family]) * (_RELATED if may_be_done_twice else 1)
+    return (_WEIGHTS.get(strike.effect) or _WEIGHTS[strike.family]) * (_RELATED if may_be_done_twice else 1)
 
 
-def promise_as_opener(strike: Strike) -> float:
+def weight_as_opener(strike: Strike) -> float:
     """The same, when other faults are to follow."""
-    return promise(strike) * (_RELATED if strike.effect in _SETTING_A_STAGE else 1)
+    return weight(strike) * (_RELATED if strike.effect in _SETTING_A_STAGE else 1)
 
 
 def affinity(earlier: Strike, later: Strike) -> float:
@@ -45,7 +45,7 @@ def affinity(earlier: Strike, later: Strike) -> float:
     match earlier.family, later.family:
         case "lose-reply", "lag" if same_cache:  # the sender cannot tell whether its write landed; its cache says no
             return _TELLING
-        case "lag" | "gap", "timer" if later.point.site == "lull":  # a controller that polls acts on what has gone
+        case "lag" | "gap", "timer" if later.point.site == WHILE_HELD:  # a controller that polls acts on what has gone
             return _TELLING
         case "timer", "overtake" if later.effect == "overtake all":  # the early sync races with what was under way
             return _TELLING

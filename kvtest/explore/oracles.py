@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from kvtest.api.objects import view_of
 from kvtest.cluster.backend import Backend
+from kvtest.cluster.faults import Faults
 from kvtest.fakes.apiserver import Commit
 from kvtest.timeline.recording import Write
 
@@ -47,9 +48,9 @@ class Census:
         return dict(families)
 
 
-def nothing_extra(found: dict[Family, list[str]], usual: dict[Family, list[str]], may_vary: Collection[str]) -> None:
+def nothing_extra(found: dict[Family, list[str]], baseline: dict[Family, list[str]], may_vary: Collection[str]) -> None:
     for (kind, owner), keys in found.items():
-        if kind not in may_vary and len(keys) > (expected := len(usual.get((kind, owner), ()))):
+        if kind not in may_vary and len(keys) > (expected := len(baseline.get((kind, owner), ()))):
             family = f"{kind} objects" + (f" owned by a {owner}" if owner else "")
             raise OracleFailure(
                 f"Leaked or duplicated: {family}",
@@ -60,15 +61,15 @@ def nothing_extra(found: dict[Family, list[str]], usual: dict[Family, list[str]]
 
 def comes_to_rest(backend: Backend) -> None:
     if not backend.loop.run_to_rest():
-        raise OracleFailure("The cluster never comes to rest", "\n".join(backend.busy()))
+        raise OracleFailure("The cluster never comes to rest", "\n".join(backend.waiter.busy()))
 
 
 def resync_changes_nothing(backend: Backend) -> None:
-    _changes_nothing(backend, "resync", backend.faults.resync)
+    _changes_nothing(backend, "resync", Faults(backend).resync)
 
 
 def restart_changes_nothing(backend: Backend) -> None:
-    _changes_nothing(backend, "restart", backend.faults.restart)
+    _changes_nothing(backend, "restart", Faults(backend).restart)
 
 
 def _changes_nothing(backend: Backend, what: str, cause: Callable[[str], None]) -> None:
@@ -76,7 +77,7 @@ def _changes_nothing(backend: Backend, what: str, cause: Callable[[str], None]) 
     loop, timeline = backend.loop, backend.timeline
     before = timeline.total
     for process in list(loop.processes.values()):
-        if any(worker.actor.role == "controller" for worker in process.workers):
+        if process.is_under_test:
             cause(process.name)
     loop.run_to_rest(quiet=30)
     for entry in list(timeline)[before - timeline.total :] if timeline.total > before else ():

@@ -7,6 +7,9 @@ from typing import NamedTuple, TypeAlias
 
 from kvtest.explore.schedule import Disturbance, Schedule, digest
 
+WHILE_HELD = "lull"
+"""The site at which nothing can run until a delay ends. Its name is part of the token format."""
+
 
 class Point(NamedTuple):
     """A moment of a run at which something could go otherwise."""
@@ -17,10 +20,10 @@ class Point(NamedTuple):
     """Who does what, such as `create vmi-controller pods/`."""
     nth: int
     """How often the run has been at that site before."""
-    flavour: Hashable
-    """The site, and what is at stake there. Points of one flavour are much alike, even in different runs."""
+    fingerprint: Hashable
+    """The site, and what is at stake there. Points of one fingerprint are much alike, even in different runs."""
     repeat: int
-    """How often the run has had that flavour before."""
+    """How often the run has had that fingerprint before."""
     effects: tuple[str, ...]
     cache: tuple[str, str] | None
     """The process and kind of the cache that is fed here, or that will show what is written here."""
@@ -39,7 +42,7 @@ class Strike(NamedTuple):
     @property
     def sort(self) -> Hashable:
         """Strikes of one sort are likely to show the same."""
-        return self.point.flavour, self.effect
+        return self.point.fingerprint, self.effect
 
     @property
     def family(self) -> str:
@@ -66,11 +69,11 @@ def following(schedule: Schedule) -> Plan:
 
 
 def echoing(strikes: Iterable[Strike]) -> Plan:
-    """Takes strikes from other runs. It goes by flavour, so it finds their places though the calls between differ."""
-    planned = {(point.flavour, point.repeat): effect for point, effect in strikes}
+    """Takes strikes from other runs. It finds their places by fingerprint, though the calls between differ."""
+    planned = {(point.fingerprint, point.repeat): effect for point, effect in strikes}
 
     def plan(point: Point) -> str | None:
-        effect = planned.get((point.flavour, point.repeat))
+        effect = planned.get((point.fingerprint, point.repeat))
         return effect if effect in point.effects else None
 
     return plan

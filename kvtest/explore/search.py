@@ -16,7 +16,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import cycle
 
-from kvtest.explore.heuristics import affinity, promise, promise_as_opener
+from kvtest.explore.heuristics import affinity, weight, weight_as_opener
 from kvtest.explore.plans import Plan, Point, Strike, echoing
 from kvtest.explore.schedule import Schedule
 
@@ -34,9 +34,9 @@ class Search:
     def __init__(self, undisturbed: Sequence[Point], dice: random.Random) -> None:
         self._dice = dice
         self._singles = [Strike(point, effect) for point in undisturbed for effect in point.effects]
-        self._unswept = {strike: promise(strike) * dice.uniform(0.7, 1.3) for strike in self._singles}
-        self._usual = {point.flavour for point in undisturbed}
-        self._seen = set(self._usual)
+        self._unswept = {strike: weight(strike) * dice.uniform(0.7, 1.3) for strike in self._singles}
+        self._baseline = {point.fingerprint for point in undisturbed}
+        self._seen = set(self._baseline)
         self._tries: defaultdict[Hashable, float] = defaultdict(float)
         """By the sort of a strike, by its sort and repeat, and by a pair of sorts."""
         self._discoveries: Counter[Hashable] = Counter()
@@ -70,7 +70,7 @@ class Search:
         for strike, until in zip(strikes, [*(later.point.place for later in strikes[1:]), None], strict=False):
             self._tries[strike.sort] += 1 if len(strikes) == 1 else _SHARE_OF_A_TRY
             self._tries[strike.sort, strike.point.repeat] += 1
-            new = {point.flavour for point in points[strike.point.place : until] if point.is_call} - self._seen
+            new = {point.fingerprint for point in points[strike.point.place : until] if point.is_call} - self._seen
             self._seen |= new
             self._discoveries[strike.sort] += len(new)
 
@@ -80,7 +80,7 @@ class Search:
 
     def _fertility(self, single: Strike) -> float:
         sort = single.sort
-        worth = promise_as_opener(single) * (1 + min(self._discoveries[sort], 4) / 2) / (1 + single.point.repeat)
+        worth = weight_as_opener(single) * (1 + min(self._discoveries[sort], 4) / 2) / (1 + single.point.repeat)
         return worth * self._dice.uniform(0.7, 1.3) / (1 + self._openings[sort]) ** 2
 
     def _broad(self) -> Plan:
@@ -106,12 +106,12 @@ class Search:
         return plan
 
     def _sequel(self, latest: Strike, point: Point, eagerness: float) -> Strike | None:
-        is_new_ground = point.is_call and point.flavour not in self._usual
+        is_new_ground = point.is_call and point.fingerprint not in self._baseline
         if not (is_new_ground or point.delayed or point.place - latest.point.place <= _FELT_FOR):
             return None
         for sequel in (Strike(point, effect) for effect in point.effects):
             pair = (latest.sort, sequel.sort)
-            odds = promise(sequel) * affinity(latest, sequel) * (_NEW_GROUND if is_new_ground else 1)
+            odds = weight(sequel) * affinity(latest, sequel) * (_NEW_GROUND if is_new_ground else 1)
             if self._dice.random() < eagerness * odds / (1 + self._tries[pair]) ** 3:
                 self._tries[pair] += 1
                 return sequel

@@ -12,7 +12,7 @@ _AT_THE_END = 4
 
 def tell(backend: Backend) -> str:
     entries = [entry for entry in backend.timeline if _matters(entry)]
-    simulated = {name for name, worker in backend.loop.workers.items() if worker.actor.role != "controller"}
+    simulated = {name for name, runner in backend.loop.runners.items() if not runner.is_under_test}
     kept = set(range(len(entries))[-_AT_THE_END:])
     for at, entry in enumerate(entries):
         if isinstance(entry, Note):

@@ -17,7 +17,7 @@ from pathlib import Path
 from kvtest.api.errors import UsageError
 from kvtest.api.wire import Caller
 from kvtest.clients.redirection import CLUSTER_VARIABLES
-from kvtest.cluster.backend import Backend
+from kvtest.operators.host import Host
 from kvtest.operators.process_group import ProcessGroup
 from kvtest.operators.program import Program, ProgramEnded
 
@@ -29,7 +29,7 @@ _LINES_QUOTED = 30
 class Command(Program):
     def __init__(
         self,
-        backend: Backend,
+        host: Host,
         caller: Caller,
         arguments: Sequence[str],
         *,
@@ -37,11 +37,11 @@ class Command(Program):
         cwd: str | Path | None = None,
     ) -> None:
         self.name = caller.name
-        self._backend = backend
+        self._host = host
         self._stopping = False
         self._final_output: str | None = None
         variables = {name: value for name, value in os.environ.items() if name not in CLUSTER_VARIABLES}
-        variables |= {"PYTHONUNBUFFERED": "1", "KUBECONFIG": str(backend.kubeconfig_as(caller))}
+        variables |= {"PYTHONUNBUFFERED": "1", "KUBECONFIG": str(host.endpoint.kubeconfig_as(caller))}
         variables |= {name: str(value) for name, value in (env or {}).items()}
         with ExitStack() as cleanup:
             self._log = cleanup.enter_context(tempfile.TemporaryFile("a+b", prefix="kvtest-"))
@@ -80,4 +80,4 @@ class Command(Program):
         lines = self.output.splitlines()[-_LINES_QUOTED:]
         said = "\n  ".join(["Its output ends:", *lines]) if lines else "It printed nothing."
         advice = "" if status else " If it is meant to end, use subprocess.run with cluster.kubeconfig."
-        self._backend.fail(ProgramEnded(f"{self.name} {how} before the test ended.{advice} {said}"))
+        self._host.fail(ProgramEnded(f"{self.name} {how} before the test ended.{advice} {said}"))

@@ -18,13 +18,12 @@ from typing import Any
 from kvtest.api.core import CustomResourceDefinition
 from kvtest.api.errors import ApiError, NotSupported, UsageError
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.objects import Kind, Object, join_key, split_key, view_class
+from kvtest.api.objects import Kind, KindName, Object, join_key, split_key, view_class
 from kvtest.api.wire import Caller, Request, Response
-from kvtest.clients.identity import Acting, acting_as
+from kvtest.clients.identity import Identity, calling_as
 from kvtest.clients.official import trust
-from kvtest.cluster.backend import Backend
-from kvtest.cluster.faults import KindName
 from kvtest.operators import LOOKOUT
+from kvtest.operators.host import Host
 from kvtest.operators.parameters import Filled, Occasion
 from kvtest.runtime.controller import Actor, Context, Controller
 
@@ -34,13 +33,13 @@ _UNWATCHED = ("events", "endpoints")
 
 @dataclass(frozen=True)
 class _Recipe:
-    backend: Backend
+    host: Host
     function: Filled
     caller: Caller
 
 
 def actor_for_function(
-    backend: Backend,
+    host: Host,
     function: Callable[..., object],
     /,
     user: str,
@@ -51,7 +50,7 @@ def actor_for_function(
     **given: object,
 ) -> Actor:
     def resolve(kind: KindName) -> type[Object]:
-        return backend.admin.resolve(kind) if isinstance(kind, str) else kind
+        return host.admin.resolve(kind) if isinstance(kind, str) else kind
 
     if inspect.iscoroutinefunction(function):
         raise UsageError("start takes no async function; run it as a task, and use cluster.async_wait_for")
@@ -62,7 +61,7 @@ def actor_for_function(
     name = name or _name_of(function)
     watched = resolve(watch) if watch else None
     filled = Filled(function, watched.KIND if watched else None, given)
-    recipe = _Recipe(backend, filled, Caller(name, user, ()) if user else Caller(name))
+    recipe = _Recipe(host, filled, Caller(name, user, ()) if user else Caller(name))
     if watched is None:
         return Actor(name, partial(_ForNamespace, recipe), process=LOOKOUT + name)
     owned = [resolve(kind) for kind in ([owns] if isinstance(owns, str | type) else owns)]
@@ -80,15 +79,17 @@ class _Calling(Controller):
     def __init__(self, recipe: _Recipe, context: Context) -> None:
         super().__init__(context)
         self._function = recipe.function
-        self._acting = Acting(recipe.backend, trust(recipe.backend.api_client_as(recipe.caller, self._send)))
+        self._identity = Identity(
+            recipe.host.endpoint, trust(recipe.host.endpoint.api_client_as(recipe.caller, self._send))
+        )
 
     def _call(self, key: str, namespace: str, name: str = "", obj: Json = EMPTY) -> None:
         __tracebackhide__ = True
         from kubernetes.client.exceptions import ApiException
 
         try:
-            with acting_as(self._acting):
-                outcome = self._function(Occasion(self._acting.api_client, namespace, name, obj))
+            with calling_as(self._identity):
+                outcome = self._function(Occasion(self._identity.api_client, namespace, name, obj))
         except ApiException as refusal:
             raise _translated(refusal) from refusal
         seconds = outcome.total_seconds() if isinstance(outcome, timedelta) else outcome
@@ -96,7 +97,7 @@ class _Calling(Controller):
             self.queue.add_after(key, seconds)
 
     def _send(self, request: Request) -> Response:
-        with acting_as(None):  # other actors, webhooks and the test itself may run inside this call
+        with calling_as(None):  # other actors, webhooks and the test itself may run inside this call
             return self.client.send(request)
 
 
@@ -130,7 +131,7 @@ class _ForEachObject(_Calling):
 class _ForNamespace(_Calling):
     def __init__(self, recipe: _Recipe, context: Context) -> None:
         super().__init__(recipe, context)
-        self._namespace = recipe.backend.namespace
+        self._namespace = recipe.host.namespace
         self._followed: set[tuple[str, str]] = set()
         self._definitions_changed = False
         self.watch(CustomResourceDefinition).on_change(self._saw_definition)

@@ -12,26 +12,24 @@ from pathlib import Path
 from typing import Any
 
 from kvtest.api.wire import Caller
-from kvtest.clients.identity import ACTING, Acting, acting_as
-from kvtest.cluster.backend import Backend
+from kvtest.clients.identity import IDENTITY, Identity, calling_as
+from kvtest.operators.host import Host
 from kvtest.operators.program import Program, ProgramEnded
-from kvtest.runtime.intercept import Intercepted
 
 _MOST_LINES = 5000
 _PATIENCE_SECONDS = 30
 
 
 class KopfOperator(Program):
-    def __init__(self, backend: Backend, caller: Caller, registry: Any, *, namespaces: Sequence[str] = ()) -> None:
+    def __init__(self, host: Host, caller: Caller, registry: Any, *, namespaces: Sequence[str] = ()) -> None:
         self.name = caller.name
-        self._backend = backend
+        self._host = host
         self._stopping = False
         self._stop = threading.Event()
         options = {"registry": registry, "clusterwide": not namespaces, "namespaces": namespaces}
-        connection = _connection(backend.kubeconfig_as(caller), backend.namespace)
-        send = Intercepted(backend.transport, backend.faults.intercept).send
-        self._acting = Acting(backend, backend.api_client_as(caller, send))
-        self._log = _Log(self._acting)
+        connection = _connection(host.endpoint.kubeconfig_as(caller), host.namespace)
+        self._identity = Identity(host.endpoint, host.endpoint.api_client_as(caller, host.send))
+        self._log = _Log(self._identity)
         logging.getLogger("kopf").addHandler(self._log)
         self._thread = threading.Thread(
             target=self._run, args=(connection, options), name=f"kvtest-{self.name}", daemon=True
@@ -53,12 +51,12 @@ class KopfOperator(Program):
     def _run(self, connection: Any, options: dict[str, Any]) -> None:
         failure = ProgramEnded(f"{self.name} stopped before the test ended.")
         try:
-            with acting_as(self._acting):  # kopf passes the context on to its handlers' threads
+            with calling_as(self._identity):  # kopf passes the context on to its handlers' threads
                 asyncio.run(self._operate(connection, options))
         except BaseException as cause:
             failure.__cause__ = cause
         if not self._stopping:
-            self._backend.fail(failure)
+            self._host.fail(failure)
 
     async def _operate(self, connection: Any, options: dict[str, Any]) -> None:
         import kopf
@@ -77,14 +75,14 @@ class KopfOperator(Program):
 class _Log(logging.Handler):
     """Keeps what kopf logs on behalf of one operator."""
 
-    def __init__(self, acting: Acting) -> None:
+    def __init__(self, identity: Identity) -> None:
         super().__init__()
         self.lines: deque[str] = deque(maxlen=_MOST_LINES)
-        self._acting = acting
+        self._identity = identity
         self.setFormatter(logging.Formatter("%(levelname)s %(message)s"))
 
     def emit(self, record: logging.LogRecord) -> None:
-        if ACTING.get() is self._acting:
+        if IDENTITY.get() is self._identity:
             self.lines.append(self.format(record) + "\n")
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.wire import Caller
-from kvtest.cluster.backend import Backend
+from kvtest.operators.host import Host
 from kvtest.operators.program import Program
 
 
@@ -22,7 +22,7 @@ def is_program(what: object) -> bool:
     return isinstance(what, list | tuple | os.PathLike | ModuleType) or _is_registry(what)
 
 
-def launch(backend: Backend, what: Any, user: str, options: dict[str, Any]) -> Program:
+def launch(host: Host, what: Any, user: str, options: dict[str, Any]) -> Program:
     from kvtest.operators.command import Command
 
     def caller(default_name: str, *known: str) -> Caller:
@@ -35,12 +35,12 @@ def launch(backend: Backend, what: Any, user: str, options: dict[str, Any]) -> P
 
         name = what.__name__.rpartition(".")[2] if isinstance(what, ModuleType) else "kopf"
         who = caller(name, "namespaces")
-        return KopfOperator(backend, who, _registry_of(what), namespaces=_namespaces(backend, options))
+        return KopfOperator(host, who, _registry_of(what), namespaces=_namespaces(host, options))
     if isinstance(what, str | os.PathLike) and Path(what).suffix == ".py":
         who = caller(Path(what).stem, "namespaces", "env", "cwd")
-        return Command(backend, who, _kopf_run(Path(what), _namespaces(backend, options)), **options)
+        return Command(host, who, _kopf_run(Path(what), _namespaces(host, options)), **options)
     arguments = _arguments(what)
-    return Command(backend, caller(Path(arguments[0]).name, "env", "cwd"), arguments, **options)
+    return Command(host, caller(Path(arguments[0]).name, "env", "cwd"), arguments, **options)
 
 
 def _check_options(options: Collection[str], known: Sequence[str]) -> None:
@@ -57,9 +57,9 @@ def _arguments(what: Any) -> list[str]:
     return [os.fspath(word) for word in what]
 
 
-def _namespaces(backend: Backend, options: dict[str, Any]) -> list[str]:
+def _namespaces(host: Host, options: dict[str, Any]) -> list[str]:
     """By default all of them, but on a cluster that others use, only the test's."""
-    given = options.pop("namespaces", [] if "whole-cluster" in backend.offers else [backend.namespace])
+    given = options.pop("namespaces", [] if "whole-cluster" in host.offers else [host.namespace])
     return [given] if isinstance(given, str) else list(given)
 
 

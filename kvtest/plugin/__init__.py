@@ -13,9 +13,10 @@ from kvtest.plugin import backends, exploring, least_roles, matrix, options, rep
 if TYPE_CHECKING:
     from kvtest.bundles.make import Make
     from kvtest.cluster.cluster import Cluster
+    from kvtest.cluster.harness import Harness
 
-CLUSTER: pytest.StashKey[Cluster] = pytest.StashKey()
-_FINISHED: pytest.StashKey[Cluster] = pytest.StashKey()
+HARNESS: pytest.StashKey[Harness] = pytest.StashKey()
+_FINISHED: pytest.StashKey[Harness] = pytest.StashKey()
 
 pytest_addoption = options.add_options
 
@@ -62,25 +63,26 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
     Evidence: events, timeline
     Clients:  namespace, api_client (the official client), kubeconfig (kubectl and other programs)
     """
-    from kvtest.cluster.cluster import Cluster, started_on
+    from kvtest.cluster.cluster import Cluster
+    from kvtest.cluster.harness import Harness
 
     node = request.node
     needs = [need for marker in node.iter_markers("kvtest_needs") for need in marker.args]
-    cluster = Cluster(exploring.provider_for(node).open(kvtest_k8s, needs))
-    node.stash[CLUSTER] = cluster
+    harness = node.stash[HARNESS] = Harness(exploring.provider_for(node).open(kvtest_k8s, needs))
+    cluster = Cluster(harness)
     reporting.watch(node, cluster)
     try:
         cluster.__enter__()
         matrix.require_version(node, cluster.k8s)
         if node.get_closest_marker("kvtest_freeze_time"):
             cluster.freeze_time()
-        started_on(cluster).uses_shipped_roles = bool(node.get_closest_marker("kvtest_shipped_roles"))
-        least_roles.attach(request, cluster)
-        exploring.attach(node, cluster)
+        harness.started.uses_shipped_roles = bool(node.get_closest_marker("kvtest_shipped_roles"))
+        least_roles.attach(request, harness)
+        exploring.attach(node, harness)
         yield cluster
     finally:
-        node.stash[_FINISHED] = cluster
-        del node.stash[CLUSTER]
+        node.stash[_FINISHED] = harness
+        del node.stash[HARNESS]
         cluster.close()
 
 
@@ -92,22 +94,18 @@ def make(request: pytest.FixtureRequest) -> Make:
     Values depend on the test's id and --kvtest-seed alone. make.faker is the Faker behind them.
     """
     from kvtest.bundles.make import Make
-    from kvtest.cluster.cluster import bundles_of
 
     node = request.node
     seed = f"{exploring.seed_of(node)}/{node.nodeid}"
-    return Make(seed, lambda: bundles_of(node.stash[CLUSTER]) if CLUSTER in node.stash else ())
+    return Make(seed, lambda: node.stash[HARNESS].started.bundles.values() if HARNESS in node.stash else ())
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
     yield
-    if CLUSTER in item.stash:
-        from kvtest.cluster.cluster import backend_of
-
-        backend_of(item.stash[CLUSTER]).verify()
-        item.stash[CLUSTER].timeline.warner.raise_held()
+    if HARNESS in item.stash:
+        item.stash[HARNESS].verify()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -124,16 +122,14 @@ def pytest_runtest_teardown(item: pytest.Item) -> Generator[None, None, None]:
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    if call.excinfo and CLUSTER in item.stash and not item.config.getoption("fulltrace", False):
+    if call.excinfo and HARNESS in item.stash and not item.config.getoption("fulltrace", False):
         from kvtest.plugin.tracebacks import end_at_the_caller
 
         end_at_the_caller(call.excinfo)
     report = yield
-    if report.failed and CLUSTER in item.stash:
-        report.sections.append(("kvtest timeline", item.stash[CLUSTER].timeline.text(last=200)))
-        from kvtest.cluster.cluster import evidence_of
-
-        report.sections += [(f"kvtest {title}", text) for title, text in evidence_of(item.stash[CLUSTER])]
-        if folder := backends.provider(item.config).save_evidence(item.stash[CLUSTER].k8s, item.nodeid):
+    if report.failed and HARNESS in item.stash:
+        report.sections.append(("kvtest timeline", item.stash[HARNESS].backend.timeline.text(last=200)))
+        report.sections += [(f"kvtest {title}", text) for title, text in item.stash[HARNESS].evidence()]
+        if folder := backends.provider(item.config).save_evidence(item.stash[HARNESS].backend.k8s, item.nodeid):
             report.sections.append(("kvtest logs", f"KubeVirt's logs are in {folder}"))
     return report

@@ -23,7 +23,7 @@ from kvtest.plugin.quiet_runs import ATTEMPT, run_quietly
 
 if TYPE_CHECKING:
     from kvtest.backends.provider import Provider
-    from kvtest.cluster.cluster import Cluster
+    from kvtest.cluster.harness import Harness
     from kvtest.explore.attempt import Attempt
     from kvtest.explore.exploration import Exploration
 
@@ -65,11 +65,11 @@ def provider_for(item: pytest.Item) -> Provider:
     return type(provider)(replace(provider.settings, seed=seed_of(item)))
 
 
-def attach(item: pytest.Item, cluster: Cluster) -> None:
+def attach(item: pytest.Item, harness: Harness) -> None:
     if ATTEMPT in item.stash:
-        item.stash[ATTEMPT].attach(cluster)
+        item.stash[ATTEMPT].attach(harness)
     elif wants_replay(item):
-        cluster.need("deterministic-loop")
+        harness.backend.need("deterministic-loop")
 
 
 @pytest.hookimpl(wrapper=True, trylast=True)

@@ -9,7 +9,7 @@ import pytest
 from kvtest.plugin import options
 
 if TYPE_CHECKING:
-    from kvtest.cluster.cluster import Cluster
+    from kvtest.cluster.harness import Harness
 
 _OPTION = "least-roles"
 _NEEDED: pytest.StashKey[set[tuple[str, ...]]] = pytest.StashKey()
@@ -23,19 +23,18 @@ def pytest_sessionstart(session: pytest.Session) -> None:
         session.config.stash[_NEEDED] = set()
 
 
-def attach(request: pytest.FixtureRequest, cluster: Cluster) -> None:
+def attach(request: pytest.FixtureRequest, harness: Harness) -> None:
     if _NEEDED not in request.config.stash:
         return
-    from kvtest.cluster.cluster import backend_of, started_on
     from kvtest.fakes.apiserver.rbac.least import OWN_NAMESPACE
 
-    backend: Any = backend_of(cluster)
+    backend: Any = harness.backend
     by_caller = backend.rbac.needed = {}
 
     def gather() -> None:
-        for caller, operator in started_on(cluster).operators.items():
+        for caller, operator in harness.started.operators.items():
             for permission in by_caller.get(caller, ()):
-                namespace = OWN_NAMESPACE if permission.namespace == cluster.namespace else permission.namespace
+                namespace = OWN_NAMESPACE if permission.namespace == backend.namespace else permission.namespace
                 request.config.stash[_NEEDED].add((operator, *permission._replace(namespace=namespace, name="")))
 
     request.addfinalizer(gather)

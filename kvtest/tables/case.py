@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
-from kvtest.api.objects import Object
+from kvtest.api.objects import KindName, Object
 from kvtest.api.times import format_time
-from kvtest.cluster.faults import Faults, KindName
+from kvtest.cluster.faults import Faults
 from kvtest.fakes.loop.clock import START
 from kvtest.tables.writes import ExpectedWrite
 

@@ -38,7 +38,7 @@ class Stage:
         self._in_cache = {id(obj): self._cache_copy(obj, self._stored[_identity(obj)]) for obj in case.given}
         self._in_cache |= {id(obj): self._cache_copy(obj) for obj in case.cached}
 
-        transport = Intercepted(Intercepted(backend.transport, self._record), backend.faults.intercept)
+        transport = Intercepted(Intercepted(backend.transport, self._record), backend.call_faults.intercept)
         client = Client(transport, Caller("controller"))
         self.controller = build(Context(client, self._caches, self.recorder, self.clock, random.Random(backend.seed)))
         self._caches.fill(*self._in_cache.values())

@@ -12,7 +12,7 @@ import pytest
 from kvtest.api.errors import ApiError, UsageError
 from kvtest.api.wire import Request
 from kvtest.bundles.base import find_bundle, with_requirements
-from kvtest.cluster.cluster import Cluster, backend_of
+from kvtest.cluster.cluster import Cluster
 from kvtest.runtime.controller import Context, Controller, Retry
 from kvtest.tables.case import Case
 from kvtest.tables.stage import Stage
@@ -57,10 +57,10 @@ class Table:
     def check(self, cluster: Cluster, case: Case) -> None:
         """Runs one row on a cluster that is still empty."""
         __tracebackhide__ = True
-        backend = backend_of(cluster)
+        backend = cluster.backend
         backend.need("own-controllers", *case.needs)
         for bundle in with_requirements(find_bundle(self._crds)) if self._crds else ():
-            backend.install_crds(bundle.crds())
+            backend.installer.install_crds(bundle.crds())
         stage = Stage(backend, case, self._build)
         subject = next(filter(None, (case.sync, *case.given, *case.cached, *case.live)), None)
         if subject is None and not case.when:
@@ -70,7 +70,7 @@ class Table:
         if case.before:
             case.before(stage.controller, key)
         for fault in case.faults:
-            fault(backend.faults)
+            fault(cluster.faults)
         error = None
         try:
             if case.when:
@@ -82,7 +82,8 @@ class Table:
 
         if found := list(complaints(case, stage, key, error)):
             raise AssertionError("\n  ".join([f"{case.name}:", *found])) from error
-        backend.faults.verify_fired()
+        if not backend.is_disturbed:
+            backend.call_faults.verify_fired()
         if (
             case.check
             and case.check(Outcome(cluster, stage.controller, key, [w.request for w in stage.writes])) is False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from kvtest.api.errors import KvtestWarning
 from kvtest.api.frozen import Json
@@ -13,6 +13,7 @@ from kvtest.timeline.masking import Redactor
 from kvtest.timeline.warning import Warner
 
 CAPACITY = 5000
+NoteKind: TypeAlias = Literal["fault", "error", "warning"]
 
 
 class Write(NamedTuple):
@@ -36,7 +37,7 @@ class Note(NamedTuple):
 
     time: float
     actor: str
-    kind: Literal["fault", "error", "warning"]
+    kind: NoteKind
     text: str
 
 
@@ -55,17 +56,24 @@ class Timeline:
         self._warned: set[str] = set()
         self.warner = Warner()
 
+    def start_afresh(self, *, capacity: int | None) -> None:
+        """Forgets all entries, and counts times from now."""
+        self.start, self.total, self._entries = self.now(), 0, deque(maxlen=capacity)
+
     def add(self, entry: Write | Note) -> None:
         self.total += 1
         self._entries.append(entry)
         if isinstance(entry, Write) and entry.new and entry.new.get("kind") == "Secret":
             self._secrets[entry.new["metadata"]["uid"]] = entry.new
 
+    def note(self, actor: str, kind: NoteKind, text: str) -> None:
+        self.add(Note(self.now(), actor, kind, text))
+
     def warn(self, actor: str, text: str, category: type[KvtestWarning] = KvtestWarning) -> None:
         """Notes it and issues it, once for each text. Safe on any thread and inside any call: it never raises."""
         if text not in self._warned:
             self._warned.add(text)
-            self.add(Note(self.now(), actor, "warning", text))
+            self.note(actor, "warning", text)
             self.warner.issue(category(self.redactor()(text)))
 
     def redactor(self) -> Redactor:

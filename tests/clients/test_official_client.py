@@ -10,7 +10,6 @@ from kvtest import FakeCluster, UsageError
 from kvtest.api.core import ConfigMap
 from kvtest.api.errors import WaitTimeout
 from kvtest.api.wire import Caller
-from kvtest.cluster.cluster import backend_of
 from tests.clients.samples import WIDGET_CRD, WIDGETS, Stamper, config_map, widget
 
 on_the_fake = pytest.mark.kvtest_needs("fake-server")
@@ -78,13 +77,13 @@ def test_faults_strike_its_calls(cluster, core):
 
 @on_the_fake
 def test_a_client_can_be_made_for_any_caller_with_any_hook(cluster):
-    backend, seen = backend_of(cluster), []
+    backend, seen = cluster.backend, []
 
     def hook(request):
         seen.append((request.caller.name, request.verb))
         return backend.server.handle(request)
 
-    core = client.CoreV1Api(backend.outsiders.api_client(Caller("reconciler"), hook))
+    core = client.CoreV1Api(backend.endpoint.api_client_as(Caller("reconciler"), hook))
     core.create_namespaced_config_map("default", config_map("a"))
     assert seen == [("reconciler", "create")]
 

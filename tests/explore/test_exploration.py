@@ -4,8 +4,10 @@ import itertools
 
 import pytest
 
-from kvtest import FakeCluster
+from kvtest import Cluster
 from kvtest.api.core import ConfigMap, Secret
+from kvtest.backends.fake.backend import FakeBackend
+from kvtest.cluster.harness import Harness
 from kvtest.explore.attempt import Terms
 from kvtest.explore.exploration import Exploration, Unrepeatable
 from kvtest.explore.plans import following
@@ -22,8 +24,8 @@ def explore(scenario, runs=200, **terms):
     """Returns the exploration, and the run under the schedule that it found."""
 
     def run_test(attempt):
-        cluster = FakeCluster(seed=attempt.seed)
-        attempt.attach(cluster)
+        cluster = Cluster(harness := Harness(FakeBackend(seed=attempt.seed)))
+        attempt.attach(harness)
         try:
             scenario(cluster)
             attempt.finish()

@@ -23,7 +23,7 @@ def points_of(*stops):
             place=place,
             site=site,
             nth=sites[:place].count(site),
-            flavour=stops[place],
+            fingerprint=stops[place],
             repeat=stops[:place].count(stops[place]),
             effects=DELIVERY if site.startswith("deliver") else WRITE,
             cache=POD_CACHE if "pod" in site else None,
@@ -64,7 +64,7 @@ def test_one_fault_of_each_sort_comes_before_a_second_of_any():
 
     swept = [strike for [strike] in islice(runs(points), 0, 4, 2)]
 
-    assert {strike.point.flavour[1] for strike in swept} == {"progress", "outcome"}
+    assert {strike.point.fingerprint[1] for strike in swept} == {"progress", "outcome"}
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -101,7 +101,7 @@ def test_an_echo_goes_by_what_is_at_stake_and_a_schedule_by_the_count():
     assert strikes_under(following((strike.disturbance,)), with_a_retry) == [Strike(with_a_retry[1], "lose-reply")]
 
 
-def test_a_flavour_leaves_out_names_values_and_versions():
+def test_a_fingerprint_leaves_out_names_values_and_versions():
     def change(name, version, field):
         old = {"kind": "Pod", "metadata": {"name": name, "resourceVersion": "1"}, "status": {"phase": "Running"}}
         new = old | {"metadata": {"name": name, "resourceVersion": version}, "status": old["status"] | {field: name}}

@@ -10,7 +10,6 @@ from kvtest import UsageError
 from kvtest.api.core import ConfigMap
 from kvtest.api.errors import ApiError
 from kvtest.api.wire import Caller, Request
-from kvtest.cluster.cluster import backend_of
 from kvtest.runtime import Controller
 from tests.clients.samples import config_map
 
@@ -56,7 +55,7 @@ class Robot:
         spec = {"nonResourceAttributes" if "path" in attributes else "resourceAttributes": attributes}
         review = {"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview", "spec": spec}
         request = self.request("create", "selfsubjectaccessreviews", version=review["apiVersion"], ns="", body=review)
-        return backend_of(self.cluster).transport.send(request).body["status"]["allowed"]
+        return self.cluster.backend.transport.send(request).body["status"]["allowed"]
 
     def request(self, verb, resource, name="", *, version="v1", ns=None, **more):
         namespace = self.cluster.namespace if ns is None else ns
@@ -64,7 +63,7 @@ class Robot:
 
     def refusal(self, *what, **how):
         try:
-            backend_of(self.cluster).transport.send(self.request(*what, **how))
+            self.cluster.backend.transport.send(self.request(*what, **how))
         except ApiError as error:
             return error
         return None
@@ -253,7 +252,7 @@ def test_a_controller_whose_cache_is_forbidden_says_so(cluster, robot):
             pass
 
     cluster.start(Watcher, service_account="robot")
-    cluster.wait_until(lambda: list(backend_of(cluster).busy()))
+    cluster.wait_until(lambda: list(cluster.backend.waiter.busy()))
 
     with pytest.raises(AssertionError, match=r'cannot be filled: .* cannot list resource "configmaps"'):
         cluster.wait_for("Secret", "one", timeout=0)

@@ -12,7 +12,7 @@ from kvtest.backends.apiserver.binaries import Binaries
 from kvtest.backends.apiserver.etcd import Etcd
 from kvtest.backends.real.polling import poll
 from kvtest.backends.real.sandbox import Daemon, Sandbox, free_ports
-from kvtest.cluster.faults import TEST
+from kvtest.cluster.call_faults import TEST
 from kvtest.fakes.transports.certificates import loopback_certificate
 from kvtest.runtime.http import HttpTransport
 

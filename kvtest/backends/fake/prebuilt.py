@@ -21,6 +21,7 @@ from kvtest.api.wire import Caller
 from kvtest.cluster.seeding import Seeder
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.loop.clock import VirtualClock
+from kvtest.fakes.loop.controllers import start_controllers
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.fakes.transports.in_process import InProcess
 from kvtest.runtime.client import Client
@@ -58,7 +59,7 @@ class Prebuilt:
         Seeder(transport, NAMESPACE).seed_missing(objects)
         # What a housekeeper fails at is left for the cluster's own, which shows it in the timeline.
         loop = Loop(server, clock, seed=0, faults=lambda request, send: send(request), on_error=lambda *_: None)
-        loop.start(housekeepers)
+        start_controllers(loop, housekeepers)
         loop.settle()
         return Prebuilt(server, housekeepers)
 

@@ -4,31 +4,30 @@ from __future__ import annotations
 
 import secrets
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from pathlib import Path
 
-from kvtest.api.admission import Webhook
-from kvtest.api.core import CustomResourceDefinition, Namespace, Node, Pod
+from kvtest.api.core import Namespace, Node, Pod
 from kvtest.api.errors import ApiError, Forbidden, UsageError
-from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
 from kvtest.api.wire import Request, Response
 from kvtest.backends.kubeconfig.footprint import Footprint
+from kvtest.backends.kubeconfig.installer import GuestInstaller
 from kvtest.backends.kubeconfig.site import MADE_BY_KVTEST, Site
 from kvtest.backends.kubeconfig.turns import Turn
 from kvtest.backends.provider import Provider, Settings
 from kvtest.backends.real.backend import RealBackend
 from kvtest.backends.real.crds import await_served, changes_a_crd
 from kvtest.backends.real.polling import poll
-from kvtest.bundles.base import Bundle
+from kvtest.backends.real.supervisor import ThreadSupervisor
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.needs import Lacking, require
-from kvtest.cluster.seeding import Seeder
-from kvtest.runtime.controller import Actor
 from kvtest.runtime.intercept import Send
+from kvtest.runtime.manager import Manager
 
 _DELETION_SECONDS = 60
+_PATIENCE = 300  # real nodes pull images and boot guests
 
 
 class KubeconfigProvider(Provider):
@@ -62,7 +61,7 @@ def open_guest(site: Site, name: str, settings: Settings, needs: Collection[str]
     try:
         backend.need(*needs)
         backend.move_in()
-        backend.install_crds(settings.crds)
+        backend.installer.install_crds(settings.crds)
     except BaseException:
         backend.close()
         raise
@@ -70,21 +69,28 @@ def open_guest(site: Site, name: str, settings: Settings, needs: Collection[str]
 
 
 class GuestBackend(RealBackend):
-    patience = 300.0  # real nodes pull images and boot guests
+    installer: GuestInstaller
 
     def __init__(self, site: Site, name: str, settings: Settings) -> None:
         namespace = f"kvtest-{secrets.token_hex(5)}"
-        super().__init__(site.http, k8s=site.k8s, namespace=namespace, seed=settings.seed, includes=self._concerns_us)
+        super().__init__(
+            site.http,
+            k8s=site.k8s,
+            namespace=namespace,
+            seed=settings.seed,
+            patience=_PATIENCE,
+            includes=self._concerns_us,
+        )
         self.name = name
         offered = {"simulated-nodes": settings.simulate_nodes, "whole-cluster": settings.whole_cluster}
         self.offers = frozenset(need for need, granted in offered.items() if granted)
         self._site = site
         self._simulating = settings.simulate_nodes
-        self._shared_kinds: set[str] = set()
-        """What bundles keep outside the test's namespaces, such as the KubeVirt object."""
         self._turn = self._cleanup.enter_context(closing(Turn(site.http.host)))
         self._footprint = Footprint(be_alone=self._turn.be_alone, need_whole_cluster=self._need_whole_cluster)
         self._cleanup.callback(self._move_out)
+        self.supervisor = _GuestSupervisor(self._manager, self.need)
+        self.installer = GuestInstaller(self, site, self._turn)
 
     def move_in(self) -> None:
         self.admin.create(Namespace(metadata={"name": self.namespace, "labels": MADE_BY_KVTEST}))
@@ -101,43 +107,7 @@ class GuestBackend(RealBackend):
         if "whole-cluster" in needs:
             self._turn.be_alone()
 
-    def install(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
-        """The cluster does what the bundle's actors would, but for nodes, which may be simulated."""
-        roles = {actor.role for actor in bundle.actors()}
-        if bundle.crds() and not bundle.is_deployed(self.admin):
-            raise Lacking(f"needs {bundle.name}, which this cluster does not run")
-        if "neighbour" in roles or (not bundle.crds() and ("controller" in roles or bundle.webhooks(self.admin))):
-            self.need("own-controllers")
-        simulated = self._simulated_roles()
-        if _names(actors, but=simulated) != _names(bundle.actors(), but=simulated):
-            self.need("own-controllers")
-        if "node" in roles and not self._simulating and not self._site.own_nodes():
-            raise Lacking("needs nodes, and this cluster has none; --kvtest-simulate-nodes adds some")
-        if self._simulating:
-            self._add_nodes(bundle.objects())
-            self.run([actor for actor in actors if actor.role in simulated])
-
-    def install_crds(self, crds: Sequence[Json]) -> None:
-        for crd in map(CustomResourceDefinition, crds):
-            if not self.admin.find(CustomResourceDefinition, crd.name):
-                self.admin.create(crd)
-
-    def add_webhooks(self, webhooks: Sequence[Webhook]) -> None:
-        self.need("own-controllers")
-
-    def stop(self, name: str) -> Sequence[Actor]:
-        self._need_to_run(name)
-        return super().stop(name)
-
-    def resync(self, actor: str) -> None:
-        self._need_to_run(actor)
-        super().resync(actor)
-
-    def set_paused(self, actor: str, paused: bool) -> None:
-        self._need_to_run(actor)
-        super().set_paused(actor, paused)
-
-    def kubeconfig(self) -> Path:
+    def _kubeconfig(self) -> Path:
         return self._site.kubeconfig(self.namespace)
 
     def _send(self, request: Request, send: Send) -> Response:
@@ -157,32 +127,8 @@ class GuestBackend(RealBackend):
     def _need_whole_cluster(self) -> None:
         self.need("whole-cluster")
 
-    def _need_to_run(self, name: str) -> None:
-        running = [worker.actor for worker in self._manager.workers.values()]
-        if not any(name in (actor.name, actor.process) for actor in running):
-            self.need("own-controllers")
-
-    def _simulated_roles(self) -> tuple[str, ...]:
-        if not self._simulating:
-            return ()
-        return ("node",) if self._site.has_controller_manager else ("node", "control-plane")
-
-    def _add_nodes(self, objects: Sequence[Object]) -> None:
-        """Simulated nodes serve one test, so tests that have them take turns."""
-        self._turn.be_alone()
-        self._shared_kinds.update(obj.kind for obj in objects)
-        self._remove_abandoned_nodes()
-        Seeder(self.transport, self.namespace).seed_missing([obj for obj in objects if isinstance(obj, Node)])
-
-    def _remove_abandoned_nodes(self) -> None:
-        """Those of a run that was killed."""
-        made_now = {write.object.uid for write in self.timeline.writes}
-        for node in self._site.admin.list(Node):
-            if MADE_BY_KVTEST.items() <= node.labels.items() and node.uid not in made_now:
-                self._site.admin.delete(node)
-
     def _concerns_us(self, obj: Object) -> bool:
-        return obj.namespace in ("", *self._footprint.namespaces) or obj.kind in self._shared_kinds
+        return obj.namespace in ("", *self._footprint.namespaces) or obj.kind in self.installer.shared_kinds
 
     def _move_out(self) -> None:
         site, namespaces = self._site, self._footprint.namespaces
@@ -196,8 +142,16 @@ class GuestBackend(RealBackend):
         self._footprint.await_gone(site.http.send, _DELETION_SECONDS)
 
 
-def _names(actors: Sequence[Actor], *, but: Collection[str]) -> list[str]:
-    return [actor.name for actor in actors if actor.role not in but]
+class _GuestSupervisor(ThreadSupervisor):
+    def __init__(self, manager: Manager, need: Callable[[str], None]) -> None:
+        super().__init__(manager)
+        self._need = need
+
+    def _need_to_run(self, name: str) -> None:
+        """The cluster's own controllers are out of reach."""
+        running = [worker.actor for worker in self._manager.workers.values()]
+        if not any(name in (actor.name, actor.process) for actor in running):
+            self._need("own-controllers")
 
 
 def _labelled_if_a_node(request: Request) -> Request:

@@ -17,7 +17,7 @@ from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.backends.real.polling import poll
-from kvtest.cluster.faults import TEST
+from kvtest.cluster.call_faults import TEST
 from kvtest.cluster.needs import Lacking
 from kvtest.runtime.intercept import Send
 

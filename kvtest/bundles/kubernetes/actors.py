@@ -66,7 +66,7 @@ class Simulation:
     @cached_property
     def _fake_server(self) -> ApiServer | None:
         """For the two things that its API does not offer: a pod's log to write to, and the kinds that it has stored."""
-        return self._cluster._backend.loop.server if self._cluster.offers("fake-server") else None
+        return self._cluster.backend.fake_server
 
     @cached_property
     def _watched_kinds(self) -> WatchedKinds:

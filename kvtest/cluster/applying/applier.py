@@ -107,7 +107,7 @@ class Applier:
         def established() -> bool:
             return _is_established(self._backend.admin.get(view, crd.name))
 
-        if not _is_established(crd) and not self._backend.wait_until(established, _ESTABLISHING_SECONDS):
+        if not _is_established(crd) and not self._backend.waiter.wait_until(established, _ESTABLISHING_SECONDS):
             conditions = Status(self._backend.admin.get(view, crd.name).raw["status"]).conditions
             why = "; ".join(condition.message for condition in conditions if condition.status != "True")
             raise ApiError(f"{crd} was stored, but is not served: {why}", code=409, reason="Conflict")

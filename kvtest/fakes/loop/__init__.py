@@ -1,1 +1,5 @@
-"""The scheduler of a fake cluster: its processes, their feeds, what is held back, the clock and its pace."""
+"""The scheduler of a fake cluster.
+
+`scheduler` decides what happens next among the processes that `process` describes; `controllers` is one sort of them.
+`chooser` and `delays` let things go otherwise than usual, and `clock` and `pacing` say how time passes.
+"""

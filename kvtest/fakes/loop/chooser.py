@@ -4,21 +4,25 @@ from __future__ import annotations
 
 from kvtest.api.wire import Request, Response
 from kvtest.fakes.loop.feed import Feed
-from kvtest.fakes.loop.process import Worker
+from kvtest.fakes.loop.process import Runner
 from kvtest.runtime.intercept import Send
 
 
 class Chooser:
     """This one never interferes: caches are current, actors take turns, and calls succeed. The explorer has its own."""
 
+    disturbs = False
+    """This run has faults that the test did not ask for."""
     hurries = False
     """A wait for "gone" may end while something is still held back, so that the test's next writes race with it."""
+    is_behind = False
+    """Such a wait has ended, and the cluster has not caught up since."""
 
     def before_delivery(self, feed: Feed) -> None:
         """The feed's next event is about to reach its cache."""
 
-    def before_sync(self, worker: Worker) -> None:
-        """It is this worker's turn."""
+    def before_step(self, runner: Runner) -> None:
+        """It is this runner's turn."""
 
     def before_letting_go(self) -> bool:
         """Nothing can run until a delay ends. True if it has found something else to do first."""

@@ -13,17 +13,17 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from kvtest.fakes.loop.feed import Feed
-from kvtest.fakes.loop.process import Worker
+from kvtest.fakes.loop.process import Runner
 
 _EARLY_RETRIES = 2
 _SPINS = 25
 
 
 class Delays:
-    def __init__(self, workers: Mapping[str, Worker]) -> None:
+    def __init__(self, runners: Mapping[str, Runner]) -> None:
         self.frozen: set[Feed] = set()
         """Feeds that a test holds until it says otherwise."""
-        self._workers = workers
+        self._runners = runners
         self._lagging: dict[Feed, None] = {}
         self._broken: dict[Feed, None] = {}
         self._stalled: dict[str, None] = {}
@@ -81,7 +81,7 @@ class Delays:
             self._endings.remove(ending)
             ending[1]()
 
-    def saw_sync(self, actor: str, key: str) -> None:
+    def saw_step(self, actor: str, key: str) -> None:
         if self.holding:
             self._spins[actor, key] += 1
             if self._spins[actor, key] >= _SPINS:
@@ -96,7 +96,7 @@ class Delays:
         if self._stalled:
             del self._stalled[next(iter(self._stalled))]
         elif self._broken:
-            self._broken.popitem()[0].connect()
+            self._broken.popitem()[0].relist()
         elif self._lagging:
             self._trickle(next(iter(self._lagging)))
             if self._lagging:
@@ -110,7 +110,7 @@ class Delays:
         self._stalled.clear()
         self._lagging.clear()
         while self._broken:
-            self._broken.popitem()[0].connect()
+            self._broken.popitem()[0].relist()
 
     def _trickle(self, feed: Feed) -> None:
         if feed.pending:
@@ -121,10 +121,10 @@ class Delays:
     def _retry_early(self) -> bool:
         if self._retried is None:
             return False
-        for name, worker in self._workers.items():
-            for key in worker.failing:
+        for name, runner in self._runners.items():
+            for key in runner.failing():
                 if self._retried[name, key] < _EARLY_RETRIES:
                     self._retried[name, key] += 1
-                    worker.controller.queue.add(key)
+                    runner.retry(key)
                     return True
         return False

@@ -1,36 +1,80 @@
-"""One life of a simulated process: controllers that share caches, and lose all memory together."""
+"""What the loop runs. Faults, pausing, the timeline and the explorer know only these two interfaces.
+
+A *process* is one life of a program: all of it dies together, and its watches are feeds that can lag or break. Its
+*runners* are the parts that take turns. A new sort of process implements both, and sends its calls to `Loop.call`.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 
 from kvtest.fakes.loop.feed import Feed
-from kvtest.runtime.controller import Actor, Caches, Controller
 
 
 class Crash(BaseException):
-    """Unwinds a sync whose process has died. It is no `Exception`, so that no error handling survives it."""
+    """Unwinds a step whose process has died. It is no `Exception`, so that no error handling survives it."""
 
 
-@dataclass(eq=False)
-class Process:
-    name: str
-    caches: Caches = field(default_factory=Caches)
-    feeds: list[Feed] = field(default_factory=list)
-    workers: list[Worker] = field(default_factory=list)
-    alive: bool = True
-
-
-@dataclass(eq=False)
-class Worker:
-    """An actor as it runs."""
-
-    actor: Actor
-    process: Process
-    controller: Controller
-    failing: dict[str, Exception] = field(default_factory=dict)
-    """The keys whose last sync ended in an error."""
+class Process(ABC):
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.alive = True
+        self.feeds: list[Feed] = []
+        self.runners: list[Runner] = []
 
     @property
-    def has_synced(self) -> bool:
-        return all(informer.has_synced for informer in self.controller.watched)
+    def is_under_test(self) -> bool:
+        return any(runner.is_under_test for runner in self.runners)
+
+    def kill(self) -> None:
+        """It makes no more calls, and hears of nothing more."""
+        self.alive = False
+        for feed in self.feeds:
+            feed.disconnect()
+
+    @abstractmethod
+    def start_again(self, stale: Mapping[str, str]) -> None:
+        """Gives the loop a new life of the program. `stale` has, by kind, the resourceVersion that it lists first."""
+
+    @abstractmethod
+    def resync(self) -> None:
+        """Has it look again at every object that it knows."""
+
+
+class Runner(ABC):
+    def __init__(self, name: str, process: Process, *, is_under_test: bool) -> None:
+        self.name = name
+        self.process = process
+        self.is_under_test = is_under_test
+        """False for a simulated part of the cluster, which the explorer only slows down."""
+
+    @abstractmethod
+    def is_runnable(self) -> bool: ...
+
+    @abstractmethod
+    def step(self) -> str:
+        """Does one piece of work, and returns its name: for a controller, the key. An exception fails the test."""
+
+    @abstractmethod
+    def backlog(self) -> int:
+        """How many pieces of work are ready."""
+
+    @abstractmethod
+    def next_due(self) -> float | None:
+        """When its next timer fires, on the cluster's clock."""
+
+    @abstractmethod
+    def fire_timers(self) -> None:
+        """Makes ready the work whose time has come."""
+
+    @abstractmethod
+    def busy(self, *, paused: bool) -> Iterable[str]:
+        """A line for each piece of unfinished work, for the message of a wait that failed."""
+
+    def failing(self) -> Iterable[str]:
+        """The work that has failed, and that `retry` can make ready before its back-off is over."""
+        return ()
+
+    def retry(self, work: str) -> None:  # noqa: B027
+        """Makes ready one of `failing`."""

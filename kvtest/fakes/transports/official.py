@@ -29,7 +29,7 @@ class Home(Protocol):
     """The cluster behind a pool."""
 
     server: ApiServer
-    address: str
+    socketless_address: str
     closed: bool
 
     def before_read(self, target: str) -> None: ...
@@ -42,7 +42,7 @@ def api_client(pool: Pool) -> Any:
     from kubernetes.client import ApiClient, Configuration
 
     configuration = Configuration()
-    configuration.host = pool.home.address
+    configuration.host = pool.home.socketless_address
     client = ApiClient(configuration)
     client.rest_client.pool_manager = pool
     return client

@@ -12,6 +12,7 @@ from kvtest.api.kubevirt import KubeVirt
 from kvtest.backends.kind import kubevirt, preflight, releases
 from kvtest.backends.kind.provider import KindProvider
 from kvtest.backends.provider import KindSettings, Settings
+from kvtest.cluster.harness import Harness
 from kvtest.runtime import Controller
 
 pytestmark = pytest.mark.usefixtures("private_cache")
@@ -114,7 +115,7 @@ def test_one_three_node_cluster_serves_all_workers_and_goes_with_the_run(real, k
         run.prepare()
         config = json.loads(next(kind.home.glob("*.cluster")).read_text())
         for _ in range(2):
-            with kind.provider() as worker, Cluster(worker.open(real.k8s, ["whole-cluster"])) as cluster:
+            with kind.provider() as worker, Cluster(Harness(worker.open(real.k8s, ["whole-cluster"]))) as cluster:
                 cluster.start("kubevirt")
                 (installed,) = cluster.list(KubeVirt, namespace="*")
 
@@ -144,7 +145,7 @@ def test_someone_elses_cluster_is_not_offered_whole(real, kind):
 
     with kind.provider(name="mine") as run:
         run.prepare()
-        with Cluster(run.open(real.k8s)) as cluster:
+        with Cluster(Harness(run.open(real.k8s))) as cluster:
             assert not cluster.offers("whole-cluster")
 
     assert kind.clusters == ["mine"]

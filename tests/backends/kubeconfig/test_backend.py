@@ -12,6 +12,7 @@ from kvtest.api.kubevirt import KubeVirt
 from kvtest.backends.kubeconfig.backend import KubeconfigProvider
 from kvtest.backends.kubeconfig.turns import Turn
 from kvtest.backends.provider import Settings
+from kvtest.cluster.harness import Harness
 from kvtest.cluster.needs import Lacking
 from kvtest.runtime.http import HttpTransport
 
@@ -25,7 +26,7 @@ def guest(real):
     def open_guest(*needs, versions=("1.34",), **settings):
         providers.append(KubeconfigProvider(Settings(versions, kubeconfig=real.kubeconfig, **settings)))
         providers[-1].prepare()
-        return Cluster(providers[-1].open("1.34", needs))
+        return Cluster(Harness(providers[-1].open("1.34", needs)))
 
     yield open_guest
     for provider in providers:

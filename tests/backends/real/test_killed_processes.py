@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 
 from kvtest.backends.real.polling import poll
-from kvtest.cluster.cluster import backend_of
 
 pytestmark = pytest.mark.real_server
 
@@ -35,7 +34,7 @@ def test_a_migration_survives_the_api_server_being_killed(real, make):
     real.start("kubevirt")
     vmi = real.wait_for(real.create(make.vmi()), phase="Running")
     real.settle()
-    restart = backend_of(real).server.plane.restart_apiserver
+    restart = real.backend.server.plane.restart_apiserver
     real.faults.before("write", "VirtualMachineInstance", restart, by="virt-handler")
 
     real.wait_for(real.create(make.migration(vmi)), phase="Succeeded", timeout=300)

@@ -7,7 +7,6 @@ import pytest
 
 from kvcontrollers.vmimport import TASK_CONTROLLER
 from kvtest.api.errors import UsageError
-from kvtest.cluster.cluster import backend_of
 
 
 def outcome(task):
@@ -272,7 +271,7 @@ def test_a_mishap_strikes_where_it_applies(cluster, lab, name, phase):
     mishap.strike(*cluster.wait_until(lambda: [obj for obj in cluster.list(mishap.kind) if mishap.applies(obj)]))
 
     assert lab.finish(task).status.phase == phase
-    backend_of(cluster).invariants.check_at_rest()
+    cluster.backend.invariants.check_at_rest()
 
 
 @pytest.mark.parametrize(

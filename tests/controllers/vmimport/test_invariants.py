@@ -4,7 +4,6 @@ import pytest
 
 from kvcontrollers.vmimport import TASK_CONTROLLER
 from kvtest.api.wire import Caller
-from kvtest.cluster.cluster import backend_of
 from kvtest.cluster.invariants import InvariantBroken
 from kvtest.runtime import Client
 from kvtest.runtime.recorder import event_about
@@ -36,7 +35,7 @@ def breaks(invariant):
 
 def at_rest(cluster):
     cluster.settle()
-    backend_of(cluster).invariants.check_at_rest()
+    cluster.backend.invariants.check_at_rest()
 
 
 def only(cluster, kind):

@@ -13,7 +13,6 @@ from kubernetes import client, config
 from kvtest import FakeCluster
 from kvtest.api.errors import WaitTimeout
 from kvtest.api.wire import Caller
-from kvtest.cluster.cluster import backend_of
 from kvtest.fakes.apiserver.http import streams
 from kvtest.fakes.loop import pacing
 from tests.clients.samples import BareClient, Stamper, config_map
@@ -63,7 +62,7 @@ def test_an_issued_token_works_until_its_service_account_is_deleted(cluster, htt
 
 
 def test_a_kubeconfig_can_be_made_for_another_caller(cluster):
-    theirs = BareClient(backend_of(cluster).outsiders.kubeconfig(Caller("operator", "alice")))
+    theirs = BareClient(cluster.backend.endpoint.kubeconfig_as(Caller("operator", "alice")))
     cluster.faults.fail("create", "ConfigMap", code=429, by="operator")
     assert theirs.call(*WHO_AM_I)[1]["status"]["userInfo"]["username"] == "alice"
     assert theirs.call("POST", CONFIG_MAPS, config_map("a"))[0] == 429

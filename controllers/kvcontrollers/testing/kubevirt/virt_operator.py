@@ -21,7 +21,6 @@ from kvtest.api.kubevirt import (
 )
 from kvtest.api.objects import oldest_first
 from kvtest.api.wire import Caller
-from kvtest.cluster.cluster import backend_of
 from kvtest.runtime import Actor, Client, Condition, Conflict, Context, Controller
 
 OPERATOR = "virt-operator"
@@ -36,7 +35,7 @@ class VirtOperator:
         self.outdated_gauge: int | None = None
         self._on_new_updater = on_new_updater
         self._cluster = cluster
-        self._client = Client(backend_of(cluster).transport, Caller(OPERATOR))
+        self._client = Client(cluster.backend.transport, Caller(OPERATOR))
         self._upgrades = 0
 
     def controllers(self) -> list[Actor]:

@@ -7,7 +7,6 @@ from kvcontrollers.testing.kubevirt.crds import kubevirt_crds, migration_crd
 from kvtest.api.frozen import thaw
 from kvtest.api.kubevirt import MIGRATION_FINALIZER, KubeVirt, Label
 from kvtest.api.wire import Caller
-from kvtest.cluster.cluster import backend_of
 from kvtest.cluster.invariants import InvariantBroken
 from kvtest.runtime import Client
 
@@ -40,7 +39,7 @@ def set_phase(client, migration, phase):
 
 
 def check_at_rest(cluster):
-    backend_of(cluster).invariants.check_at_rest()
+    cluster.backend.invariants.check_at_rest()
 
 
 class TestAfterEachWrite:

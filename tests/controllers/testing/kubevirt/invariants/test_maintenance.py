@@ -4,7 +4,6 @@ import pytest
 
 from kvcontrollers.budgets import base_budget, migration_budget
 from kvtest.api.wire import Caller
-from kvtest.cluster.cluster import backend_of
 from kvtest.cluster.invariants import InvariantBroken
 from kvtest.runtime import ApiError, Client
 
@@ -32,7 +31,7 @@ def breaks(invariant):
 
 def check_at_rest(cluster):
     cluster.clock.advance(minutes=2)
-    backend_of(cluster).invariants.check_at_rest()
+    cluster.backend.invariants.check_at_rest()
 
 
 class TestBatches:

@@ -1,0 +1,121 @@
+"""A fake cluster's ways in for the official client, which needs no socket, and for programs, which get HTTPS."""
+
+from __future__ import annotations
+
+import secrets
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kvtest.api.errors import UsageError
+from kvtest.api.kubeconfigs import NOWHERE, write_private
+from kvtest.api.wire import Caller
+from kvtest.backends.fake.waiter import LoopWaiter
+from kvtest.cluster.call_faults import API_CLIENT
+from kvtest.cluster.failures import Failures
+from kvtest.fakes.apiserver import ApiServer
+from kvtest.runtime.intercept import Send
+
+if TYPE_CHECKING:
+    from kvtest.fakes.transports.https import HttpsServer
+    from kvtest.fakes.transports.official import Pool
+
+
+class FakeEndpoint:
+    def __init__(self, server: ApiServer, send: Send, waiter: LoopWaiter, failures: Failures, namespace: str) -> None:
+        self.server = server
+        self.namespace = namespace
+        self.socketless_address = f"{NOWHERE}-{secrets.token_hex(6)}"
+        self.closed = False
+        self._send = send
+        self._waiter = waiter
+        self._failures = failures
+        self._starting = threading.RLock()
+        self._https: HttpsServer | None = None
+        self._pool: Pool | None = None
+        self._api_client: Any = None
+        self._kubeconfigs: dict[Caller, Path] = {}
+        self._cleanup = ExitStack()
+
+    def api_client(self) -> Any:
+        from kvtest.fakes.transports.official import api_client
+
+        if self._api_client is None:
+            self._api_client = api_client(self._shared_pool())
+        return self._api_client
+
+    def api_client_as(self, caller: Caller, send: Send) -> Any:
+        from kvtest.fakes.transports.official import Pool, api_client
+
+        self._shared_pool()
+        return api_client(Pool(self, caller, send))
+
+    def is_address(self, url: str) -> bool:
+        return url.startswith(f"{self.socketless_address}/") or self._is_https_address(url)
+
+    def pool_for(self, url: str) -> Any:
+        # An invariant runs under the store's lock, which a call over HTTPS would wait for.
+        would_deadlock = self._is_https_address(url) and self.server.in_request
+        return self._shared_pool() if would_deadlock or url.startswith(f"{self.socketless_address}/") else None
+
+    def kubeconfig(self) -> Path:
+        from kvtest.fakes.transports.https import ADMIN
+
+        return self.kubeconfig_as(ADMIN)
+
+    def kubeconfig_as(self, caller: Caller) -> Path:
+        with self._starting:
+            https = self.listen()
+            if caller not in self._kubeconfigs:
+                folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="kvtest-"))
+                self._kubeconfigs[caller] = Path(folder, "kubeconfig")
+                write_private(self._kubeconfigs[caller], https.kubeconfig(caller, self.namespace))
+            return self._kubeconfigs[caller]
+
+    def before_read(self, target: str) -> None:
+        __tracebackhide__ = True
+        self._waiter.before_read(target)
+
+    def wait_for_watch(self, ready: Callable[[], bool], seconds: float | None) -> bool:
+        __tracebackhide__ = True
+        return self._waiter.wait_for_watch(ready, seconds)
+
+    def listen(self, port: int = 0) -> HttpsServer:
+        """From here on the cluster runs by itself, in real time."""
+        from kvtest.fakes.transports.https import HttpsServer
+
+        with self._starting:
+            if self.closed:
+                raise UsageError("the cluster has been closed")
+            if self._https is None:
+                self._https = HttpsServer(self.server, self._send, self._failures.add, port)
+                self._cleanup.callback(self._stop_listening, self._https)
+                self._waiter.go_live()
+            return self._https
+
+    def close(self) -> None:
+        with self._starting:
+            self.closed = True
+        self._cleanup.close()
+
+    def _shared_pool(self) -> Pool:
+        from kvtest.fakes.transports.official import Pool, forget_discovery
+
+        if self._pool is None:
+            self._pool = Pool(self, API_CLIENT, self._send)
+            self._cleanup.callback(forget_discovery, self.socketless_address)
+        return self._pool
+
+    def _is_https_address(self, url: str) -> bool:
+        return self._https is not None and url.startswith(f"{self._https.url}/")
+
+    def _stop_listening(self, https: HttpsServer) -> None:
+        https.close()
+        if "kubernetes.dynamic" in sys.modules:
+            from kvtest.fakes.transports.official import forget_discovery
+
+            forget_discovery(https.url)

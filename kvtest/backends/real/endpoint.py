@@ -1,0 +1,74 @@
+"""A real server's ways in for the official client and for programs."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from kvtest.api.wire import Caller
+from kvtest.backends.real.relay import Relay
+from kvtest.backends.real.tokens import write_kubeconfig_for
+from kvtest.cluster.call_faults import API_CLIENT
+from kvtest.fakes.transports.official import intercept_calls
+from kvtest.runtime.client import Client
+from kvtest.runtime.http import accept_skipped_verification, load_configuration
+from kvtest.runtime.intercept import Interceptor, Send
+
+
+class RealEndpoint:
+    socketless_address = ""
+
+    def __init__(
+        self, host: str, namespace: str, kubeconfig: Callable[[], Path], admin: Client, faults: Interceptor
+    ) -> None:
+        self.namespace = namespace
+        self._host = host
+        self._kubeconfig = kubeconfig
+        self._admin = admin
+        self._faults = faults
+        self._api_client: Any = None
+        self._cleanup = ExitStack()
+
+    def api_client(self) -> Any:
+        if self._api_client is None:
+            from kubernetes.client import ApiClient
+
+            self._api_client = self._cleanup.enter_context(ApiClient(load_configuration(self.kubeconfig())))
+            accept_skipped_verification(self._api_client.rest_client.pool_manager)
+            self._api_client.user_agent = API_CLIENT.name
+            intercept_calls(self._api_client.rest_client.pool_manager, API_CLIENT, self._faults)
+            self._cleanup.callback(self._api_client.rest_client.pool_manager.clear)
+        return self._api_client
+
+    def api_client_as(self, caller: Caller, send: Send) -> Any:
+        from kubernetes.client import ApiClient
+
+        client = self._cleanup.enter_context(ApiClient(load_configuration(self.kubeconfig())))
+        direct = client.rest_client.pool_manager
+        accept_skipped_verification(direct)
+        self._cleanup.callback(direct.clear)
+        client.rest_client.pool_manager = Relay(self._host, direct, caller, send)
+        return client
+
+    def is_address(self, url: str) -> bool:
+        return url.startswith(f"{self._host}/")
+
+    def pool_for(self, url: str) -> None:
+        return None
+
+    def kubeconfig(self) -> Path:
+        return self._kubeconfig()
+
+    def kubeconfig_as(self, caller: Caller) -> Path:
+        if not caller.user:
+            return self.kubeconfig()
+        own = self.kubeconfig()  # its folder goes even if this process is killed
+        path = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(dir=own.parent)), "kubeconfig")
+        write_kubeconfig_for(caller.user, self._admin, own, path)
+        return path
+
+    def close(self) -> None:
+        self._cleanup.close()

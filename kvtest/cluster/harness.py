@@ -1,0 +1,53 @@
+"""kvtest's own side of one cluster: what the plugin, the explorer and the CLI hold while a test holds the `Cluster`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+from kvtest.api.wire import Caller
+from kvtest.clients.redirection import Redirection
+from kvtest.cluster.applying.applier import Applier
+from kvtest.cluster.applying.refusals import dropped_fields
+from kvtest.cluster.backend import Backend
+from kvtest.cluster.call_faults import TEST
+from kvtest.cluster.starting import Started
+from kvtest.runtime.client import Client
+from kvtest.runtime.intercept import Intercepted
+
+
+class Harness:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+        self.client = Client(Intercepted(backend.transport, backend.call_faults.intercept), Caller(TEST))
+        self.started = Started(backend)
+        self.applier = Applier(backend, self.client)
+        self.redirection = Redirection(backend.endpoint)
+        self.cleanup = ExitStack()
+        self.cleanup.callback(self.redirection.release)
+        self.cleanup.callback(backend.close)
+        self.cleanup.callback(self.started.stop_programs)
+
+    def verify(self) -> None:
+        """Raises whatever should fail a test whose body has passed."""
+        __tracebackhide__ = True
+        backend = self.backend
+        backend.failures.raise_first()
+        if backend.invariants.declared_at_rest:
+            backend.waiter.come_to_rest()
+        for invariant in backend.invariants.declared_at_rest:
+            backend.invariants.verify(invariant)
+        if not backend.is_disturbed:
+            backend.call_faults.verify_fired()
+        backend.timeline.warner.raise_held()
+
+    def evidence(self) -> Iterator[tuple[str, str]]:
+        """Titles and texts that belong with a failure, besides the timeline."""
+        yield from self.started.evidence()
+        if dropped := list(dropped_fields(self.backend.timeline.writes, self.applier.schema_of)):
+            yield "fields that the server dropped", "\n".join(dropped)
+
+    def close(self) -> None:
+        """Safe to repeat."""
+        self.cleanup.close()
+        self.redirection.release()
