@@ -26,7 +26,7 @@ from kvtest.fakes.apiserver.registry import discovery
 from kvtest.fakes.apiserver.registry.served import Registry
 from kvtest.fakes.apiserver.requests import options
 from kvtest.fakes.apiserver.requests.calls import CRDS, Call, Commit, State
-from kvtest.fakes.apiserver.storage.store import Store
+from kvtest.fakes.apiserver.storage.store import ObjectStore
 from kvtest.fakes.apiserver.subresources import binding, eviction, reviews, scale
 from kvtest.fakes.apiserver.subresources.logs import Logs
 from kvtest.fakes.apiserver.subresources.tokens import Tokens
@@ -255,6 +255,6 @@ def _would_create(call: Call) -> bool:
 
 @lru_cache(maxsize=16)
 def _new_cluster(known: Catalog, time: int) -> State:
-    state = State(Registry(known), Store(), lambda: time, Random("a new cluster"), lambda _: None)
+    state = State(Registry(known), ObjectStore(), lambda: time, Random("a new cluster"), lambda _: None)
     bootstrap.populate(state)
     return state

@@ -9,7 +9,7 @@ from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, reads, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
-from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, dig, unchanged
 from kvtest.fakes.apiserver.kinds.parts.syntax import config_key
 from kvtest.schema import names
@@ -44,7 +44,7 @@ def _locked(obj: Json, old: Json, *keys: str) -> Problems:
 class ConfigMap(Kind):
     columns = (NAME, column("Data", lambda obj: len(obj.get("data", ())) + len(obj.get("binaryData", ()))), AGE)
 
-    def validate_create(self, obj: Json, context: Context) -> Problems:
+    def validate_create(self, obj: Json, context: WriteContext) -> Problems:
         data, binary = obj.get("data", EMPTY), obj.get("binaryData", EMPTY)
         yield from _keys(data, "data")
         for key in binary:
@@ -54,7 +54,7 @@ class ConfigMap(Kind):
         if sum(len(value.encode(errors="replace")) for value in data.values()) + _decoded_size(binary) > _MOST_BYTES:
             yield TooLong("[]", _MOST_BYTES, context.minor)
 
-    def validate_update(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         yield from _locked(obj, old, "data", "binaryData")
         yield from self.validate_create(obj, context)
 
@@ -101,13 +101,13 @@ class Secret(Kind):
     selectable = {"type": reads("type")}
     columns = (NAME, shown("Type", "type"), column("Data", lambda secret: len(secret.get("data", ()))), AGE)
 
-    def validate_create(self, obj: Json, context: Context) -> Problems:
+    def validate_create(self, obj: Json, context: WriteContext) -> Problems:
         yield from _keys(obj.get("data", EMPTY), "data")
         if _decoded_size(obj.get("data", EMPTY)) > _MOST_BYTES:
             yield TooLong("data", _MOST_BYTES, context.minor)
         yield from _suits_type(obj)
 
-    def validate_update(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         yield from unchanged(obj, old, "type")
         yield from _locked(obj, old, "data")
         yield from self.validate_create(obj, context)
@@ -122,8 +122,8 @@ class ServiceAccount(Kind):
     returns_deleted = True
     columns = (NAME, column("Secrets", lambda account: len(account.get("secrets", ()))), AGE)
 
-    def prepare_create(self, obj: Json, context: Context) -> None:
+    def prepare_create(self, obj: Json, context: WriteContext) -> None:
         _name_secrets_only(obj)
 
-    def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_update(self, obj: Json, old: Json, context: WriteContext) -> None:
         _name_secrets_only(obj)

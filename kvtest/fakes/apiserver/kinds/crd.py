@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from kvtest.api import errors
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver.kinds.parts.rules import Context, Rules, editable
+from kvtest.fakes.apiserver.kinds.parts.rules import Rules, WriteContext, editable
 from kvtest.schema import catalog, names
 from kvtest.schema.embedded import validate_kind
 from kvtest.schema.fields import (
@@ -37,7 +37,7 @@ class CustomResourceDefinition(Rules):
     unconditional_update: ClassVar[bool] = False
     generation_fields: ClassVar[tuple[str, ...]] = ("spec",)
 
-    def default(self, obj: Json, context: Context) -> None:
+    def default(self, obj: Json, context: WriteContext) -> None:
         own_names = editable(obj, "spec", "names")
         if kind := own_names.get("kind"):
             own_names.setdefault("singular", kind.lower())
@@ -51,20 +51,20 @@ class CustomResourceDefinition(Rules):
             if context.minor < 30 and dig(version, "schema.openAPIV3Schema"):
                 _drop_optional_old_self(version["schema"]["openAPIV3Schema"])
 
-    def prepare_create(self, obj: Json, context: Context) -> None:
+    def prepare_create(self, obj: Json, context: WriteContext) -> None:
         stored = _storage_versions(obj)[:1] or None
         obj["status"] = {"conditions": None, "acceptedNames": {"plural": "", "kind": ""}, "storedVersions": stored}
 
-    def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_update(self, obj: Json, old: Json, context: WriteContext) -> None:
         stored = old["status"].get("storedVersions") or []
         if added := [name for name in _storage_versions(obj)[:1] if name not in stored]:
             editable(obj, "status")["storedVersions"] = [*stored, *added]
 
-    def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_status(self, obj: Json, old: Json, context: WriteContext) -> None:
         if not obj["status"].get("storedVersions"):
             editable(obj, "status")["storedVersions"] = _storage_versions(obj)
 
-    def validate_create(self, obj: Json, context: Context) -> Iterable[FieldError]:
+    def validate_create(self, obj: Json, context: WriteContext) -> Iterable[FieldError]:
         spec, name = obj["spec"], obj["metadata"].get("name", "")
         if name and name != f"{spec['names']['plural']}.{spec['group']}":
             yield Invalid("metadata.name", name, 'must be spec.names.plural+"."+spec.group')
@@ -72,13 +72,13 @@ class CustomResourceDefinition(Rules):
         yield from _validate_stored_versions(obj, context.minor)
         yield from _validate_approval(obj)
 
-    def validate_update(self, obj: Json, old: Json, context: Context) -> Iterable[FieldError]:
+    def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Iterable[FieldError]:
         problems = list(self._validate_change(obj, old, context))
         if not problems:
             _refuse_conversion(obj, old, context)
         return problems
 
-    def _validate_change(self, obj: Json, old: Json, context: Context) -> Iterator[FieldError]:
+    def _validate_change(self, obj: Json, old: Json, context: WriteContext) -> Iterator[FieldError]:
         if obj["spec"] != old["spec"]:
             yield from _validate_spec(obj["spec"], context.minor)
         conditions = old["status"].get("conditions") or ()
@@ -89,10 +89,10 @@ class CustomResourceDefinition(Rules):
         yield from _validate_stored_versions(obj, context.minor)
         yield from _validate_approval(obj)
 
-    def validate_status(self, obj: Json, old: Json, context: Context) -> Iterable[FieldError]:
+    def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Iterable[FieldError]:
         return _validate_names(obj["status"]["acceptedNames"], "status.acceptedNames")
 
-    def warnings(self, obj: Json, old: Json | None, context: Context) -> Iterable[str]:
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterable[str]:
         if context.minor < 34 or (old and obj["spec"] is old["spec"]):
             return []
         known = _unrecognised_formats(old, context.minor) if old else []
@@ -100,7 +100,7 @@ class CustomResourceDefinition(Rules):
         return [f"unrecognized format {quote(name)}" for name in unknown if name not in known]
 
 
-def _refuse_conversion(obj: Json, old: Json, context: Context) -> None:
+def _refuse_conversion(obj: Json, old: Json, context: WriteContext) -> None:
     """Stored objects follow the storage version by being relabelled, which is not what a webhook would do to them."""
     spec = obj["spec"]
     if dig(spec, "conversion.strategy") != "Webhook" or _storage_versions(obj) == _storage_versions(old):

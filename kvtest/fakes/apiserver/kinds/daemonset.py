@@ -7,7 +7,7 @@ import re
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, SELECTOR, column, containers, label_text, number
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
-from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     Problems,
     Record,
@@ -108,19 +108,19 @@ class DaemonSet(Workload):
         SELECTOR,
     )
 
-    def prepare_create(self, obj: Json, context: Context) -> None:
+    def prepare_create(self, obj: Json, context: WriteContext) -> None:
         super().prepare_create(obj, context)
         _write_generation(obj, max(_template_generation(obj), 1))
 
-    def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_update(self, obj: Json, old: Json, context: WriteContext) -> None:
         super().prepare_update(obj, old, context)
         changed = obj["spec"]["template"] != old["spec"]["template"]
         _write_generation(obj, _template_generation(old) + changed)
 
-    def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_status(self, obj: Json, old: Json, context: WriteContext) -> None:
         _write_generation(obj, _template_generation(old))
 
-    def validate_update(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         if obj["spec"] is not old["spec"]:
             yield from unchanged(obj, old, "spec.selector")
             yield from self.shape(obj, "", Scope(context.minor))

@@ -16,7 +16,7 @@ from kvtest.fakes.apiserver.kinds.parts.cells import (
 )
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
 from kvtest.fakes.apiserver.kinds.parts.kind import restore_metadata
-from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Record, Scope, counts, dig, optional, required, section
 from kvtest.fakes.apiserver.kinds.parts.syntax import AT_MOST_ALL, count_or_percent, magnitude
 from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_DEFAULTS
@@ -89,7 +89,7 @@ class Deployment(Workload):
         SELECTOR,
     )
 
-    def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_status(self, obj: Json, old: Json, context: WriteContext) -> None:
         super().prepare_status(obj, old, context)
         restore_metadata(obj, old, "labels")
 

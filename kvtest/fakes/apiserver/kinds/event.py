@@ -5,7 +5,7 @@ from __future__ import annotations
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.kinds.parts.cells import NAME, ago, column, reads, shown
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
-from kvtest.fakes.apiserver.kinds.parts.rules import Column, Context
+from kvtest.fakes.apiserver.kinds.parts.rules import Column, WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, dig
 from kvtest.schema import names
 from kvtest.schema.fields import Immutable, Invalid, Required
@@ -73,7 +73,7 @@ class Event(Kind):
     def name_rule(self, name: str) -> tuple[str, ...]:
         return names.path_segment(name)
 
-    def validate_create(self, obj: Json, context: Context) -> Problems:
+    def validate_create(self, obj: Json, context: WriteContext) -> Problems:
         yield from _in_either_group(obj, context)
         if context.api_version == "v1":
             return
@@ -87,7 +87,7 @@ class Event(Kind):
             if obj.get(key):
                 yield Invalid(key, "", "needs to be unset")
 
-    def validate_update(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         yield from _in_either_group(obj, context)
         if context.api_version == "v1":
             return
@@ -98,7 +98,7 @@ class Event(Kind):
                 yield Immutable("reportingController" if key == "reportingComponent" else key, value)
 
 
-def _in_either_group(event: Json, context: Context) -> Problems:
+def _in_either_group(event: Json, context: WriteContext) -> Problems:
     namespace, subject = event["metadata"].get("namespace", ""), dig(event, "involvedObject.namespace", "")
     homes = ("default", "kube-system") if event.get("eventTime") else ("default",)
     if (not subject and namespace not in homes) or (subject and subject != namespace and not event.get("eventTime")):

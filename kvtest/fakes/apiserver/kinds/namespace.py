@@ -6,7 +6,7 @@ from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, reads, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
-from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import QUALIFIED_NAME, Problems, Record, dig, each, holds, optional
 from kvtest.schema import names
 from kvtest.schema.fields import Invalid, refusal
@@ -35,17 +35,17 @@ class Namespace(Kind):
     def name_rule(self, name: str) -> tuple[str, ...]:
         return names.dns_label(name)
 
-    def prepare_create(self, obj: Json, context: Context) -> None:
+    def prepare_create(self, obj: Json, context: WriteContext) -> None:
         super().prepare_create(obj, context)
         _label_with_name(obj)  # a generated name was not known when defaults were filled in
         if "kubernetes" not in (finalizers := dig(obj, "spec.finalizers", [])):
             editable(obj, "spec")["finalizers"] = [*finalizers, "kubernetes"]
 
-    def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_update(self, obj: Json, old: Json, context: WriteContext) -> None:
         if context.subresource != "finalize":
             obj["spec"] = old["spec"]
 
-    def admit(self, obj: Json, old: Json | None, context: Context) -> None:
+    def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
         labels = obj["metadata"].get("labels", EMPTY)
         modes = (f"pod-security.kubernetes.io/{mode}" for mode in ("enforce", "audit", "warn"))
         unknown = [key for key in modes if labels.get(key, _LEVELS[0]) not in _LEVELS]
@@ -54,7 +54,7 @@ class Namespace(Kind):
         ]:
             raise refusal("", "Namespace", obj["metadata"].get("name", ""), problems)
 
-    def validate_status(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         phase = dig(obj, "status.phase", "")
         if not obj["metadata"].get("deletionTimestamp"):
             if phase != "Active":

@@ -7,7 +7,7 @@ from kvtest.fakes.apiserver.kinds.parts.admission import default_class
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, abridged, balancers, column, selector_text, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
-from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_SUBDOMAIN,
     Problems,
@@ -108,7 +108,7 @@ class Ingress(Kind):
         AGE,
     )
 
-    def admit(self, obj: Json, old: Json | None, context: Context) -> None:
+    def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
         if (
             old
             or "ingressClassName" in obj["spec"]

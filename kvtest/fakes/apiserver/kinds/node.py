@@ -7,7 +7,7 @@ from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, column, jo
 from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Defaults
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
 from kvtest.fakes.apiserver.kinds.parts.resources import amount, round_up
-from kvtest.fakes.apiserver.kinds.parts.rules import Column, Context, editable
+from kvtest.fakes.apiserver.kinds.parts.rules import Column, WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     QUALIFIED_NAME,
     Problems,
@@ -117,19 +117,19 @@ class Node(Kind):
         shown("Container-Runtime", "status.nodeInfo.containerRuntimeVersion", "<unknown>", wide=True),
     )
 
-    def admit(self, obj: Json, old: Json | None, context: Context) -> None:
+    def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
         taints = dig(obj, "spec.taints", [])
         if old is None and not any(_NOT_READY.items() <= taint.items() for taint in taints):
             editable(obj, "spec")["taints"] = [*taints, dict(_NOT_READY)]
 
-    def validate_change(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_change(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         for key, words in (("podCIDRs", "podCIDR"), ("providerID", "providerID")):
             if (before := dig(old, f"spec.{key}")) and dig(obj, f"spec.{key}") != before:
                 yield Forbidden(f"spec.{key}", f'node updates may not change {words} except from "" to valid')
         if dig(obj, "spec.externalID") != dig(old, "spec.externalID"):
             yield Forbidden("spec.externalID", "may not be updated")
 
-    def validate_status(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         yield from super().validate_status(obj, old, context)
         seen = set()
         for index, address in enumerate(dig(obj, "status.addresses", ())):

@@ -7,7 +7,7 @@ from kvtest.fakes.apiserver.kinds.parts.admission import denial
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, number, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
-from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Record, Scope, required, unchanged
 from kvtest.fakes.apiserver.kinds.pod.spec import PREEMPTION_POLICY
 from kvtest.schema.fields import Forbidden
@@ -43,14 +43,14 @@ class PriorityClass(Kind):
     def has_generation(self, minor: int) -> bool:
         return True
 
-    def admit(self, obj: Json, old: Json | None, context: Context) -> None:
+    def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
         for other in context.stored.all("scheduling.k8s.io", "priorityclasses") if obj.get("globalDefault") else ():
             name = other["metadata"]["name"]
             if other.get("globalDefault") and not (old and old["metadata"]["name"] == name):
                 why = f"PriorityClass {name} is already marked as default. Only one default can exist"
                 raise denial("priorityclasses", obj, why, "scheduling.k8s.io")
 
-    def validate_update(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         if obj["value"] != old["value"]:
             yield Forbidden("value", "may not be changed in an update.")
         yield from unchanged(obj, old, "preemptionPolicy")

@@ -6,7 +6,7 @@ from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, if_empty
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
-from kvtest.fakes.apiserver.kinds.parts.rules import Column, Context
+from kvtest.fakes.apiserver.kinds.parts.rules import Column, WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_SUBDOMAIN,
     Field,
@@ -123,7 +123,7 @@ class RoleBinding(_Rbac):
         *map(_subjects, ("User", "Group", "ServiceAccount")),
     )
 
-    def validate_change(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_change(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         if obj["roleRef"] != old["roleRef"]:
             yield Invalid("roleRef", as_struct(obj["roleRef"], APIGroup="", Kind="", Name=""), "cannot change roleRef")
 

@@ -6,7 +6,7 @@ from kvtest.api.frozen import EMPTY, Json, thaw
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, containers
 from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_SPEC
 from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Defaults, inside
-from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_LABEL,
     Problems,
@@ -132,12 +132,12 @@ class StatefulSet(Workload):
     def name_rule(self, name: str) -> tuple[str, ...]:
         return names.dns_label(name)
 
-    def validate_create(self, obj: Json, context: Context) -> Problems:
+    def validate_create(self, obj: Json, context: WriteContext) -> Problems:
         scope = Scope(context.minor)
         yield from _AT_CREATION(obj, "", scope)
         yield from self.shape(obj, "", scope)
 
-    def validate_change(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_change(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         def mutable_since(minor: int) -> list[str]:
             return [key for key in _MUTABLE if key != "revisionHistoryLimit" or context.minor >= minor]
 

@@ -9,7 +9,7 @@ from kvtest.api.frozen import Json
 from kvtest.api.selectors import Selector
 from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Defaults, Filler, Gates, inside
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
-from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     Field,
     Problems,
@@ -38,13 +38,13 @@ class Workload(Kind):
     template: ClassVar[str] = "spec.template"
     names_its_pods: ClassVar[bool] = True
 
-    def warnings(self, obj: Json, old: Json | None, context: Context) -> Iterator[str]:
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
         if old is None and self.names_its_pods:
             yield from name_warnings(obj)
         if old is None or obj.get("spec") != old.get("spec"):
             yield from pod_warnings(dig(obj, self.template), f"{self.template}.", context.minor)
 
-    def validate_status(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         yield from super().validate_status(obj, old, context)
         collisions, before = dig(obj, "status.collisionCount"), dig(old, "status.collisionCount")
         if before is not None and (collisions is None or collisions < before):

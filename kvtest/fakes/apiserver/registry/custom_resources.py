@@ -12,7 +12,7 @@ from kvtest.api.errors import BadRequest, NotSupported
 from kvtest.api.frozen import Json, freeze
 from kvtest.api.wire import Request
 from kvtest.fakes.apiserver import statuses
-from kvtest.fakes.apiserver.kinds.parts.rules import Context, Rules
+from kvtest.fakes.apiserver.kinds.parts.rules import Rules, WriteContext
 from kvtest.fakes.apiserver.registry.resources import Resource
 from kvtest.fakes.apiserver.storage.query import METADATA_FIELDS, NAME, NAMESPACE, Reader
 from kvtest.schema import Catalog, CustomType, custom_type, names
@@ -169,7 +169,7 @@ class _CustomRules(Rules):
     def is_new_generation(self, obj: Json, old: Json) -> bool:
         return not identical({**obj, "metadata": None}, {**old, "metadata": None})
 
-    def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_status(self, obj: Json, old: Json, context: WriteContext) -> None:
         entries = obj["metadata"].get("managedFields")
         obj["metadata"] = dict(old["metadata"])
         if entries:
@@ -177,16 +177,16 @@ class _CustomRules(Rules):
         else:
             obj["metadata"].pop("managedFields", None)
 
-    def validate_create(self, obj: Json, context: Context) -> Iterable[FieldError]:
+    def validate_create(self, obj: Json, context: WriteContext) -> Iterable[FieldError]:
         return self._validate(obj, None, context)
 
-    def validate_update(self, obj: Json, old: Json, context: Context) -> Iterable[FieldError]:
+    def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Iterable[FieldError]:
         return self._validate(obj, old, context)
 
-    def validate_status(self, obj: Json, old: Json, context: Context) -> Iterable[FieldError]:
+    def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Iterable[FieldError]:
         return self._validate(obj, old, context)
 
-    def warnings(self, obj: Json, old: Json | None, context: Context) -> Iterable[str]:
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterable[str]:
         known = old["metadata"].get("finalizers", ()) if old else ()
         for finalizer in sorted(obj["metadata"].get("finalizers", ())):
             if "/" not in finalizer and finalizer not in (*known, *names.STANDARD_FINALIZERS):
@@ -195,7 +195,7 @@ class _CustomRules(Rules):
                     "to avoid accidental conflicts with other finalizer writers"
                 )
 
-    def _validate(self, obj: Json, old: Json | None, context: Context) -> Iterator[FieldError]:
+    def _validate(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[FieldError]:
         resource = self._resource
         if obj["kind"] != resource.kind:
             yield Invalid("kind", obj["kind"], f"must be {resource.kind}")

@@ -12,13 +12,13 @@ from kvtest.api.frozen import Json
 from kvtest.api.times import format_time
 from kvtest.api.wire import Caller, Request, Response, Verb
 from kvtest.fakes.apiserver import statuses
-from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.ownership import Writer
 from kvtest.fakes.apiserver.registry.resources import Resource
 from kvtest.fakes.apiserver.registry.served import Registry
 from kvtest.fakes.apiserver.storage.drafts import with_metadata
 from kvtest.fakes.apiserver.storage.lock import StoreLock
-from kvtest.fakes.apiserver.storage.store import Change, Store, key_of
+from kvtest.fakes.apiserver.storage.store import Change, ObjectStore, key_of
 from kvtest.fakes.apiserver.storage.watches import Watches
 
 SERVER = Caller("kube-apiserver", "system:apiserver")
@@ -42,7 +42,7 @@ class Commit(NamedTuple):
 @dataclass(slots=True)
 class State:
     registry: Registry
-    store: Store
+    store: ObjectStore
     now: Callable[[], float]
     random: random.Random
     announce: Callable[[Commit], None]
@@ -65,7 +65,7 @@ class Call:
         self.state = state
         self.request = request
         self.resource = resource or state.registry.find(request.api_version, request.resource)
-        self.context = Context(
+        self.context = WriteContext(
             state.registry.catalog.minor,
             state.now(),
             state.random,

@@ -3,7 +3,7 @@
 - Stored objects are frozen, and every change has a revision greater than all before it, in any table.
 - A table remembers its last `HISTORY` changes and no more, so memory does not grow with the number of writes.
 - A selection that names a label or a field's value costs what its matches cost, once that index has been built.
-- `Store.get`, `all` and `holder` are safe without the lock, for admission's sake. Everything else needs it.
+- `ObjectStore.get`, `all` and `holder` are safe without the lock, for admission's sake. Everything else needs it.
 """
 
 from __future__ import annotations
@@ -130,15 +130,15 @@ def _size(buckets: Collection[set[str]]) -> int:
     return sum(map(len, buckets)) if len(buckets) < 100 else len(buckets)
 
 
-class Store:
+class ObjectStore:
     def __init__(self) -> None:
         self.revision = 1
         self._tables: dict[tuple[str, str], Table] = {}
         self._holders: dict[str, Json] = {}
 
-    def copy(self) -> Store:
+    def copy(self) -> ObjectStore:
         """An independent store with the same objects and no past."""
-        copy = Store()
+        copy = ObjectStore()
         copy.revision = self.revision
         copy._tables = {name: Table(self.revision, dict(table.objects)) for name, table in self._tables.copy().items()}
         copy._holders = dict(self._holders)

@@ -10,7 +10,7 @@ from kvtest.api.times import parse_duration
 from kvtest.fakes.apiserver.kinds.job.spec import JOB_SPEC
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, ago, column, containers, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
-from kvtest.fakes.apiserver.kinds.parts.rules import Column, Context
+from kvtest.fakes.apiserver.kinds.parts.rules import Column, WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     Problems,
     Record,
@@ -148,7 +148,7 @@ class CronJob(Workload):
         column("Selector", lambda obj: NONE, wide=True),
     )
 
-    def validate_create(self, obj: Json, context: Context) -> Problems:
+    def validate_create(self, obj: Json, context: WriteContext) -> Problems:
         yield from super().validate_create(obj, context)
         # Its jobs' names add eleven characters, and must still fit in a label.
         name = obj["metadata"].get("name", "")

@@ -9,7 +9,7 @@ from kvtest.fakes.apiserver.kinds.job.spec import JOB_GATES, JOB_SPEC
 from kvtest.fakes.apiserver.kinds.job.status import has_condition, job_status
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, SELECTOR, ago, column, containers, reads
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, if_empty
-from kvtest.fakes.apiserver.kinds.parts.rules import Column, Context, editable
+from kvtest.fakes.apiserver.kinds.parts.rules import Column, WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     Problems,
     Record,
@@ -132,7 +132,7 @@ class Job(Workload):
         SELECTOR,
     )
 
-    def prepare_create(self, obj: Json, context: Context) -> None:
+    def prepare_create(self, obj: Json, context: WriteContext) -> None:
         shared = obj["metadata"].get("labels") is dig(obj, "spec.template.metadata.labels")
         super().prepare_create(obj, context)
         if obj["spec"]["manualSelector"]:
@@ -145,10 +145,10 @@ class Job(Workload):
         elif not names.label_value(obj["metadata"].get("name", "")):
             _borrow_labels(obj)
 
-    def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_status(self, obj: Json, old: Json, context: WriteContext) -> None:
         _borrow_labels(obj)
 
-    def validate_change(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_change(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         spec, before = obj["spec"], old["spec"]
         if (completions := spec.get("completions")) != before.get("completions"):
             if spec["completionMode"] != "Indexed":
@@ -163,5 +163,5 @@ class Job(Workload):
             yield Immutable("spec.template", spec["template"])
         yield from unchanged(obj, old, *(f"spec.{key}" for key in _FIXED))
 
-    def validate_status(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         return job_status(obj, old, Scope(context.minor))

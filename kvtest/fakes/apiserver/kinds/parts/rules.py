@@ -36,7 +36,7 @@ class Stored(Protocol):
 
 
 @dataclass(slots=True)
-class Context:
+class WriteContext:
     """The circumstances of one write."""
 
     minor: int
@@ -95,38 +95,38 @@ class Rules:
     def is_new_generation(self, obj: Json, old: Json) -> bool:
         return any(dig(obj, path) != dig(old, path) for path in self.generation_fields)
 
-    def default(self, obj: Json, context: Context) -> None:
+    def default(self, obj: Json, context: WriteContext) -> None:
         """Fill in what the request left out. Must change nothing when run a second time."""
 
-    def admit(self, obj: Json, old: Json | None, context: Context) -> None:
+    def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
         """What the default admission plugins change, ahead of any webhook. They refuse by raising."""
 
-    def prepare_create(self, obj: Json, context: Context) -> None:
+    def prepare_create(self, obj: Json, context: WriteContext) -> None:
         """Set what the server alone decides. The object has its name and uid."""
 
-    def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_update(self, obj: Json, old: Json, context: WriteContext) -> None:
         """Carry over or drop what an update may not set. Any subresource but status also comes here."""
 
-    def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_status(self, obj: Json, old: Json, context: WriteContext) -> None:
         """The same for the status subresource. All but status and metadata is already as it was in `old`."""
 
-    def allocate(self, obj: Json, old: Json | None, context: Context) -> None:
+    def allocate(self, obj: Json, old: Json | None, context: WriteContext) -> None:
         """Pick what must be unique in the cluster, such as an address, among what has no `context.stored.holder`."""
 
     def claims(self, obj: Json) -> Iterable[str]:
         """What a stored object holds for itself. The store keeps the books, so nothing needs releasing."""
         return ()
 
-    def validate_create(self, obj: Json, context: Context) -> Iterable[FieldError]:
+    def validate_create(self, obj: Json, context: WriteContext) -> Iterable[FieldError]:
         return ()
 
-    def validate_update(self, obj: Json, old: Json, context: Context) -> Iterable[FieldError]:
+    def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Iterable[FieldError]:
         return ()
 
-    def validate_status(self, obj: Json, old: Json, context: Context) -> Iterable[FieldError]:
+    def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Iterable[FieldError]:
         return ()
 
-    def warnings(self, obj: Json, old: Json | None, context: Context) -> Iterable[str]:
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterable[str]:
         return ()
 
     def grace_period(self, obj: Json, requested: int | None) -> int | None:

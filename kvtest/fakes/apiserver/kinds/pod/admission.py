@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json, freeze
 from kvtest.fakes.apiserver.kinds.parts.admission import denial
-from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.schema.fields import quote
 
 _DEFAULT_TOLERATIONS = freeze(
@@ -15,7 +15,7 @@ _DEFAULT_TOLERATIONS = freeze(
 )
 
 
-def admit(pod: Json, old: Json | None, context: Context) -> None:
+def admit(pod: Json, old: Json | None, context: WriteContext) -> None:
     if old is not None and pod["spec"] is old["spec"]:
         return
     spec = editable(pod, "spec")
@@ -31,7 +31,7 @@ def admit(pod: Json, old: Json | None, context: Context) -> None:
         _apply_runtime_class(pod, context)
 
 
-def _set_priority(pod: Json, context: Context) -> None:
+def _set_priority(pod: Json, context: WriteContext) -> None:
     spec = pod["spec"]
     if name := spec.get("priorityClassName"):
         chosen = context.stored.get("scheduling.k8s.io", "priorityclasses", "", name)
@@ -60,7 +60,7 @@ def _set_priority(pod: Json, context: Context) -> None:
             )
 
 
-def _apply_runtime_class(pod: Json, context: Context) -> None:
+def _apply_runtime_class(pod: Json, context: WriteContext) -> None:
     spec, name = pod["spec"], pod["spec"].get("runtimeClassName")
     runtime = EMPTY if name is None else context.stored.get("node.k8s.io", "runtimeclasses", "", name)
     if runtime is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json, thaw
-from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import dig
 from kvtest.fakes.apiserver.kinds.pod.security import APP_ARMOR_ANNOTATION, CONTAINER_LISTS
 from kvtest.fakes.apiserver.kinds.pod.warnings import APP_ARMOR_ADVICE
@@ -26,7 +26,7 @@ def _as_profile(value: str) -> Json | None:
     return next(({"type": kind} for kind, spelt in _ANNOTATED.items() if spelt == value), None)
 
 
-def adopt_annotations(pod: Json, context: Context) -> None:
+def adopt_annotations(pod: Json, context: WriteContext) -> None:
     annotated = pod["metadata"]["annotations"]
     if not any(key.startswith(APP_ARMOR_ANNOTATION) for key in annotated):
         return

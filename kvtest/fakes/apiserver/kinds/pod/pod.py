@@ -9,7 +9,7 @@ from kvtest.api.times import format_time
 from kvtest.fakes.apiserver.kinds.parts.cells import reads
 from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Gates
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind, restore_metadata
-from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Scope, dig, without
 from kvtest.fakes.apiserver.kinds.pod import admission, changes, compute
 from kvtest.fakes.apiserver.kinds.pod.app_armor import adopt_annotations, write_annotations
@@ -61,7 +61,7 @@ class Pod(Kind):
     def has_generation(self, minor: int) -> bool:
         return minor >= 33
 
-    def default(self, obj: Json, context: Context) -> None:
+    def default(self, obj: Json, context: WriteContext) -> None:
         spec = obj.setdefault("spec", {})
         SPEC_DEFAULTS(spec)
         spec.setdefault("enableServiceLinks", True)
@@ -75,11 +75,11 @@ class Pod(Kind):
         if status := obj.get("status"):
             pair_up(status, "podIP", "podIPs")
 
-    def admit(self, obj: Json, old: Json | None, context: Context) -> None:
+    def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
         if not context.subresource:
             admission.admit(obj, old, context)
 
-    def prepare_create(self, obj: Json, context: Context) -> None:
+    def prepare_create(self, obj: Json, context: WriteContext) -> None:
         super().prepare_create(obj, context)
         spec = obj["spec"]
         # A class that came with the pod is believed, though the rest of its status is not.
@@ -93,14 +93,14 @@ class Pod(Kind):
         if 30 <= context.minor < 34:
             write_annotations(obj)
 
-    def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_update(self, obj: Json, old: Json, context: WriteContext) -> None:
         if context.subresource in ("ephemeralcontainers", "resize"):
             wanted, metadata = obj["spec"], obj["metadata"]
             obj["metadata"] = {**old["metadata"], **{k: metadata[k] for k in ("managedFields",) if k in metadata}}
             obj["spec"] = (_resized if context.subresource == "resize" else _debugged)(old["spec"], wanted)
         super().prepare_update(obj, old, context)
 
-    def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_status(self, obj: Json, old: Json, context: WriteContext) -> None:
         super().prepare_status(obj, old, context)
         # Old kubelets mangled owners, so a status write cannot touch them.
         restore_metadata(obj, old, "ownerReferences")
@@ -108,7 +108,7 @@ class Pod(Kind):
             if context.minor >= minor and key in old["status"] and key not in obj.get("status", EMPTY):
                 editable(obj, "status")[key] = old["status"][key]
 
-    def validate_create(self, obj: Json, context: Context) -> Problems:
+    def validate_create(self, obj: Json, context: WriteContext) -> Problems:
         spec = obj["spec"]
         yield from _whole_pod(obj, Scope(context.minor))
         if "ephemeralContainers" in spec:
@@ -116,7 +116,7 @@ class Pod(Kind):
         if "nodeName" in spec and "schedulingGates" in spec:
             yield Forbidden("spec.nodeName", "cannot be set until all schedulingGates have been cleared")
 
-    def validate_update(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         spec, scope = obj["spec"], Scope(context.minor)
         if spec == old["spec"]:
             yield from _annotations(obj, old)
@@ -130,11 +130,11 @@ class Pod(Kind):
         else:
             yield from changes.spec_changes(spec, old["spec"], scope)
 
-    def validate_status(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         yield from _annotations(obj, old)
         yield from changes.status_changes(obj, old, Scope(context.minor))
 
-    def warnings(self, obj: Json, old: Json | None, context: Context) -> Iterator[str]:
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
         if old is None:
             yield from name_warnings(obj, "the Pod's hostname")
             yield from pod_warnings(obj, "", context.minor)
@@ -162,7 +162,7 @@ def _expose_ports(spec: Json) -> None:
                 port.setdefault("hostPort", port["containerPort"])
 
 
-def _gated_condition(context: Context) -> Json:
+def _gated_condition(context: WriteContext) -> Json:
     return {
         "type": "PodScheduled",
         "status": "False",

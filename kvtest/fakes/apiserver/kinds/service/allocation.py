@@ -11,7 +11,7 @@ from itertools import chain
 
 from kvtest.api import errors
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import Scope
 from kvtest.fakes.apiserver.kinds.parts.syntax import parse_ip
 from kvtest.fakes.apiserver.kinds.service.spec import addressing
@@ -46,12 +46,12 @@ def _refuse(service: Json, *problems: FieldError) -> errors.Invalid:
     return refusal("", "Service", service["metadata"].get("name", ""), list(problems))
 
 
-def _candidates(choices: range, reserved: int, context: Context) -> Iterator[int]:
+def _candidates(choices: range, reserved: int, context: WriteContext) -> Iterator[int]:
     start = context.random.randrange(reserved, len(choices))
     return chain(choices[start:], choices[reserved:start], choices[:reserved])
 
 
-def choose_families(service: Json, context: Context) -> None:
+def choose_families(service: Json, context: WriteContext) -> None:
     spec = service["spec"]
     # With neither an address nor a selector, nothing ties a service to the cluster's own family.
     unbound = spec.get("clusterIP") == "None" and "selector" not in spec
@@ -86,7 +86,7 @@ def choose_families(service: Json, context: Context) -> None:
     spec["ipFamilies"] = families
 
 
-def choose_address(service: Json, context: Context) -> None:
+def choose_address(service: Json, context: WriteContext) -> None:
     spec = service["spec"]
     if (wanted := spec.get("clusterIP")) is None:
         offsets = _candidates(range(1, ADDRESSES.num_addresses - 1), _RESERVED_ADDRESSES, context)
@@ -99,7 +99,7 @@ def choose_address(service: Json, context: Context) -> None:
         raise _refuse(service, Invalid("spec.clusterIPs", spec["clusterIPs"], f"failed to allocate IP {wanted}: {why}"))
 
 
-def _unavailable_address(wanted: str, context: Context) -> str:
+def _unavailable_address(wanted: str, context: WriteContext) -> str:
     address = parse_ip(wanted)
     if address is None or address not in ADDRESSES or address in (ADDRESSES[0], ADDRESSES[-1]):
         if context.minor >= 33:
@@ -111,7 +111,7 @@ def _unavailable_address(wanted: str, context: Context) -> str:
 class _Ports:
     """The node ports that one write takes."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WriteContext) -> None:
         self._context = context
         self._taken: set[int] = set()
 
@@ -135,7 +135,7 @@ class _Ports:
         return ""
 
 
-def choose_node_ports(service: Json, before: Json | None, context: Context) -> None:
+def choose_node_ports(service: Json, before: Json | None, context: WriteContext) -> None:
     spec, pool = service["spec"], _Ports(context)
     if has_node_ports(spec) and "ports" in spec:
         spec["ports"] = [dict(port) for port in spec["ports"]]

@@ -18,7 +18,7 @@ from kvtest.fakes.apiserver.kinds.parts.cells import (
 )
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
-from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Record, dig, optional, without
 from kvtest.fakes.apiserver.kinds.service import allocation
 from kvtest.fakes.apiserver.kinds.service.allocation import has_health_check, has_node_ports, node_ports
@@ -138,18 +138,18 @@ class Service(Kind):
     def name_rule(self, name: str) -> tuple[str, ...]:
         return names.dns_1035_label(name)
 
-    def default(self, obj: Json, context: Context) -> None:
+    def default(self, obj: Json, context: WriteContext) -> None:
         super().default(obj, context)
         for entry in dig(obj, "status.loadBalancer.ingress", ()):
             if "ip" in entry and context.minor >= 30 and _is_balanced(obj["spec"]):
                 entry.setdefault("ipMode", "VIP")
 
-    def prepare_create(self, obj: Json, context: Context) -> None:
+    def prepare_create(self, obj: Json, context: WriteContext) -> None:
         super().prepare_create(obj, context)
         if "clusterIP" in (spec := editable(obj, "spec")):
             spec.setdefault("clusterIPs", [spec["clusterIP"]])
 
-    def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_update(self, obj: Json, old: Json, context: WriteContext) -> None:
         super().prepare_update(obj, old, context)
         if obj["spec"] is (before := old["spec"]):
             return
@@ -163,7 +163,7 @@ class Service(Kind):
         if not _is_balanced(spec):
             obj["status"] = {**old["status"], "loadBalancer": {}}
 
-    def allocate(self, obj: Json, old: Json | None, context: Context) -> None:
+    def allocate(self, obj: Json, old: Json | None, context: WriteContext) -> None:
         before = old["spec"] if old else None
         if obj["spec"] is before:
             return
@@ -176,7 +176,7 @@ class Service(Kind):
     def claims(self, obj: Json) -> list[str]:
         return allocation.claims(obj["spec"])
 
-    def validate_update(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         spec, before = obj["spec"], old["spec"]
         if _has_address(spec) and _has_address(before):
             if spec["clusterIP"] != before["clusterIP"]:
@@ -197,13 +197,13 @@ class Service(Kind):
             yield Forbidden("spec.healthCheckNodePort", "field is immutable")
         yield from super().validate_update(obj, old, context)
 
-    def validate_status(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         if dig(obj, "status.loadBalancer.ingress") and not _is_balanced(obj["spec"]):
             yield Forbidden("status.loadBalancer.ingress", "may only be used when `spec.type` is 'LoadBalancer'")
         else:
             yield from super().validate_status(obj, old, context)
 
-    def warnings(self, obj: Json, old: Json | None, context: Context) -> Iterator[str]:
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
         spec = obj["spec"]
         if "externalIPs" in spec and not _has_address(spec):
             yield 'spec.externalIPs is ignored when spec.type is "ExternalName"'

@@ -13,7 +13,7 @@ from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_DEFAULTS, CLAIM_
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
 from kvtest.fakes.apiserver.kinds.parts.resources import fractional_bytes, round_up
-from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Record, Scope, dig, optional, unchanged, without
 from kvtest.fakes.apiserver.kinds.storage.persistent import (
     ATTRIBUTES_CLASS_COLUMN,
@@ -81,7 +81,7 @@ class PersistentVolumeClaim(Kind):
         VOLUME_MODE_COLUMN,
     )
 
-    def admit(self, obj: Json, old: Json | None, context: Context) -> None:
+    def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
         if old is not None:
             return
         protect(obj, "kubernetes.io/pvc-protection")
@@ -90,18 +90,18 @@ class PersistentVolumeClaim(Kind):
         if name := default_class(context.stored.all("storage.k8s.io", "storageclasses"), *DEFAULT_MARKS):
             editable(obj, "spec")["storageClassName"] = name
 
-    def prepare_create(self, obj: Json, context: Context) -> None:
+    def prepare_create(self, obj: Json, context: WriteContext) -> None:
         if dig(obj, "spec.dataSourceRef.namespace"):  # sources in other namespaces are switched off
             del editable(obj, "spec")["dataSourceRef"]
         super().prepare_create(obj, context)
         _pair_sources(editable(obj, "spec"))
 
-    def prepare_update(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_update(self, obj: Json, old: Json, context: WriteContext) -> None:
         super().prepare_update(obj, old, context)
         if obj["spec"] != old["spec"]:
             _pair_sources(editable(obj, "spec"), any_kind="dataSource" in old["spec"])
 
-    def validate_update(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         problems = list(super().validate_update(obj, old, context))
         named, before = (dig(claim, "metadata.annotations", EMPTY).get(BETA_CLASS, "") for claim in (obj, old))
         if named != before and class_of(obj) != class_of(old):
@@ -116,7 +116,7 @@ class PersistentVolumeClaim(Kind):
                 )
                 raise denial("persistentvolumeclaims", obj, why)
 
-    def validate_change(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_change(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         # What was left open may be settled once.
         free = [key for key in ("volumeName", "storageClassName") if key not in old["spec"]]
         spec, before = thaw(obj["spec"]), thaw(old["spec"])
@@ -134,7 +134,7 @@ class PersistentVolumeClaim(Kind):
                 yield Forbidden(_SIZE, "field can not be less than status.capacity")
         yield from (problem._replace(path="volumeMode") for problem in unchanged(obj, old, "spec.volumeMode"))
 
-    def warnings(self, obj: Json, old: Json | None, context: Context) -> Iterator[str]:
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
         if BETA_CLASS in dig(obj, "metadata.annotations", ()):
             advice = 'deprecated since v1.8; use "storageClassName" attribute instead'
             yield f"metadata.annotations[{BETA_CLASS}]: {advice}"

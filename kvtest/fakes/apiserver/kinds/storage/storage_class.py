@@ -7,7 +7,7 @@ from kvtest.fakes.apiserver.kinds.parts.admission import is_marked
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
-from kvtest.fakes.apiserver.kinds.parts.rules import Context
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     QUALIFIED_NAME,
     Problems,
@@ -62,7 +62,7 @@ class StorageClass(Kind):
         AGE,
     )
 
-    def validate_change(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_change(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         for key in ("parameters", "provisioner", "reclaimPolicy"):
             if obj.get(key) != old.get(key):
                 yield Forbidden(key, f"updates to {key} are forbidden.")

@@ -11,7 +11,7 @@ from kvtest.fakes.apiserver.kinds.parts.claim_spec import VOLUME_MODE, access_mo
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
 from kvtest.fakes.apiserver.kinds.parts.resources import positive_amount, round_up
-from kvtest.fakes.apiserver.kinds.parts.rules import Context, editable
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_LABEL,
     DNS_SUBDOMAIN,
@@ -113,22 +113,22 @@ class PersistentVolume(Kind):
         VOLUME_MODE_COLUMN,
     )
 
-    def admit(self, obj: Json, old: Json | None, context: Context) -> None:
+    def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
         if old is None:
             protect(obj, "kubernetes.io/pv-protection")
 
-    def prepare_create(self, obj: Json, context: Context) -> None:
+    def prepare_create(self, obj: Json, context: WriteContext) -> None:
         super().prepare_create(obj, context)
         obj["status"] = {"phase": "Pending", "lastPhaseTransitionTime": format_time(context.now)}
 
-    def prepare_status(self, obj: Json, old: Json, context: Context) -> None:
+    def prepare_status(self, obj: Json, old: Json, context: WriteContext) -> None:
         status, key = editable(obj, "status"), "lastPhaseTransitionTime"
         if status.get("phase") == old["status"]["phase"]:
             status.setdefault(key, old["status"][key])
         elif status.get(key) in (None, old["status"][key]):
             status[key] = format_time(context.now)
 
-    def validate_change(self, obj: Json, old: Json, context: Context) -> Problems:
+    def validate_change(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         spec, before = obj["spec"], old["spec"]
         if any(spec.get(source) != before.get(source) for source in _VOLUME_SOURCES):
             yield Forbidden("spec.persistentvolumesource", "spec.persistentvolumesource is immutable after creation")
@@ -137,7 +137,7 @@ class PersistentVolume(Kind):
             why = "field is immutable, except for updating from beta label to GA"
             yield Invalid("nodeAffinity", spec.get("nodeAffinity"), why)
 
-    def warnings(self, obj: Json, old: Json | None, context: Context) -> Iterator[str]:
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
         if obj["spec"]["persistentVolumeReclaimPolicy"] == "Recycle" and context.minor >= 33:
             yield (
                 "spec.persistentVolumeReclaimPolicy: The Recycle reclaim policy is deprecated. "
