@@ -12,6 +12,7 @@ from http import HTTPStatus
 from typing import ClassVar
 
 from kvtest.api.frozen import Json
+from kvtest.api.masking import safe
 
 
 class ApiError(Exception):
@@ -127,7 +128,14 @@ class NotSupported(Exception):
     """The request is valid Kubernetes, but kvtest does not model it, and will not guess."""
 
 
-class WaitTimeout(AssertionError):
+class Failure(AssertionError):
+    """The code under test did wrong. The message quotes the cluster, so it is masked and escaped."""
+
+    def __init__(self, message: object = "") -> None:
+        super().__init__(safe(str(message)))
+
+
+class WaitTimeout(Failure):
     """What a test waited for did not happen."""
 
 

@@ -22,6 +22,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, get_args, get_or
 
 from kvtest.api.errors import did_you_mean
 from kvtest.api.frozen import EMPTY, Json, thaw
+from kvtest.api.masking import masked, redact
 
 _NOT_FIELDS: tuple[object, ...] = (ClassVar,)
 
@@ -128,7 +129,7 @@ class View(metaclass=_Declared):
         return self._data == (other._data if isinstance(other, View) else other)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self._data!r})"
+        return f"{type(self).__name__}({redact(repr(masked(self._data)))})"
 
 
 _View = TypeVar("_View", bound=View)

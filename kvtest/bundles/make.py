@@ -15,6 +15,7 @@ from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.frozen import Json, thaw
 from kvtest.api.objects import Object
 from kvtest.bundles.base import Bundle, bundle_names, defined_bundles, find_bundle, with_requirements
+from kvtest.bundles.names import safe_name
 from kvtest.clients.models import as_view
 from kvtest.cluster.typos import suggesting
 from kvtest.schema import Schema, catalog, custom_type
@@ -55,7 +56,7 @@ class Make(Factories):
     def name(self) -> str:
         """A short DNS label that this `Make` has not given before."""
         faker = self.faker
-        name = f"{faker.word('adjective')}-{faker.word('noun')}".lower()
+        name = safe_name(f"{faker.word('adjective')}-{faker.word('noun')}".lower(), faker)
         if name in self._names or not name.replace("-", "").isalpha():
             return self.name()
         self._names.add(name)

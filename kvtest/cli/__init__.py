@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from kvtest.api.errors import ApiError, NotSupported, UsageError, did_you_mean
+from kvtest.api.masking import safe
 
 COMMANDS = {
     "run": "apply manifests to a fresh fake cluster, and print what happens",
@@ -39,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (ApiError, NotSupported, UsageError, OSError) as error:
-        print(f"kvtest {words[0]}: {error}", file=sys.stderr)
+        print(safe(f"kvtest {words[0]}: {error}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -9,7 +9,6 @@ from kvtest.api.core import Event
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.objects import Condition, Object
 from kvtest.backends.fake.backend import FakeBackend
-from kvtest.timeline.masking import Redactor
 from kvtest.timeline.narration import label, table
 from kvtest.timeline.styles import style_of
 
@@ -34,7 +33,7 @@ def final_objects(backend: FakeBackend) -> str:
     """A table of the objects that the timeline mentions."""
     touched = {write.object.uid for write in backend.timeline.writes}
     objects = all_objects(backend)
-    redact = Redactor(objects)
+    redact = backend.timeline.redact
     events = sorted((Event(obj) for obj in objects if obj["kind"] == "Event"), key=lambda event: event.last_timestamp)
     warnings = {event.involved_object.uid: event for event in events if event.type == "Warning"}
     rows = [("OBJECT", "STATE", "NODE", "WHY")]

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, overload
 
-from kvtest.api.errors import NoSuchKind
+from kvtest.api.errors import Failure, NoSuchKind
 from kvtest.api.objects import AnyObject, Object, join_key, view_of
 from kvtest.runtime.client import Client
 from kvtest.timeline.recording import Write
 
 
-class InvariantBroken(AssertionError):
+class InvariantBroken(Failure):
     def __init__(self, invariant: str, detail: str) -> None:
         super().__init__(f"Invariant broken: {invariant}" + (f"\n{detail}" if detail else ""))
         self.invariant = invariant

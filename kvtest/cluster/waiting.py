@@ -13,6 +13,7 @@ from kvtest.api.diffs import contains
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.errors import WaitTimeout as WaitTimeout  # released under this module too
 from kvtest.api.frozen import Json
+from kvtest.api.masking import masked_field, printable, redact
 from kvtest.api.objects import Object
 from kvtest.timeline.summaries import status_of, summarise
 
@@ -75,7 +76,7 @@ def for_probe(probe: Callable[[], T]) -> Wait[T]:
         answers[bool(answer)] = answer
         return bool(answer)
 
-    return Wait(source_of(probe), holds, lambda: f"{answers.get(False)!r:.300}", lambda: answers[True])
+    return Wait(source_of(probe), holds, lambda: redact(repr(answers.get(False)))[:300], lambda: answers[True])
 
 
 def goal(target: Object, until: Until | None, phase: str | None, condition: str | None) -> Goal:
@@ -99,7 +100,8 @@ def goal(target: Object, until: Until | None, phase: str | None, condition: str 
             status_of(obj).condition(name).status == (value or "True")
         )
     if isinstance(until, dict):
-        tests[f"to match {json.dumps(until, default=str)}"] = lambda obj: contains(obj.raw, until)
+        shown = {name: masked_field(target.kind, [name], value) for name, value in until.items()}
+        tests[f"to match {json.dumps(shown, default=str)}"] = lambda obj: contains(obj.raw, until)
     elif until is not None:
         tests[f"to satisfy {source_of(until)}"] = until
     text, partial = " and ".join(tests) or "to exist", until if isinstance(until, dict) else None
@@ -129,5 +131,5 @@ def source_of(function: Callable[..., object]) -> str:
 def timed_out(waited_for: str, seconds: float, virtual: bool, last_seen: str, busy: Iterable[str]) -> WaitTimeout:
     sentence = last_seen if last_seen.endswith("?") else f"{last_seen}."
     lines = [f"Waited {seconds:g} {'virtual ' if virtual else ''}seconds for {waited_for}.", f"Last seen: {sentence}"]
-    work = [f"  {line}" for line in islice(busy, _MOST_BUSY_LINES)]
+    work = [f"  {printable(redact(line))}" for line in islice(busy, _MOST_BUSY_LINES)]
     return WaitTimeout("\n".join([*lines, "Still busy:" if work else "Nobody has anything left to do.", *work]))

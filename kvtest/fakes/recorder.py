@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from kvtest.api.core import Event
 from kvtest.api.errors import UsageError
+from kvtest.api.masking import printable, redact, safe
 from kvtest.api.objects import Object, join_key
 from kvtest.runtime.recorder import Recorder, event_about
 
@@ -31,7 +32,7 @@ class EventLog(ABC):
     def expect(self, what: str, *, on: Object | None = None, message: str = "") -> None:
         __tracebackhide__ = True
         if not self.find(what, on=on, message=message):
-            raise AssertionError(self._explain_miss(what, on, message))
+            raise AssertionError(safe(self._explain_miss(what, on, message)))
 
     def expect_none(self, what: str, *, on: Object | None = None, message: str = "") -> None:
         __tracebackhide__ = True
@@ -70,7 +71,8 @@ class FakeRecorder(Recorder, EventLog):
 
 def describe(event: Event) -> str:
     subject = event.involved_object
-    return f"{event.type} {event.reason} on {subject.kind} {join_key(subject.namespace, subject.name)}: {event.message}"
+    about = f"{subject.kind} {join_key(subject.namespace, subject.name)}"
+    return printable(redact(f"{event.type} {event.reason} on {about}: {event.message}"))
 
 
 def _is_about(event: Event, obj: Object | None) -> bool:

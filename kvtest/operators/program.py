@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 
+from kvtest.api.errors import Failure
 
-class ProgramEnded(AssertionError):
+
+class ProgramEnded(Failure):
     """An operator ended while its test was still running."""
 
 

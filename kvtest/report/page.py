@@ -23,7 +23,7 @@ def render(
     timeline: Timeline, *, title: str, facts: Sequence[str] = (), failure: str = "", namespace: str = "default"
 ) -> str:
     """The page, in ASCII. Objects in `namespace` are named without it."""
-    redact = timeline.redactor()
+    redact = timeline.redact
     told = Steps(timeline, redact, namespace)
     run = {
         "title": redact(title),

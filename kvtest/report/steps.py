@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 
 from kvtest.api.frozen import Json
+from kvtest.api.masking import masked
 from kvtest.timeline import narration
 from kvtest.timeline.changes import changed_fields, describe, phase_of
-from kvtest.timeline.masking import masked
 from kvtest.timeline.recording import Note, Timeline, Write
 
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)

@@ -14,6 +14,7 @@ from typing import Any
 
 from kvtest.api.diffs import Difference, differences, is_conditions
 from kvtest.api.frozen import Json
+from kvtest.api.masking import masked_field
 from kvtest.api.objects import Object
 from kvtest.api.views import camel_case
 from kvtest.api.wire import Request
@@ -108,7 +109,7 @@ def is_same_call(expected: ExpectedWrite, made: MadeWrite) -> bool:
 
 def wrong_fields(expected: ExpectedWrite, made: MadeWrite) -> list[str]:
     wrong = [
-        f"{miss.field}: expected {_show(miss.old)}, got {_show(miss.new)}"
+        "{}: expected {}, got {}".format(miss.field, *_shown(made.kind, miss))
         for miss in _misses(expected.fields, made.after, ())
     ]
     return wrong + [f"{line}, which the row does not list" for line in changed_fields(made, expected.fields)]
@@ -116,7 +117,7 @@ def wrong_fields(expected: ExpectedWrite, made: MadeWrite) -> list[str]:
 
 def changed_fields(made: MadeWrite, unless_in: Json) -> list[str]:
     unlisted = (change for change in made.changes if not _lists(unless_in, change.path))
-    return [f"{change.field}: changed from {_show(change.old)} to {_show(change.new)}" for change in unlisted]
+    return ["{}: changed from {} to {}".format(change.field, *_shown(made.kind, change)) for change in unlisted]
 
 
 def _misses(wanted: Any, got: Any, path: tuple[str | int, ...]) -> Iterator[Difference]:
@@ -165,5 +166,6 @@ def _headline(verb: str, kind: str, name: str, subresource: str, code: int | Non
     return " ".join(filter(None, words))
 
 
-def _show(value: object) -> str:
-    return "nothing" if value is None else json.dumps(value, default=repr)
+def _shown(kind: str, change: Difference) -> Iterator[str]:
+    for value in (change.old, change.new):
+        yield "nothing" if value is None else json.dumps(masked_field(kind, change.path, value), default=repr)

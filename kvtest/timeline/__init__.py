@@ -1,1 +1,1 @@
-"""What happened on a cluster: its recording, its narration, and the masking of credentials."""
+"""What happened on a cluster: its recording, its narration, and its warnings."""

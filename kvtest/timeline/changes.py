@@ -9,7 +9,7 @@ from typing import Any
 
 from kvtest.api.diffs import Difference, differences
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.timeline.masking import masked
+from kvtest.api.masking import masked
 from kvtest.timeline.styles import KindStyle, style_of
 
 _WIDTH = 110

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from kvtest.api.frozen import Json
+from kvtest.api.masking import printable
 from kvtest.timeline.changes import describe
-from kvtest.timeline.masking import Redactor
 from kvtest.timeline.recording import Note, Timeline, Write
 from kvtest.timeline.styles import style_of
 
@@ -34,7 +34,7 @@ class _Line(NamedTuple):
 
 def narrate(timeline: Timeline, last: int | None = None) -> str:
     """All of it, or only the `last` lines. Times are seconds on the cluster's clock since it was made."""
-    lines = list(_folded(list(_lines(timeline, timeline.redactor())), timeline.start))
+    lines = list(_folded(list(_lines(timeline, timeline.redact)), timeline.start))
     left_out = max(0, len(lines) - last) if last is not None else 0
     rows = [(clock(line.time - timeline.start), *line[1:]) for line in lines[left_out:]]
     text = table([("TIME", "ACTOR", "OBJECT", "WHAT HAPPENED"), *rows]) if rows else "Nothing has happened."
@@ -45,7 +45,7 @@ def narrate(timeline: Timeline, last: int | None = None) -> str:
 
 def table(rows: Sequence[Sequence[str]]) -> str:
     """Aligned columns. Whatever a cell holds, it stays on its line and sends the terminal no control codes."""
-    cells = [[_printable(cell) for cell in row] for row in rows]
+    cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(len(cell) for cell in column if len(cell) <= _WIDEST_COLUMN) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
@@ -73,7 +73,7 @@ def event_text(event: Json) -> str:
     return f"{event.get('type', 'Normal')} {event.get('reason', '')}: {event.get('message') or event.get('note', '')}"
 
 
-def _lines(entries: Iterable[Write | Note], redact: Redactor) -> Iterator[_Line]:
+def _lines(entries: Iterable[Write | Note], redact: Callable[[str], str]) -> Iterator[_Line]:
     for setting_up, run in groupby(entries, key=is_set_up):
         if setting_up:
             yield from _set_up([entry for entry in run if isinstance(entry, Write)])
@@ -96,7 +96,7 @@ def _set_up(writes: list[Write]) -> Iterator[_Line]:
             yield _Line(write.time, write.actor, f"{style_of(kind).short_name or kind} x{len(names)}", text)
 
 
-def _line(entry: Write | Note, redact: Redactor) -> _Line:
+def _line(entry: Write | Note, redact: Callable[[str], str]) -> _Line:
     if isinstance(entry, Note):
         return _Line(entry.time, entry.actor, entry.kind.upper(), _shortened(redact(entry.text)))
     obj = entry.object.raw
@@ -141,7 +141,3 @@ def clock(seconds: float) -> str:
 
 def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 3]}..."
-
-
-def _printable(text: str) -> str:
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

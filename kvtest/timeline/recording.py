@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from kvtest.api.errors import KvtestWarning
 from kvtest.api.frozen import Json
+from kvtest.api.masking import Secrets, redact, safe
 from kvtest.api.objects import Object, view_of
-from kvtest.timeline.masking import Redactor
 from kvtest.timeline.warning import Warner
 
 CAPACITY = 5000
@@ -51,8 +51,8 @@ class Timeline:
         self.now = now or self._time_of_last_entry
         self.total = 0
         self._entries: deque[Write | Note] = deque(maxlen=capacity)
-        self._secrets: dict[str, Json] = {}
-        """The last version of each, since its values may be quoted long after its entries were dropped."""
+        self.secrets = Secrets()
+        """All that were written, since a value may be quoted long after its entry was dropped."""
         self._warned: set[str] = set()
         self.warner = Warner()
 
@@ -63,8 +63,13 @@ class Timeline:
     def add(self, entry: Write | Note) -> None:
         self.total += 1
         self._entries.append(entry)
-        if isinstance(entry, Write) and entry.new and entry.new.get("kind") == "Secret":
-            self._secrets[entry.new["metadata"]["uid"]] = entry.new
+        if isinstance(entry, Write) and (entry.new or entry.old or {}).get("kind") == "Secret":
+            for version in filter(None, (entry.old, entry.new)):
+                self.secrets.learn(version)
+
+    def start_over(self) -> None:
+        """Forgets the entries so far, and keeps every one that follows."""
+        self.start, self.total, self._entries = self.now(), 0, deque()
 
     def note(self, actor: str, kind: NoteKind, text: str) -> None:
         self.add(Note(self.now(), actor, kind, text))
@@ -74,12 +79,11 @@ class Timeline:
         if text not in self._warned:
             self._warned.add(text)
             self.note(actor, "warning", text)
-            self.warner.issue(category(self.redactor()(text)))
+            self.warner.issue(category(safe(self.redact(text))))
 
-    def redactor(self) -> Redactor:
-        """Hides the values of the Secrets that were written."""
-        versions = [obj for write in self.writes for obj in (write.old, write.new) if obj]
-        return Redactor([*self._secrets.values(), *versions])
+    def redact(self, text: str) -> str:
+        """Knows this cluster's Secrets even after it has been closed."""
+        return redact(text, self.secrets)
 
     @property
     def dropped(self) -> int:

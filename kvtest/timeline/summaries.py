@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from kvtest.api.masking import masked, printable, redact
 from kvtest.api.objects import Object, Status
 
 
@@ -17,7 +18,9 @@ def summarise(obj: Object | None) -> str:
         facts.append(f"{condition.type}={condition.status}" + (f" ({why})" if why else ""))
     if obj.deleting:
         facts.append(f"deleting, held by {', '.join(obj.metadata.finalizers) or 'its grace period'}")
-    return ", ".join(facts) or (f"status {json.dumps(status.raw)[:300]}" if status else "it has no status")
+    if not facts:
+        return f"status {redact(json.dumps(masked(status.raw)))[:300]}" if status else "it has no status"
+    return printable(redact(", ".join(facts)))
 
 
 def status_of(obj: Object) -> Status:
