@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from kvtest.plugin import backends, options
-from kvtest.plugin.explore_wishes import wants_any, wants_replay, wishes_of
+from kvtest.plugin.explore_options import explore_options_of, wants_any, wants_replay
 from kvtest.plugin.quiet_runs import ATTEMPT, run_quietly
 
 if TYPE_CHECKING:
@@ -163,20 +163,20 @@ def _make_plan(item: pytest.Item) -> _Plan | None:
     from kvtest.explore.schedule import from_token
 
     def exploration(seed: int) -> Exploration:
-        return Exploration(partial(run_quietly, item), Terms(seed, wishes.also, wishes.may_vary))
+        return Exploration(partial(run_quietly, item), Terms(seed, asked.also, asked.may_vary))
 
     plan = _Plan()
     try:
-        wishes = wishes_of(item)
-        for token in wishes.tokens:
+        asked = explore_options_of(item)
+        for token in asked.tokens:
             seed, schedule = from_token(token)
             plan = _Plan(replaying := exploration(seed), token)
             if not replaying.replay(schedule):
                 return plan
-        if wishes.runs:
+        if asked.runs:
             plan = _Plan(searching := exploration(options.seed(item.config)))
             with _collecting_seldom():
-                searching.search(wishes.runs)
+                searching.search(asked.runs)
     except (UsageError, Unrepeatable) as problem:
         return _Plan(problem=problem)
     return plan

@@ -15,7 +15,7 @@ DEFAULT_RUNS = 100
 T = TypeVar("T")
 
 
-class Wishes(NamedTuple):
+class ExploreOptions(NamedTuple):
     runs: int
     also: tuple[str, ...]
     may_vary: tuple[str, ...]
@@ -32,14 +32,14 @@ def wants_any(item: pytest.Item) -> bool:
     )
 
 
-def wishes_of(item: pytest.Item) -> Wishes:
+def explore_options_of(item: pytest.Item) -> ExploreOptions:
     """A token on the command line asks for that one run, and nothing else."""
     from_option, marker = options.number(item.config, "explore"), item.get_closest_marker("kvtest_explore")
     runs, also, may_vary = _read(marker, _explore, _EXPLORE_USAGE) if marker else (from_option, (), ())
     if token := options.value(item.config, "replay"):
-        return Wishes(0, also, may_vary, [token])
+        return ExploreOptions(0, also, may_vary, [token])
     pins = [_read(pin, _replay, 'kvtest_replay("TOKEN"), once for each') for pin in item.iter_markers("kvtest_replay")]
-    return Wishes(runs and (from_option or runs), also, may_vary, pins)
+    return ExploreOptions(runs and (from_option or runs), also, may_vary, pins)
 
 
 _EXPLORE_USAGE = "kvtest_explore(RUNS, also=[FAULT, ...], may_vary=[KIND, ...]); each is optional"
