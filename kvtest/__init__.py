@@ -1,7 +1,8 @@
 """Test Kubernetes and KubeVirt controllers in milliseconds, then rerun the same tests on a real cluster.
 
-The names below, `kvtest.runtime`, `kvtest.tables` and the views in `kvtest.api.core` and `kvtest.api.kubevirt` are the
-public surface. Each is imported on first use, so production code that uses `kvtest.runtime` loads no fake.
+The public surface is the names below, `kvtest.runtime`, `kvtest.tables`, and the views in `kvtest.api.core`,
+`kvtest.api.workloads` and `kvtest.api.kubevirt`. Each name is imported on first use, so production code that uses
+`kvtest.runtime` loads no fake.
 """
 
 from importlib import import_module
@@ -11,33 +12,55 @@ if TYPE_CHECKING:
     from kvtest.api.admission import Review as Review
     from kvtest.api.admission import Webhook as Webhook
     from kvtest.api.errors import ApiError as ApiError
+    from kvtest.api.errors import KvtestWarning as KvtestWarning
     from kvtest.api.errors import NotSupported as NotSupported
     from kvtest.api.errors import UsageError as UsageError
+    from kvtest.api.errors import WaitTimeout as WaitTimeout
+    from kvtest.api.wire import Request as Request
+    from kvtest.api.wire import Response as Response
     from kvtest.backends.fake.backend import FakeCluster as FakeCluster
     from kvtest.bundles.base import Bundle as Bundle
     from kvtest.bundles.base import Mishap as Mishap
+    from kvtest.bundles.kubernetes.draining import Drain as Drain
     from kvtest.bundles.make import Make as Make
+    from kvtest.cluster.call_faults import CallFault as CallFault
     from kvtest.cluster.cluster import Cluster as Cluster
+    from kvtest.cluster.faults import Faults as Faults
     from kvtest.cluster.invariants import Invariant as Invariant
+    from kvtest.cluster.invariants import InvariantBroken as InvariantBroken
     from kvtest.cluster.invariants import World as World
+    from kvtest.fakes.actors.fates import Fate as Fate
     from kvtest.fakes.recorder import FakeRecorder as FakeRecorder
     from kvtest.fakes.stores import FakeCaches as FakeCaches
+    from kvtest.operators.program import Program as Program
+    from kvtest.timeline.recording import Timeline as Timeline
     from kvtest.timeline.styles import KindStyle as KindStyle
 
 _HOMES = {
     "ApiError": "api.errors",
     "Bundle": "bundles.base",
+    "CallFault": "cluster.call_faults",
     "Cluster": "cluster.cluster",
+    "Drain": "bundles.kubernetes.draining",
     "FakeCaches": "fakes.stores",
     "FakeCluster": "backends.fake.backend",
     "FakeRecorder": "fakes.recorder",
+    "Fate": "fakes.actors.fates",
+    "Faults": "cluster.faults",
     "Invariant": "cluster.invariants",
+    "InvariantBroken": "cluster.invariants",
     "KindStyle": "timeline.styles",
+    "KvtestWarning": "api.errors",
     "Make": "bundles.make",
     "Mishap": "bundles.base",
     "NotSupported": "api.errors",
+    "Program": "operators.program",
+    "Request": "api.wire",
+    "Response": "api.wire",
     "Review": "api.admission",
+    "Timeline": "timeline.recording",
     "UsageError": "api.errors",
+    "WaitTimeout": "api.errors",
     "Webhook": "api.admission",
     "World": "cluster.invariants",
 }

@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from kvtest.api.core import CustomResourceDefinition
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.objects import make_standard
-from kvtest.cluster.bundle_parts import hyphenated, tidy_parts
-from kvtest.cluster.typos import suggesting
+from kvtest.api.spelling import Suggesting, hyphenated
 from kvtest.timeline.styles import KindStyle, add_styles
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ class Mishap:
     """Ends it, ten minutes later, where releasing a fate is not enough."""
 
 
-class Bundle:
+class Bundle(Suggesting):
     """Subclass it. `cluster.start(name, **options)` builds one with those options, installs it and returns it.
 
     Its own public methods are the one-line verbs of a test: `cluster.kubevirt.upgrade()`.
@@ -62,9 +61,7 @@ class Bundle:
     """How the timeline shows its kinds, by their names."""
 
     def __init_subclass__(cls) -> None:
-        tidy_parts(cls)
         make_standard(cls.views)
-        suggesting(cls)
         add_styles(cls.styles)
         if not hasattr(cls, "name"):
             cls.name = hyphenated(cls.__name__)

@@ -16,6 +16,7 @@ from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller
 from kvtest.bundles.base import Bundle
 from kvtest.clients.endpoint import Endpoint
+from kvtest.cluster.bundle_parts import crds_of, objects_of, webhooks_of
 from kvtest.cluster.call_faults import CallFaults
 from kvtest.cluster.failures import Failures
 from kvtest.cluster.invariants import Invariants
@@ -68,13 +69,13 @@ class Installer(ABC):
         """A chance to put in the CRDs and objects of each bundle of one `start`, before any of them is installed."""
 
     def install(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
-        self.install_crds(bundle.crds())
+        self.install_crds(crds_of(bundle))
         self._add_webhooks_of(bundle)
-        Seeder(self._admin.transport, self._namespace).seed_missing(bundle.objects())
+        Seeder(self._admin.transport, self._namespace).seed_missing(objects_of(bundle))
         self._supervisor.run(actors)
 
     def _add_webhooks_of(self, bundle: Bundle) -> None:
-        self.add_webhooks(bundle.webhooks(Client(self._admin.transport, Caller(f"{bundle.name}-admission"))))
+        self.add_webhooks(webhooks_of(bundle, Client(self._admin.transport, Caller(f"{bundle.name}-admission"))))
 
 
 class Waiter(ABC):

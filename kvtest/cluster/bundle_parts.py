@@ -1,48 +1,63 @@
-"""What a bundle's methods may return. Each part is put in its one usual form, or refused with what to write instead."""
+"""Reads a bundle's parts. Each comes back in its one usual form, or is refused with what to write instead."""
 
 from __future__ import annotations
 
 import inspect
-import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import wraps
-from typing import Any
+from typing import TypeVar, cast
 
 from kvtest.api.admission import Webhook
 from kvtest.api.errors import UsageError
+from kvtest.api.frozen import Json
+from kvtest.api.objects import Object
+from kvtest.api.spelling import hyphenated
 from kvtest.api.views import View
+from kvtest.bundles.base import Bundle, Mishap
 from kvtest.clients.models import as_view
 from kvtest.cluster.invariants import Invariant
+from kvtest.runtime.client import Client
 from kvtest.runtime.controller import Actor, Controller
 
-
-def tidy_parts(bundle: type) -> None:
-    """Wraps the methods themselves, since back ends, tables, the explorer and subclasses all call them."""
-    for name, tidy in _PARTS.items():
-        member = vars(bundle).get(name)
-        source = f"{bundle.__name__}.{name}()"
-        if isinstance(member, classmethod | staticmethod):
-            setattr(bundle, name, type(member)(_tidying(member.__func__, tidy, source)))
-        elif inspect.isfunction(member) and name != "crds":
-            setattr(bundle, name, _tidying(member, tidy, source))
-        elif member is not None:
-            form = "a classmethod" if name == "crds" else "a method"
-            raise UsageError(f"{bundle.__name__}.{name} must be {form} that returns a list")
+Part = TypeVar("Part")
 
 
-def hyphenated(class_name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", class_name).lower()
+def actors_of(bundle: Bundle) -> list[Actor]:
+    return _read(bundle, "actors", _actor)
 
 
-def _tidying(method: Callable[..., object], tidy: Callable[[Any, str], object], source: str) -> Callable[..., object]:
-    @wraps(method)
-    def call(*args: object, **keywords: object) -> object:
-        parts = method(*args, **keywords)
-        if not isinstance(parts, Iterable) or isinstance(parts, str | Mapping | View):
-            raise _refusal(source, parts, "a list")
-        return [tidy(part, source) for part in parts]
+def crds_of(bundle: Bundle | type[Bundle]) -> list[Json]:
+    return _read(bundle if isinstance(bundle, type) else type(bundle), "crds", _manifest)
 
-    return call
+
+def invariants_of(bundle: Bundle) -> list[Invariant]:
+    return _read(bundle, "invariants", _invariant)
+
+
+def mishaps_of(bundle: Bundle) -> list[Mishap]:
+    return _read(bundle, "mishaps", _mishap)
+
+
+def objects_of(bundle: Bundle) -> list[Object]:
+    return _read(bundle, "objects", as_view)
+
+
+def roles_of(bundle: Bundle) -> list[Json]:
+    return _read(bundle, "roles", _manifest)
+
+
+def webhooks_of(bundle: Bundle, client: Client) -> list[Webhook]:
+    return _read(bundle, "webhooks", _webhook, client)
+
+
+def _read(bundle: Bundle | type[Bundle], name: str, tidy: Callable[[object, str], Part], *args: object) -> list[Part]:
+    owner = bundle if isinstance(bundle, type) else type(bundle)
+    method, source = getattr(bundle, name), f"{owner.__name__}.{name}"
+    if not callable(method) or (bundle is owner and inspect.isfunction(inspect.getattr_static(owner, name))):
+        raise UsageError(f"{source} must be a {'classmethod' if bundle is owner else 'method'} that returns a list")
+    parts = method(*args)
+    if not isinstance(parts, Iterable) or isinstance(parts, str | Mapping | View):
+        raise _refusal(f"{source}()", parts, "a list")
+    return [tidy(part, f"{source}()") for part in parts]
 
 
 def _actor(part: object, source: str) -> Actor:
@@ -62,7 +77,7 @@ def _invariant(part: object, source: str) -> Invariant:
     raise _refusal(source, part, "functions of the world, or kvtest.Invariant(name, check)")
 
 
-def _manifest(part: object, source: str) -> object:
+def _manifest(part: object, source: str) -> Json:
     if isinstance(part, dict | View):
         return part.raw if isinstance(part, View) else part
     raise _refusal(source, part, "manifests as dicts, such as yaml.safe_load(path.read_text())")
@@ -74,22 +89,11 @@ def _webhook(part: object, source: str) -> Webhook:
     raise _refusal(source, part, "kvtest.Webhook objects")
 
 
-def _mishap(part: object, source: str) -> object:
+def _mishap(part: object, source: str) -> Mishap:
     if hasattr(part, "strike"):
-        return part
+        return cast(Mishap, part)
     raise _refusal(source, part, "kvtest.Mishap(name, kind, strike)")
 
 
 def _refusal(source: str, part: object, wanted: str) -> UsageError:
     return UsageError(f"{source} returned {part!r:.80}; it must return {wanted}")
-
-
-_PARTS: dict[str, Callable[[Any, str], object]] = {
-    "actors": _actor,
-    "crds": _manifest,
-    "invariants": _invariant,
-    "mishaps": _mishap,
-    "objects": as_view,
-    "roles": _manifest,
-    "webhooks": _webhook,
-}

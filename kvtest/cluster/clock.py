@@ -5,12 +5,11 @@ from __future__ import annotations
 from datetime import UTC, datetime, timedelta
 
 from kvtest.api.errors import UsageError
+from kvtest.api.spelling import Suggesting
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.typos import suggesting
 
 
-@suggesting
-class ClusterClock:
+class ClusterClock(Suggesting):
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
 

@@ -7,11 +7,12 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypedDict, TypeVar, Unpack, overload
 
 from kvtest.api.errors import NoSuchKind, UsageError, WaitTimeout, did_you_mean
-from kvtest.api.objects import Object
-from kvtest.bundles.base import bundle_names, bundle_serving
+from kvtest.api.objects import AnyObject, Object
+from kvtest.api.spelling import Suggesting, suggest_keyword
+from kvtest.bundles.base import Bundle, bundle_names, bundle_serving
 from kvtest.clients.freezing import following
 from kvtest.clients.models import as_json, as_object, view_for_model
 from kvtest.clients.official import trust
@@ -23,22 +24,41 @@ from kvtest.cluster.harness import Harness
 from kvtest.cluster.invariants import Invariant, World
 from kvtest.cluster.seeding import Seeder
 from kvtest.cluster.subresources import naming_subresources
-from kvtest.cluster.typos import suggesting
 from kvtest.schema.checked_views import Schemas
 
+if TYPE_CHECKING:
+    from kvtest.api.frozen import Json
+    from kvtest.bundles.shipped import Kubernetes, KubeVirtBundle, VmImportBundle
+    from kvtest.operators.program import Program
+    from kvtest.runtime.controller import Actor, Controller
+
 T = TypeVar("T")
+AnyBundle = TypeVar("AnyBundle", bound=Bundle)
+Check = TypeVar("Check", bound=Callable[[World], bool | None])
 
 
-@suggesting
-class Cluster:
+class _Model(Protocol):
+    """One of the official client's, such as `V1Pod`."""
+
+    def to_dict(self) -> Any: ...
+
+
+class _Goal(TypedDict, total=False):
+    phase: str | None
+    condition: str | None
+    timeout: float | None
+
+
+class Cluster(Suggesting):
     """One test's cluster, the same on every back end.
 
     Objects go in as dicts, official client models or views, and come out as views of a copy that is yours to edit.
     Those that name no namespace are put in `namespace`. A started bundle is an attribute: `cluster.kubevirt`.
     """
 
-    def __init_subclass__(cls) -> None:
-        suggesting(cls)
+    kubernetes: Kubernetes
+    kubevirt: KubeVirtBundle
+    vm_import: VmImportBundle
 
     def __init__(self, harness: Harness) -> None:
         self.backend = backend = harness.backend
@@ -57,6 +77,10 @@ class Cluster:
         self._seeder = Seeder(backend.transport, backend.namespace)
         self._schemas = Schemas(harness.applier.exact_schema_of)
 
+    @overload
+    def create(self, obj: AnyObject) -> AnyObject: ...
+    @overload
+    def create(self, obj: object) -> Any: ...
     def create(self, obj: object) -> Any:
         placed = self._placed(obj)
         try:
@@ -64,12 +88,24 @@ class Cluster:
         except NoSuchKind:  # a declared view needs no discovery, so the server has answered with a bare 404
             raise self._not_served(placed.kind, placed.api_version) from None
 
+    @overload
+    def get(self, obj: AnyObject | type[AnyObject], name: str = "", *, namespace: str = "") -> AnyObject: ...
+    @overload
+    def get(self, obj: object, name: str = "", *, namespace: str = "") -> Any: ...
     def get(self, obj: object, name: str = "", *, namespace: str = "") -> Any:
         """The current state of an object, given an earlier one, or a kind and a name."""
         target = self._target(obj, name, namespace)
         self._waiter.catch_up()
         return self._hand_out(self.client.get(self._view_class(target), target.key))
 
+    @overload
+    def list(
+        self, kind: type[AnyObject], labels: str | Mapping[str, str] = "", *, fields: str = "", namespace: str = ""
+    ) -> builtins.list[AnyObject]: ...
+    @overload
+    def list(
+        self, kind: type | str, labels: str | Mapping[str, str] = "", *, fields: str = "", namespace: str = ""
+    ) -> builtins.list[Any]: ...
     def list(
         self, kind: type | str, labels: str | Mapping[str, str] = "", *, fields: str = "", namespace: str = ""
     ) -> builtins.list[Any]:
@@ -81,11 +117,19 @@ class Cluster:
         found = self.client.list(self._resolve(kind), namespace, labels=labels, fields=fields)
         return [self._hand_out(obj) for obj in found]
 
+    @overload
+    def update(self, obj: AnyObject, *, subresource: str = "") -> AnyObject: ...
+    @overload
+    def update(self, obj: object, *, subresource: str = "") -> Any: ...
     def update(self, obj: object, *, subresource: str = "") -> Any:
         placed = self._placed(obj)
         with naming_subresources(self.client, placed, subresource):
             return self._hand_out(self.client.update(placed, subresource=subresource))
 
+    @overload
+    def patch(self, obj: AnyObject, merge_patch: object, *, subresource: str = "") -> AnyObject: ...
+    @overload
+    def patch(self, obj: object, merge_patch: object, *, subresource: str = "") -> Any: ...
     def patch(self, obj: object, merge_patch: object, *, subresource: str = "") -> Any:
         """A dict or a model is a merge patch, and a list of operations a JSON patch."""
         patch = as_json(merge_patch)
@@ -117,8 +161,24 @@ class Cluster:
         """Stores objects with their status and deletionTimestamp, past admission. Made-up UIDs are translated."""
         self.need("own-controllers")
         self._started.drop_invariants()
-        return [self._hand_out(obj) for obj in self._seeder.seed([as_object(obj, self.client) for obj in objects])]
+        given = [as_object(obj, self.client) for obj in objects]
+        seeded = zip(given, self._seeder.seed(given), strict=True)
+        return [self._hand_out(type(obj)(stored.raw)) for obj, stored in seeded]
 
+    @overload
+    def start(self, name_or_actor: Literal["kubernetes"], **options: Any) -> Kubernetes: ...
+    @overload
+    def start(self, name_or_actor: Literal["kubevirt"], **options: Any) -> KubeVirtBundle: ...
+    @overload
+    def start(self, name_or_actor: Literal["vm-import"], **options: Any) -> VmImportBundle: ...
+    @overload
+    def start(self, name_or_actor: type[AnyBundle], **options: Any) -> AnyBundle: ...
+    @overload
+    def start(self, name_or_actor: str, **options: Any) -> Any: ...
+    @overload
+    def start(self, name_or_actor: type[Controller] | Actor | Callable[..., object], **options: Any) -> Actor: ...
+    @overload
+    def start(self, name_or_actor: object, **options: Any) -> Program: ...
     def start(
         self, name_or_actor: object, *, without: Collection[str] = (), service_account: object = None, **options: Any
     ) -> Any:
@@ -147,6 +207,18 @@ class Cluster:
         __tracebackhide__ = True
         self._waiter.settle()
 
+    @overload
+    def wait_for(self, obj: Object, until: Literal["gone"], **goal: Unpack[_Goal]) -> None: ...
+    @overload
+    def wait_for(self, obj: type[AnyObject], until: str, **goal: Unpack[_Goal]) -> AnyObject: ...
+    @overload
+    def wait_for(
+        self, obj: AnyObject, until: Json | Callable[[AnyObject], object] | None = None, **goal: Unpack[_Goal]
+    ) -> AnyObject: ...
+    @overload
+    def wait_for(
+        self, obj: str | Json | _Model | type[_Model], until: waiting.Until | str | None = None, **goal: Unpack[_Goal]
+    ) -> Any: ...
     def wait_for(
         self,
         obj: object,
@@ -169,6 +241,18 @@ class Cluster:
         __tracebackhide__ = True
         return self._wait(waiting.for_probe(probe), timeout)
 
+    @overload
+    async def async_wait_for(self, obj: Object, until: Literal["gone"], **goal: Unpack[_Goal]) -> None: ...
+    @overload
+    async def async_wait_for(self, obj: type[AnyObject], until: str, **goal: Unpack[_Goal]) -> AnyObject: ...
+    @overload
+    async def async_wait_for(
+        self, obj: AnyObject, until: Json | Callable[[AnyObject], object] | None = None, **goal: Unpack[_Goal]
+    ) -> AnyObject: ...
+    @overload
+    async def async_wait_for(
+        self, obj: str | Json | _Model | type[_Model], until: waiting.Until | str | None = None, **goal: Unpack[_Goal]
+    ) -> Any: ...
     async def async_wait_for(
         self,
         obj: object,
@@ -187,6 +271,10 @@ class Cluster:
         __tracebackhide__ = True
         return await self._async_wait(waiting.for_probe(probe), timeout)
 
+    @overload
+    def invariant(self, check: Check, *, after: Collection[str] = (), at_rest: bool = False) -> Check: ...
+    @overload
+    def invariant(self, *, after: Collection[str] = (), at_rest: bool = False) -> Callable[[Check], Check]: ...
     def invariant(
         self, check: Callable[[World], bool | None] | None = None, *, after: Collection[str] = (), at_rest: bool = False
     ) -> Any:
@@ -240,14 +328,11 @@ class Cluster:
             if error is None:
                 self._harness.verify()
             else:
+                suggest_keyword(error)
                 for title, text in self._harness.evidence():
                     error.add_note(f"The {title}:\n{text}")
 
-    if TYPE_CHECKING:
-
-        def __getattr__(self, bundle: str) -> Any: ...
-
-    else:
+    if not TYPE_CHECKING:  # hidden from type checkers, which should catch a misspelt method
 
         def __getattr__(self, attribute):
             name = attribute.replace("_", "-")

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 
 from kvtest.api.core import Event
 from kvtest.api.objects import Object
+from kvtest.api.spelling import Suggesting
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.typos import suggesting
 from kvtest.fakes.recorder import EventLog
 
 _DELIVERY_SECONDS = 10
 
 
-@suggesting
-class ClusterEvents(EventLog):
+class ClusterEvents(EventLog, Suggesting):
     """Events are best effort: a crash or a lost reply drops or repeats them. So explored runs check none."""
 
     def __init__(self, backend: Backend) -> None:

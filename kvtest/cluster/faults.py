@@ -11,19 +11,18 @@ from typing import get_args
 
 from kvtest.api.errors import ApiError, UsageError, did_you_mean
 from kvtest.api.objects import Kind, KindName, Object
+from kvtest.api.spelling import Suggesting
 from kvtest.api.wire import Caller, Request, Response, Verb
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.call_faults import TEST, CallFault, lost_reply, refusal
 from kvtest.cluster.seeding import as_manifest
-from kvtest.cluster.typos import suggesting
 from kvtest.fakes.apiserver import Commit
 from kvtest.fakes.loop.feed import Feed
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Interceptor, Send
 
 
-@suggesting
-class Faults:
+class Faults(Suggesting):
     """A call is named by its verb (or `"write"` for any write) and kind: `"create", "Pod"` or `"update", "Pod/status"`.
 
     `by` names the caller; the default is anyone but the test itself, which is `"test"`. `skip` lets that many matching

@@ -9,10 +9,11 @@ from dataclasses import replace
 from typing import Any
 
 from kvtest.api.errors import UsageError, did_you_mean
+from kvtest.api.spelling import hyphenated
 from kvtest.bundles.base import Bundle, find_bundle, with_requirements
 from kvtest.cluster.accounts import install_roles, user_of
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.bundle_parts import hyphenated
+from kvtest.cluster.bundle_parts import actors_of, invariants_of, roles_of
 from kvtest.cluster.call_faults import API_CLIENT
 from kvtest.cluster.invariants import Invariant
 from kvtest.operators import LOOKOUT, launching
@@ -98,7 +99,7 @@ class Started:
                 raise UsageError(f"the {wanted.name} bundle is running already, so it can take no more options")
             return self.bundles[wanted.name]
         bundles = self._build(cluster, wanted, options)
-        actors = {bundle.name: bundle.actors() for bundle in bundles}
+        actors = {bundle.name: actors_of(bundle) for bundle in bundles}
         known = [actor.name for group in actors.values() for actor in group]
         if unknown := next((name for name in without if name not in known), None):
             hint = did_you_mean(unknown, known) or f" There are: {', '.join(known)}."
@@ -115,12 +116,12 @@ class Started:
             its_user = user if user and bundle is bundles[-1] else self._shipped_user(bundle)
             self._backend.installer.install(bundle, _running_as(its_user, chosen))
             if self._invariants is not None:
-                self._invariants += (invariants := bundle.invariants())
+                self._invariants += (invariants := invariants_of(bundle))
                 self._backend.invariants.add(invariants)
         return bundles[-1]
 
     def _shipped_user(self, bundle: Bundle) -> str:
-        if self.uses_shipped_roles and "own-controllers" in self._backend.offers and (roles := bundle.roles()):
+        if self.uses_shipped_roles and "own-controllers" in self._backend.offers and (roles := roles_of(bundle)):
             return install_roles(self._backend, roles)
         return ""
 

@@ -14,6 +14,7 @@ from kvtest.api.objects import Object, view_of
 from kvtest.api.wire import Request, Response
 from kvtest.bundles.base import Bundle, Mishap
 from kvtest.cluster.backend import Backend
+from kvtest.cluster.bundle_parts import mishaps_of
 from kvtest.cluster.call_faults import TEST, lost_reply, refusal
 from kvtest.cluster.faults import Faults
 from kvtest.fakes.actors.fates import Fate
@@ -63,7 +64,7 @@ class Effects:
             self._made_by_test.pop(obj["metadata"]["uid"], None)
 
     def check_opt_ins(self) -> None:
-        known = [*_OPT_IN, *(mishap.name for bundle in self._bundles for mishap in bundle.mishaps())]
+        known = [*_OPT_IN, *(mishap.name for bundle in self._bundles for mishap in mishaps_of(bundle))]
         if unknown := next((name for name in self._also if name not in known), None):
             hint = did_you_mean(unknown, known) or f" There are: {', '.join(known)}."
             raise UsageError(f"the explorer has no fault {unknown!r} for this test.{hint}")
@@ -195,6 +196,6 @@ class Effects:
     def _mishaps(self) -> Iterator[Mishap]:
         for bundle in self._bundles:
             if bundle.name not in self._known_mishaps:
-                allowed = [m for m in bundle.mishaps() if m.name in self._also or not m.changes_outcome]
+                allowed = [m for m in mishaps_of(bundle) if m.name in self._also or not m.changes_outcome]
                 self._known_mishaps[bundle.name] = allowed
             yield from self._known_mishaps[bundle.name]

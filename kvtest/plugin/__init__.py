@@ -122,6 +122,10 @@ def pytest_runtest_teardown(item: pytest.Item) -> Generator[None, None, None]:
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    if call.excinfo and "kvtest.api.spelling" in sys.modules:
+        from kvtest.api.spelling import suggest_keyword
+
+        suggest_keyword(call.excinfo.value)
     if call.excinfo and HARNESS in item.stash and not item.config.getoption("fulltrace", False):
         from kvtest.plugin.tracebacks import end_at_the_caller
 

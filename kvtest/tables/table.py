@@ -12,6 +12,7 @@ import pytest
 from kvtest.api.errors import ApiError, UsageError
 from kvtest.api.wire import Request
 from kvtest.bundles.base import find_bundle, with_requirements
+from kvtest.cluster.bundle_parts import crds_of
 from kvtest.cluster.cluster import Cluster
 from kvtest.runtime.controller import Context, Controller, Retry
 from kvtest.tables.case import Case
@@ -60,7 +61,7 @@ class Table:
         backend = cluster.backend
         backend.need("own-controllers", *case.needs)
         for bundle in with_requirements(find_bundle(self._crds)) if self._crds else ():
-            backend.installer.install_crds(bundle.crds())
+            backend.installer.install_crds(crds_of(bundle))
         stage = Stage(backend, case, self._build)
         subject = next(filter(None, (case.sync, *case.given, *case.cached, *case.live)), None)
         if subject is None and not case.when:

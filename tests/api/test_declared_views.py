@@ -16,6 +16,7 @@ def test_a_view_of_a_kind_that_has_one_already_is_used_only_where_it_is_passed(c
     name = cluster.create(make.pod().raw).name
 
     assert isinstance(cluster.get(Pod, name), Pod)
+    assert isinstance(cluster.seed(Pod(make.pod().raw))[0], Pod)
     assert isinstance(cluster.get("Pod", name), core.Pod)
     assert isinstance(cluster.create(make.pod().raw), core.Pod)
 

@@ -1,5 +1,4 @@
 import asyncio
-import inspect
 
 import pytest
 
@@ -27,13 +26,23 @@ import kvtest
         (lambda cluster, make: cluster.patch(cluster.create(make.pod()), {}, subresource="stauts"), "status"),
     ],
 )
-def test_a_mistyped_name_is_answered_with_the_nearest(cluster, make, mistake, meant):
-    with pytest.raises(Exception, match=f"Did you mean '{meant}'"):
+def test_a_mistyped_name_is_answered_with_the_nearest(make, mistake, meant):
+    with pytest.raises(Exception, match=f"Did you mean '{meant}'"), kvtest.FakeCluster() as cluster:
         mistake(cluster, make)
 
 
-def test_an_async_method_is_still_known_for_one():
-    assert inspect.iscoroutinefunction(kvtest.Cluster.async_wait_for)
+def test_the_report_of_a_test_names_the_keyword_that_was_meant(pytester):
+    pytester.makepyfile("""
+        def test_verb(cluster):
+            cluster.start("kubernetes").drain("node01", wiat=False)
+
+        def test_without_a_cluster(make):
+            type(make)(sed=1)
+    """)
+
+    result = pytester.runpytest_inprocess("-p", "no:asyncio")
+
+    result.stdout.fnmatch_lines(["E *TypeError: *'wiat'. Did you mean 'wait'?", "E *'sed'. Did you mean 'seed'?"])
 
 
 def test_a_missing_subresource_is_told_from_a_missing_object(cluster, make):
@@ -45,8 +54,8 @@ def test_a_missing_subresource_is_told_from_a_missing_object(cluster, make):
         cluster.patch(make.pod(name="a"), {}, subresource="status")
 
 
-def test_a_type_error_from_deeper_down_is_left_as_it_is(cluster):
-    with pytest.raises(TypeError, match=r"unexpected keyword argument 'timeout'$"):
+def test_a_type_error_from_deeper_down_is_left_as_it_is():
+    with pytest.raises(TypeError, match=r"unexpected keyword argument 'timeout'$"), kvtest.FakeCluster() as cluster:
         cluster.wait_until(lambda: (lambda: None)(timeout=1), timeout=1)
 
 

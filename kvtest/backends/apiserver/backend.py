@@ -20,6 +20,7 @@ from kvtest.backends.real.crds import changes_a_crd
 from kvtest.backends.real.supervisor import ThreadSupervisor
 from kvtest.bundles.base import Bundle, bundle_names, find_bundle
 from kvtest.cluster.backend import Backend, Installer
+from kvtest.cluster.bundle_parts import actors_of, crds_of
 from kvtest.cluster.call_faults import TEST
 from kvtest.cluster.needs import require
 from kvtest.runtime.controller import Actor
@@ -57,7 +58,7 @@ class ApiServerProvider(Provider):
         if k8s not in self._servers:
             if len(self._servers) == _MOST_SERVERS:
                 self._servers.pop(next(iter(self._servers))).close()
-            bundled = [crd for name in bundle_names() for crd in find_bundle(name).crds()]
+            bundled = [crd for name in bundle_names() for crd in crds_of(find_bundle(name))]
             self._servers[k8s] = Server(self.binaries(k8s), [*bundled, *self.settings.crds])
         backend = ApiServerBackend(self._servers[k8s], seed=self.settings.seed)
         backend.installer.install_crds(self.settings.crds)
@@ -135,7 +136,7 @@ class _Installer(Installer):
         """The standing CRDs that the test has not asked for, and that it may therefore define as it likes."""
 
     def install(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
-        if len(_of_control_plane(actors)) < len(_of_control_plane(bundle.actors())):
+        if len(_of_control_plane(actors)) < len(_of_control_plane(actors_of(bundle))):
             self._supervisor.simulate_control_plane()
         super().install(bundle, actors)
 

@@ -10,6 +10,7 @@ from kvtest.api.objects import Object
 from kvtest.backends.fake import prebuilt
 from kvtest.bundles.base import Bundle
 from kvtest.cluster.backend import Installer, Supervisor
+from kvtest.cluster.bundle_parts import crds_of, objects_of
 from kvtest.cluster.seeding import sparing_the_seeder
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.apiserver.rbac.authorizer import Authorizer
@@ -34,7 +35,7 @@ class FakeInstaller(Installer):
             self._server.add_webhook(sparing_the_seeder(webhook))
 
     def prepare(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
-        if self._is_untouched() and self._skip_ahead(bundle.crds(), bundle.objects(), actors):
+        if self._is_untouched() and self._skip_ahead(crds_of(bundle), objects_of(bundle), actors):
             self._prepared.add(bundle.name)
 
     def install(self, bundle: Bundle, actors: Sequence[Actor]) -> None:

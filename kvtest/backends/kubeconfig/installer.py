@@ -12,6 +12,7 @@ from kvtest.backends.kubeconfig.site import MADE_BY_KVTEST, Site
 from kvtest.backends.kubeconfig.turns import Turn
 from kvtest.bundles.base import Bundle
 from kvtest.cluster.backend import Backend, Installer
+from kvtest.cluster.bundle_parts import actors_of, crds_of, objects_of, webhooks_of
 from kvtest.cluster.needs import Lacking
 from kvtest.cluster.seeding import Seeder
 from kvtest.runtime.controller import Actor
@@ -30,18 +31,20 @@ class GuestInstaller(Installer):
 
     def install(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
         """The cluster does what the bundle's actors would, but for nodes, which may be simulated."""
-        roles = {actor.role for actor in bundle.actors()}
-        if bundle.crds() and not bundle.is_deployed(self._admin):
+        roles = {actor.role for actor in actors_of(bundle)}
+        if crds_of(bundle) and not bundle.is_deployed(self._admin):
             raise Lacking(f"needs {bundle.name}, which this cluster does not run")
-        if "neighbour" in roles or (not bundle.crds() and ("controller" in roles or bundle.webhooks(self._admin))):
+        if "neighbour" in roles or (
+            not crds_of(bundle) and ("controller" in roles or webhooks_of(bundle, self._admin))
+        ):
             self._need("own-controllers")
         simulated = self._simulated_roles()
-        if _names(actors, but=simulated) != _names(bundle.actors(), but=simulated):
+        if _names(actors, but=simulated) != _names(actors_of(bundle), but=simulated):
             self._need("own-controllers")
         if "node" in roles and not self._simulating and not self._site.own_nodes():
             raise Lacking("needs nodes, and this cluster has none; --kvtest-simulate-nodes adds some")
         if self._simulating:
-            self._add_nodes(bundle.objects())
+            self._add_nodes(objects_of(bundle))
             self._supervisor.run([actor for actor in actors if actor.role in simulated])
 
     def install_crds(self, crds: Sequence[Json]) -> None:

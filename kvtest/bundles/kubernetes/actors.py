@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
-from kvtest.cluster.cluster import Cluster
 from kvtest.fakes.actors.control_plane.abandoned_pods import AbandonedPods
 from kvtest.fakes.actors.control_plane.disruption import DisruptionController
 from kvtest.fakes.actors.control_plane.garbage_collector import GarbageCollector
@@ -26,6 +26,9 @@ from kvtest.fakes.actors.node.kubelet import Kubelet
 from kvtest.fakes.actors.node.machines import Machines
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.runtime.controller import Actor
+
+if TYPE_CHECKING:
+    from kvtest.cluster.cluster import Cluster
 
 _on_nodes = partial(Actor, process="simulation", role="node")
 _in_control_plane = partial(Actor, process="simulation", role="control-plane")

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections import deque
 from functools import partial
+from typing import TYPE_CHECKING
 
 from kvtest.api.core import Pod
 from kvtest.api.errors import WaitTimeout
-from kvtest.cluster.cluster import Cluster
 from kvtest.fakes.actors.evictor import Eviction, Evictor
 from kvtest.runtime import Actor, Client
 from kvtest.timeline.summaries import summarise
+
+if TYPE_CHECKING:
+    from kvtest.cluster.cluster import Cluster
 
 _MIRROR = "kubernetes.io/config.mirror"
 

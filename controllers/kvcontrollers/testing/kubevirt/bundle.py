@@ -48,6 +48,7 @@ from kvtest.api.times import format_time
 from kvtest.bundles.base import Bundle, Mishap
 from kvtest.bundles.kubernetes import Kubernetes
 from kvtest.bundles.kubernetes.selection import Which
+from kvtest.cluster.bundle_parts import actors_of
 from kvtest.cluster.needs import Lacking
 from kvtest.fakes.actors.fates import Fate
 from kvtest.fakes.actors.node.effects import StaleRunning
@@ -117,7 +118,7 @@ class KubeVirtBundle(Bundle):
         return shipped_roles("kubevirt")
 
     def webhooks(self, client: Client) -> Sequence[Webhook]:
-        components = {client.caller.username, OPERATOR, *(actor.caller().username for actor in self.actors())}
+        components = {client.caller.username, OPERATOR, *(actor.caller().username for actor in actors_of(self))}
         return [
             *Admission(client, self._now, components, defaults=self._defaults, refusals=self._refusals).webhooks(),
             *EvictionAdmission(client, marks=self._defaults, refusals=self._refusals).webhooks(),
@@ -131,7 +132,7 @@ class KubeVirtBundle(Bundle):
         """They rely on admission, and on seeing the cluster just as a write left it, which only the fake allows."""
         if not (self._defaults and self._refusals and self.cluster.offers("fake-server")):
             return ()
-        components = {f"{self.name}-admission", OPERATOR, *(actor.name for actor in self.actors())}
+        components = {f"{self.name}-admission", OPERATOR, *(actor.name for actor in actors_of(self))}
         return kubevirt_invariants(
             self._operator, self._batches, self._now, self._kubernetes.machines.fates, components
         )

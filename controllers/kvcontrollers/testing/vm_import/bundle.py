@@ -8,8 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from kvcontrollers import vmimport
-from kvcontrollers.api.cozystack import data_volume_name
-from kvcontrollers.api.forklift import Migration, Plan
+from kvcontrollers.api.cdi import DataVolume
+from kvcontrollers.api.cozystack import VMDisk, VMInstance, data_volume_name
+from kvcontrollers.api.forklift import Migration, NetworkMap, Plan, Provider, StorageMap
 from kvcontrollers.api.vsphere import InventoryFault, Quirk, VCenter, VmFaults
 from kvcontrollers.testing.roles import shipped_roles
 from kvcontrollers.testing.vm_import.crds import forklift_crds, import_crds
@@ -23,11 +24,13 @@ from kvcontrollers.testing.vm_import.simulators.forklift import Inventory
 from kvcontrollers.testing.vm_import.simulators.route import InProcessRoute
 from kvcontrollers.testing.vm_import.simulators.vsphere import Copies, Vsphere
 from kvcontrollers.testing.vm_import.vcenters import VCenters
+from kvcontrollers.vmimport import VMImportSource, VMImportTask
 from kvtest.api.core import CustomResourceDefinition, PersistentVolume, PersistentVolumeClaim
 from kvtest.api.errors import UsageError
 from kvtest.api.objects import Object
 from kvtest.api.times import format_time
 from kvtest.bundles.base import Bundle, Mishap
+from kvtest.cluster.bundle_parts import actors_of
 from kvtest.runtime import Actor
 from kvtest.timeline.styles import KindStyle
 
@@ -49,6 +52,10 @@ class VmImportBundle(Bundle):
 
     name = "vm-import"
     requires = ("kubevirt",)
+    views = (
+        *(VMImportSource, VMImportTask, VCenter, DataVolume, VMDisk, VMInstance),
+        *(Provider, NetworkMap, StorageMap, Plan, Migration),
+    )
     styles = dict.fromkeys(("Provider", "NetworkMap", "StorageMap", "Plan", "Migration"), _FORKLIFT_STYLE)
     factories: ClassVar[Mapping[str, Callable[..., Object]]] = {
         "vcenter": vcenter,
@@ -88,7 +95,7 @@ class VmImportBundle(Bundle):
         return [*simulated, *vmimport.actors(self.settings, self._route)]
 
     def invariants(self) -> Sequence[Invariant]:
-        history = History(actor.name for actor in self.actors())
+        history = History(actor.name for actor in actors_of(self))
         disks = DiskInvariants(history, self._copies)
         return [*disks.all(), *TaskInvariants(history, self.cluster.timeline, self._route.token).all()]
 
@@ -113,7 +120,8 @@ class VmImportBundle(Bundle):
             return self.source_disk(claim)
         if holder.kind == "PersistentVolume":
             return self._copies.disk_on(holder.name)
-        return self._copies.disk_on(self.cluster.get(holder).spec.volume_name)
+        claim = self.cluster.get(PersistentVolumeClaim, holder.name, namespace=holder.namespace)
+        return self._copies.disk_on(claim.spec.volume_name)
 
     def source_disks(self, vm_id: str) -> list[str]:
         """What vSphere calls that VM's disks."""
