@@ -132,8 +132,8 @@ class _Installer(Installer):
         super().__init__(backend.admin, backend.namespace, supervisor)
         self._server = backend.server
         self._failures = backend.failures
-        self._unclaimed_crds = set(backend.server.standing)
-        """The standing CRDs that the test has not asked for, and that it may therefore define as it likes."""
+        self._unclaimed_crds = set(backend.server.preinstalled)
+        """The preinstalled CRDs that the test has not asked for, and that it may therefore define as it likes."""
 
     def install(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
         if len(_of_control_plane(actors)) < len(_of_control_plane(actors_of(bundle))):
@@ -143,7 +143,7 @@ class _Installer(Installer):
     def install_crds(self, crds: Sequence[Json]) -> None:
         for crd in crds:
             name = crd["metadata"]["name"]
-            if name in self._unclaimed_crds and self._server.standing[name] == crd:
+            if name in self._unclaimed_crds and self._server.preinstalled[name] == crd:
                 self._unclaimed_crds.remove(name)
             else:
                 with suppress(AlreadyExists):

@@ -1,7 +1,7 @@
 """One real server, which the tests of one process take in turn.
 
 After `reset`, it holds what it held when it was new, and two things that would be slow to redo for each test: the
-*standing* CRDs, which are those of all installed bundles, and the configurations that route admission to our webhooks.
+preinstalled CRDs of all installed bundles, and the configurations that route admission to our webhooks.
 """
 
 from __future__ import annotations
@@ -28,8 +28,8 @@ _LONG_AGO = "2000-01-01T00:00:00Z"
 
 
 class Server:
-    def __init__(self, binaries: Binaries, standing: Sequence[Json]) -> None:
-        self.standing = {crd["metadata"]["name"]: crd for crd in standing}
+    def __init__(self, binaries: Binaries, preinstalled: Sequence[Json]) -> None:
+        self.preinstalled = {crd["metadata"]["name"]: crd for crd in preinstalled}
         self._numbers = itertools.count(1)
         with ExitStack() as cleanup:
             self.plane = cleanup.enter_context(closing(start_control_plane(binaries)))
@@ -38,9 +38,9 @@ class Server:
             cleanup.callback(self._webhooks.close)
             poll(lambda: len(self._admin.list(Namespace)) >= _SYSTEM_NAMESPACES, "the system namespaces")
             self.plane.http.remember_discovery()
-            for crd in self.standing.values():
+            for crd in self.preinstalled.values():
                 self._admin.create(CustomResourceDefinition(crd))
-            for name in self.standing:
+            for name in self.preinstalled:
                 self.await_crd(name)
             self.plane.etcd.keep()
             self._cleanup = cleanup.pop_all()
