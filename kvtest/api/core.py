@@ -1,4 +1,4 @@
-"""Views of the built-in kinds, with the fields that our controllers and simulators use."""
+"""Views of the built-in kinds, with the fields that controllers and their tests use most."""
 
 from __future__ import annotations
 
@@ -15,6 +15,11 @@ class Resources(View):
 class Container(View):
     name: str
     image: str
+    command: list[str]
+    args: list[str]
+    env: list[Untyped]
+    ports: list[Untyped]
+    volume_mounts: list[Untyped]
     resources: Resources
 
 
@@ -28,6 +33,8 @@ class Toleration(View):
 class PodSpec(View):
     containers: list[Container]
     init_containers: list[Container]
+    volumes: list[Untyped]
+    service_account_name: str
     node_name: str
     node_selector: dict[str, str]
     affinity: Json

@@ -41,6 +41,7 @@ def objects(cluster: kvtest.Cluster, pod: Pod) -> None:
     assert_type(cluster.update(pod, subresource="status"), Pod)
     assert_type(cluster.patch(pod, {"spec": {}}), Pod)
     assert_type(cluster.get(pod).spec.containers[0].image, str)
+    assert_type(cluster.get(pod).spec.service_account_name, str)
 
     assert_type(cluster.get("Pod", "a"), Any)
     assert_type(cluster.list("Pod"), list[Any])
