@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
+from kvtest.api.answers import require_plain
+from kvtest.api.errors import UsageError
 from kvtest.api.frozen import Json
 
 Operation: TypeAlias = Literal["CREATE", "UPDATE", "DELETE"]
@@ -42,3 +44,12 @@ class Webhook:
     operations: tuple[Operation, ...]
     review: Callable[[Review], None]
     mutating: bool = False
+
+    def __post_init__(self) -> None:
+        """Each of these would give a webhook that admits everything."""
+        require_plain(self.review, f"the review of the webhook {self.name}")
+        operations = [self.operations] if isinstance(self.operations, str) else self.operations
+        if not operations or not set(get_args(Operation)).issuperset(operations):
+            raise UsageError(f"a webhook's operations are some of {get_args(Operation)}, not {self.operations!r}")
+        if self.resource != self.resource.lower():
+            raise UsageError(f"a webhook's resource is a plural in lower case, such as 'pods', not {self.resource!r}")

@@ -37,12 +37,30 @@ def differences(old: Any, new: Any, path: tuple[str | int, ...] = ()) -> Iterato
 
 
 def contains(whole: Any, part: Any) -> bool:
-    """Whether `whole` has every field of `part`. Each item of a list must match some item; `None` is absent."""
+    """Whether `whole` has every field of `part`. Each item of a list needs a match of its own; `None` is absent."""
     if isinstance(part, dict) and isinstance(whole, dict | None):
         return all(contains((whole or {}).get(name), value) for name, value in part.items())
     if isinstance(part, list) and isinstance(whole, list | None):
-        return all(any(contains(item, wanted) for item in whole or ()) for wanted in part) if part else not whole
+        return _each_has_its_own(part, whole or []) if part else not whole
     return bool(part == whole)
+
+
+def _each_has_its_own(wanted: list[Any], items: list[Any]) -> bool:
+    """A bipartite matching: an earlier choice gives way if it has another."""
+    if len(wanted) > len(items):
+        return False
+    taken_by: dict[int, int] = {}
+
+    def place(which: int, tried: set[int]) -> bool:
+        for at in sorted(range(len(items)), key=taken_by.__contains__):
+            if at not in tried and contains(items[at], wanted[which]):
+                tried.add(at)
+                if at not in taken_by or place(taken_by[at], tried):
+                    taken_by[at] = which
+                    return True
+        return False
+
+    return all(place(which, set()) for which in range(len(wanted)))
 
 
 def merged(base: Json, overrides: Json) -> Json:

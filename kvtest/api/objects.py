@@ -72,7 +72,7 @@ class Status(View):
     def set_condition(self, condition: Condition) -> None:
         """Replaces the condition of the same type where it stands, or appends it."""
         conditions = [condition if old.type == condition.type else old for old in self.conditions]
-        self.conditions = conditions if self.condition(condition.type) else [*conditions, condition]
+        self.conditions = conditions if self.condition(condition.type).raw else [*conditions, condition]
 
     def remove_condition(self, type: str) -> None:
         self.conditions = [old for old in self.conditions if old.type != type]

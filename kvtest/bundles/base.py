@@ -5,13 +5,15 @@ Bundles are found through the `kvtest.bundles` entry point, ours and those of do
 
 from __future__ import annotations
 
+import inspect
+import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from kvtest.api.core import CustomResourceDefinition
-from kvtest.api.errors import UsageError, did_you_mean
+from kvtest.api.errors import KvtestWarning, UsageError, did_you_mean
 from kvtest.api.objects import make_standard
 from kvtest.api.spelling import Suggesting, hyphenated
 from kvtest.timeline.styles import KindStyle, add_styles
@@ -62,6 +64,7 @@ class Bundle(Suggesting):
 
     def __init_subclass__(cls) -> None:
         make_standard(cls.views)
+        _warn_of_misnamed_parts(cls)
         add_styles(cls.styles)
         if not hasattr(cls, "name"):
             cls.name = hyphenated(cls.__name__)
@@ -99,6 +102,18 @@ class Bundle(Suggesting):
 
     def mishaps(self) -> Sequence[Mishap]:
         return ()
+
+
+def _warn_of_misnamed_parts(bundle: type[Bundle]) -> None:
+    """A method that overrides nothing is taken for a verb, and kvtest never calls it."""
+    for part in ("crds", "objects", "roles", "webhooks", "actors", "invariants", "mishaps"):
+        singular = part.removesuffix("s")
+        if singular not in vars(bundle) or part in vars(bundle) or not inspect.isroutine(getattr(bundle, singular)):
+            continue
+        taken, wanted = inspect.signature(getattr(bundle, singular)), inspect.signature(getattr(Bundle, part))
+        if taken.parameters.keys() == wanted.parameters.keys():
+            text = f"kvtest never calls {bundle.__name__}.{singular}(). Call it {part}()."
+            warnings.warn(text, KvtestWarning, stacklevel=3)
 
 
 @cache

@@ -68,6 +68,10 @@ class Make(Factories):
 
     def add(self, **factories: Callable[..., object]) -> None:
         """Adds factories that belong to no bundle."""
+        if taken := next((name for name in factories if hasattr(Make, name)), None):
+            raise UsageError(
+                f"make.{taken} is make's own, so that factory would never be called. Give it another name."
+            )
         self._added |= factories
 
     if not TYPE_CHECKING:  # hidden from type checkers, which should catch a misspelt factory

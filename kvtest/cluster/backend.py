@@ -18,6 +18,7 @@ from kvtest.bundles.base import Bundle
 from kvtest.clients.endpoint import Endpoint
 from kvtest.cluster.bundle_parts import crds_of, objects_of, webhooks_of
 from kvtest.cluster.call_faults import CallFaults
+from kvtest.cluster.doubts import Doubts
 from kvtest.cluster.failures import Failures
 from kvtest.cluster.invariants import Invariants
 from kvtest.cluster.needs import require
@@ -56,6 +57,7 @@ class Installer(ABC):
         self._admin = admin
         self._namespace = namespace
         self._supervisor = supervisor
+        self.wrap_webhook: Callable[[Webhook], Webhook] = lambda webhook: webhook
 
     @abstractmethod
     def install_crds(self, crds: Sequence[Json]) -> None:
@@ -75,7 +77,8 @@ class Installer(ABC):
         self._supervisor.run(actors)
 
     def _add_webhooks_of(self, bundle: Bundle) -> None:
-        self.add_webhooks(webhooks_of(bundle, Client(self._admin.transport, Caller(f"{bundle.name}-admission"))))
+        webhooks = webhooks_of(bundle, Client(self._admin.transport, Caller(f"{bundle.name}-admission")))
+        self.add_webhooks([self.wrap_webhook(webhook) for webhook in webhooks])
 
 
 class Waiter(ABC):
@@ -137,7 +140,8 @@ class Backend(ABC):
         self.send: Send = Intercepted(transport, self.call_faults.intercept).send
         """To the server, by way of the test's faults."""
         self.failures = Failures()
-        self.invariants = Invariants(self.admin)
+        self.doubts = Doubts(timeline, lambda: self.is_disturbed)
+        self.invariants = Invariants(self.admin, self.doubts.warn)
 
     def fail(self, failure: BaseException) -> None:
         """From any thread: the test's current or next wait raises it, or else its end does."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable, Collection, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from types import TracebackType
@@ -18,6 +19,8 @@ from kvtest.clients.models import as_json, as_object, view_for_model
 from kvtest.clients.official import trust
 from kvtest.cluster import waiting
 from kvtest.cluster.clock import ClusterClock
+from kvtest.cluster.doubts import call_from_the_test
+from kvtest.cluster.doubts.awaiting import must_be_awaited
 from kvtest.cluster.events import ClusterEvents
 from kvtest.cluster.faults import Faults
 from kvtest.cluster.harness import Harness
@@ -25,6 +28,7 @@ from kvtest.cluster.invariants import Invariant, World
 from kvtest.cluster.seeding import Seeder
 from kvtest.cluster.subresources import naming_subresources
 from kvtest.schema.checked_views import Schemas
+from kvtest.schema.partials import loose_matches
 
 if TYPE_CHECKING:
     from kvtest.api.frozen import Json
@@ -33,6 +37,7 @@ if TYPE_CHECKING:
     from kvtest.runtime.controller import Actor, Controller
 
 T = TypeVar("T")
+_NAME = re.compile(r"[a-z0-9.-]+")
 AnyBundle = TypeVar("AnyBundle", bound=Bundle)
 Check = TypeVar("Check", bound=Callable[[World], bool | None])
 
@@ -75,7 +80,10 @@ class Cluster(Suggesting):
         self._started = harness.started
         self._waiter = backend.waiter
         self._seeder = Seeder(backend.transport, backend.namespace)
+        self._doubts = backend.doubts
         self._schemas = Schemas(harness.applier.exact_schema_of)
+        self._schemas.conditions = backend.doubts.conditions
+        backend.invariants.checked = self._schemas.checked
 
     @overload
     def create(self, obj: AnyObject) -> AnyObject: ...
@@ -115,6 +123,9 @@ class Cluster(Suggesting):
             labels = ",".join(f"{name}={value}" for name, value in labels.items())
         namespace = "" if namespace == "*" else namespace or self.namespace
         found = self.client.list(self._resolve(kind), namespace, labels=labels, fields=fields)
+        if not found and _NAME.fullmatch(labels) and self._names_something(kind, namespace, labels):
+            advice = "Write cluster.get(kind, name) for one object, or namespace= for a namespace."
+            self._doubts.warn(f"list took {labels!r} for the key of a label, and found nothing. {advice}")
         return [self._hand_out(obj) for obj in found]
 
     @overload
@@ -239,7 +250,7 @@ class Cluster(Suggesting):
     def wait_until(self, probe: Callable[[], T], *, timeout: float | None = None) -> T:
         """Like `wait_for`, until `probe` returns something true, which is returned."""
         __tracebackhide__ = True
-        return self._wait(waiting.for_probe(probe), timeout)
+        return self._wait(self._probe_wait(probe), timeout)
 
     @overload
     async def async_wait_for(self, obj: Object, until: Literal["gone"], **goal: Unpack[_Goal]) -> None: ...
@@ -253,6 +264,7 @@ class Cluster(Suggesting):
     async def async_wait_for(
         self, obj: str | Json | _Model | type[_Model], until: waiting.Until | str | None = None, **goal: Unpack[_Goal]
     ) -> Any: ...
+    @must_be_awaited
     async def async_wait_for(
         self,
         obj: object,
@@ -266,10 +278,11 @@ class Cluster(Suggesting):
         __tracebackhide__ = True
         return await self._async_wait(self._object_wait(obj, until, phase, condition), timeout)
 
+    @must_be_awaited
     async def async_wait_until(self, probe: Callable[[], T], *, timeout: float | None = None) -> T:
         """`wait_until` for an async test, whose other tasks run meanwhile. The probe is an ordinary function."""
         __tracebackhide__ = True
-        return await self._async_wait(waiting.for_probe(probe), timeout)
+        return await self._async_wait(self._probe_wait(probe), timeout)
 
     @overload
     def invariant(self, check: Check, *, after: Collection[str] = (), at_rest: bool = False) -> Check: ...
@@ -279,8 +292,16 @@ class Cluster(Suggesting):
         self, check: Callable[[World], bool | None] | None = None, *, after: Collection[str] = (), at_rest: bool = False
     ) -> Any:
         """Decorates a function that must hold after each write to the kinds in `after`, or else only `at_rest`."""
+        unused = f"{call_from_the_test()} was given no function. Write @ before it, or pass the function first."
+        self._doubts.at_end(lambda: unused)
+        if after and at_rest:
+            self._doubts.warn(
+                "after= is ignored with at_rest=True, which checks once, at the end. Pass only one of them."
+            )
 
         def declare(check: Callable[[World], bool | None]) -> Callable[[World], bool | None]:
+            nonlocal unused
+            unused = ""
             names = [after] if isinstance(after, str) else after
             kinds = tuple(self._resolve(name).KIND.name for name in names)
             self.backend.invariants.declare(Invariant(check.__name__.replace("_", " "), check, kinds, at_rest))
@@ -350,14 +371,31 @@ class Cluster(Suggesting):
     def _object_wait(self, obj: object, until: Any, phase: str | None, condition: str | None) -> waiting.Wait[Any]:
         named = isinstance(obj, str | type)
         target = self._target(obj, str(until or "") if named else "", "")
-        goal = waiting.goal(target, None if named else until, phase, condition)
+        goal = waiting.goal(target, None if named else until, phase, condition, self._doubts.warn)
         view, key = self._view_class(target), target.key
 
         def find() -> Object | None:
             found = self.backend.admin.find(view, key)
             return None if found is None else self._schemas.checked(found)
 
-        return waiting.for_object(target, goal, find, gone=not named and until == "gone")
+        def doubts(reached: Object | None) -> Iterable[str]:
+            if reached and goal.partial is not None:
+                schema = self._schemas.of(reached.api_version, reached.kind, afresh=True)
+                return loose_matches(goal.partial, reached.raw, schema)
+            sees_every_write = self.offers("fake-server")
+            return waiting.if_it_never_existed(target, self.timeline) if gone and sees_every_write else ()
+
+        gone = not named and until == "gone"
+        wait = waiting.excusing_misses(waiting.for_object(target, goal, find, gone=gone), self._doubts.conditions)
+        return waiting.doubting(wait, doubts, self._doubts.warn)
+
+    def _probe_wait(self, probe: Callable[[], T]) -> waiting.Wait[T]:
+        return waiting.excusing_misses(waiting.for_probe(probe, self._doubts.warn), self._doubts.conditions)
+
+    def _names_something(self, kind: object, namespace: str, word: str) -> bool:
+        return word == self.namespace or bool(
+            self.backend.admin.list(self._resolve(kind), namespace, fields=f"metadata.name={word}")
+        )
 
     def _wait(self, wait: waiting.Wait[T], timeout: float | None) -> T:
         __tracebackhide__ = True

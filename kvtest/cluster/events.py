@@ -24,6 +24,9 @@ class ClusterEvents(EventLog, Suggesting):
         events = self._backend.admin.list(Event, namespace)
         return iter(sorted(events, key=lambda event: int(event.metadata.resource_version)))
 
+    def __bool__(self) -> bool:
+        return any(self)
+
     def expect(self, what: str, *, on: Object | None = None, message: str = "") -> None:
         __tracebackhide__ = True
         if not self._backend.waiter.in_real_time:
@@ -38,3 +41,6 @@ class ClusterEvents(EventLog, Suggesting):
         self._backend.waiter.settle()
         if not self._backend.is_disturbed:
             super().expect_none(what, on=on, message=message)
+
+    def _warn(self, text: str) -> None:
+        self._backend.doubts.warn(text)

@@ -6,15 +6,17 @@ A fault on a call that never fired fails the test, since the test then did not s
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import get_args
 
+from kvtest.api.answers import require_done, require_plain
 from kvtest.api.errors import ApiError, UsageError, did_you_mean
 from kvtest.api.objects import Kind, KindName, Object
 from kvtest.api.spelling import Suggesting
 from kvtest.api.wire import Caller, Request, Response, Verb
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.call_faults import TEST, CallFault, lost_reply, refusal
+from kvtest.cluster.doubts import call_from_the_test
 from kvtest.cluster.seeding import as_manifest
 from kvtest.fakes.apiserver import Commit
 from kvtest.fakes.loop.feed import Feed
@@ -36,6 +38,8 @@ class Faults(Suggesting):
         self, verb: str, kind: KindName, *, code: int = 500, by: str = "", skip: int = 0, times: int | None = 1
     ) -> CallFault:
         """The server refuses the call. `times=None` keeps refusing until the fault is cleared."""
+        if times is not None and times < 0:
+            raise UsageError(f"times= cannot be {times}; write times=None to keep refusing")
         return self._arm(verb, kind, by, skip, times, f"is refused with {code}", refusal(code))
 
     def lose_reply(self, verb: str, kind: KindName, *, by: str = "", skip: int = 0) -> CallFault:
@@ -58,27 +62,30 @@ class Faults(Suggesting):
         self, verb: str, kind: KindName, action: Callable[[], object], *, by: str = "", skip: int = 0
     ) -> CallFault:
         """Runs `action` just before the call, to win a race with it. `cluster.settle` lets all other actors run."""
+        require_plain(action, "the action")
 
         def overtake(request: Request, send: Send) -> Response:
-            action()
+            require_done(action(), action)
             return send(request)
 
         return self._arm(verb, kind, by, skip, 1, "is overtaken", overtake)
 
-    @contextmanager
-    def lag(self, actor: str, kind: KindName) -> Iterator[None]:
+    def lag(self, actor: str, kind: KindName) -> AbstractContextManager[None]:
         """Inside the block, that cache of the actor's gets no events. Afterwards it catches up."""
-        with self._held(actor, kind, "falls behind"):
-            yield
+        return self._needing_with(self._held(actor, kind, "falls behind"))
 
-    @contextmanager
-    def watch_gap(self, actor: str, kind: KindName) -> Iterator[None]:
+    def watch_gap(self, actor: str, kind: KindName) -> AbstractContextManager[None]:
         """Inside the block, that cache's events are lost. Afterwards it lists again, with tombstones."""
-        with self._held(actor, kind, "loses its watch") as feeds:
-            yield
-            with self._backend.loop.turn:
-                for feed in feeds:
-                    feed.relist()
+
+        @contextmanager
+        def gap() -> Iterator[None]:
+            with self._held(actor, kind, "loses its watch") as feeds:
+                yield
+                with self._backend.loop.turn:
+                    for feed in feeds:
+                        feed.relist()
+
+        return self._needing_with(gap())
 
     def restart(self, actor: str, *, stale: Object | None = None) -> None:
         """The actor's process starts again with no memory.
@@ -119,11 +126,29 @@ class Faults(Suggesting):
 
         self.note(TEST, f"{obj} is deleted and created again")
         observers.append(replace)
+        never_went = f"{obj} was never created again, since it never went. Wait for it: cluster.wait_for(obj, 'gone')."
+        self._backend.doubts.at_end(lambda: never_went if predecessors else "")
         client.delete(obj)
 
     def note(self, actor: str, text: str) -> None:
         """Puts a fault on the timeline."""
         self._backend.timeline.note(actor, "fault", text)
+
+    def _needing_with(self, fault: AbstractContextManager[object]) -> AbstractContextManager[None]:
+        call = call_from_the_test()
+        unused = (
+            f"{call} did nothing, since it lasts only for a block. Write: with cluster.faults.{call.function}(...):"
+        )
+        self._backend.doubts.at_end(lambda: unused)
+
+        @contextmanager
+        def block() -> Iterator[None]:
+            nonlocal unused
+            unused = ""
+            with fault:
+                yield
+
+        return block()
 
     def _arm(
         self, verb: str, kind: KindName, by: str, skip: int, times: int | None, story: str, effect: Interceptor

@@ -11,6 +11,7 @@ from kvtest.cluster.applying.applier import Applier
 from kvtest.cluster.applying.refusals import dropped_fields
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.call_faults import TEST
+from kvtest.cluster.doubts.webhooks import doubted
 from kvtest.cluster.starting import Started
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Intercepted
@@ -20,6 +21,7 @@ class Harness:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self.client = Client(Intercepted(backend.transport, backend.call_faults.intercept), Caller(TEST))
+        backend.installer.wrap_webhook = lambda webhook: doubted(webhook, backend.doubts, backend.admin)
         self.started = Started(backend)
         self.applier = Applier(backend, self.client)
         self.redirection = Redirection(backend.endpoint)
@@ -33,12 +35,14 @@ class Harness:
         __tracebackhide__ = True
         backend = self.backend
         backend.failures.raise_first()
+        backend.invariants.verify_none_swallowed()
         if backend.invariants.declared_at_rest:
             backend.waiter.come_to_rest()
         for invariant in backend.invariants.declared_at_rest:
             backend.invariants.verify(invariant)
         if not backend.is_disturbed:
             backend.call_faults.verify_fired()
+        backend.doubts.review()
         backend.timeline.warner.raise_held()
 
     def evidence(self) -> Iterator[tuple[str, str]]:

@@ -3,14 +3,29 @@
 from __future__ import annotations
 
 import builtins
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, overload
 
-from kvtest.api.errors import Failure, NoSuchKind
+from kvtest.api.answers import Warn, passes, require_plain
+from kvtest.api.errors import Failure, KvtestWarning, NoSuchKind
 from kvtest.api.objects import AnyObject, Object, join_key, view_of
+from kvtest.api.views import Untyped
+from kvtest.cluster.doubts.swallowing import catch_of
 from kvtest.runtime.client import Client
 from kvtest.timeline.recording import Write
+
+Checker = Callable[[Any], Any]
+"""Gives a view that refuses misspelt fields."""
+
+
+def _warn_at_once(text: str) -> None:
+    warnings.warn(text, KvtestWarning, stacklevel=2)
+
+
+def _as_it_is(obj: Object) -> Object:
+    return obj
 
 
 class InvariantBroken(Failure):
@@ -22,8 +37,9 @@ class InvariantBroken(Failure):
 class World:
     """The truth, as the server holds it at this moment. Reading it runs no actor and meets no fault."""
 
-    def __init__(self, client: Client, write: Write | None = None) -> None:
+    def __init__(self, client: Client, write: Write | None = None, checked: Checker = _as_it_is) -> None:
         self._client = client
+        self._checked = checked
         self._write = write
 
     @property
@@ -43,12 +59,12 @@ class World:
     @property
     def old(self) -> Any:
         """The written object before the write; `None` for a create."""
-        return view_of(self._write.old) if self._write and self._write.old else None
+        return self._checked(view_of(self._write.old)) if self._write and self._write.old else None
 
     @property
     def new(self) -> Any:
         """The written object after the write; `None` if it has gone."""
-        return view_of(self._write.new) if self._write and self._write.new else None
+        return self._checked(view_of(self._write.new)) if self._write and self._write.new else None
 
     @overload
     def find(self, kind: type[AnyObject], namespace: str, name: str) -> AnyObject | None: ...
@@ -57,9 +73,10 @@ class World:
     def find(self, kind: type[Object] | str, namespace: str, name: str) -> Any:
         view = self._client.resolve(kind) if isinstance(kind, str) else kind
         try:
-            return self._client.find(view, join_key(namespace, name))
+            found = self._client.find(view, join_key(namespace, name))
         except NoSuchKind:
             return None
+        return None if found is None else self._checked(found)
 
     @overload
     def list(self, kind: type[AnyObject], namespace: str = "", *, labels: str = "") -> builtins.list[AnyObject]: ...
@@ -68,7 +85,7 @@ class World:
     def list(self, kind: type[Object] | str, namespace: str = "", *, labels: str = "") -> builtins.list[Any]:
         view = self._client.resolve(kind) if isinstance(kind, str) else kind
         try:
-            return self._client.list(view, namespace, labels=labels)
+            return [self._checked(obj) for obj in self._client.list(view, namespace, labels=labels)]
         except NoSuchKind:
             return []
 
@@ -86,18 +103,27 @@ class Invariant:
     survives_stale_lists: bool = True
     """False for what no controller can keep up once it has restarted with a cache from the past."""
 
-    def verify(self, world: World) -> None:
+    def __post_init__(self) -> None:
+        require_plain(self.check, "an invariant")
+        if isinstance(self.after, str):  # `("Pod")` for `("Pod",)`
+            object.__setattr__(self, "after", (self.after,))
+
+    def verify(self, world: World, warn: Warn = _warn_at_once) -> None:
         try:
             holds = self.check(world)
         except AssertionError as error:
             raise InvariantBroken(self.name, str(error)) from error
-        if holds is False:
+        if not passes(self.check, holds, warn):
             raise InvariantBroken(self.name, "")
 
 
 class Invariants:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, warn: Warn) -> None:
         self._client = client
+        self._warn = warn
+        self.checked: Checker = _as_it_is
+        self._declared: set[int] = set()
+        self._raised: list[Exception] = []
         self.declared_at_rest: list[Invariant] = []
         """The test's own, which are checked at its end even without the explorer."""
         self._all: list[Invariant] = []
@@ -109,6 +135,7 @@ class Invariants:
 
     def declare(self, invariant: Invariant) -> None:
         self.add([invariant])
+        self._declared.add(id(invariant))
         if invariant.at_rest:
             self.declared_at_rest.append(invariant)
 
@@ -126,14 +153,39 @@ class Invariants:
                 i for i in self._all if not i.at_rest and (kind in i.after if i.after else kind != "Event")
             ]
         for invariant in self._by_kind[kind]:
-            invariant.verify(World(self._client, write))
+            try:
+                self.verify(invariant, write)
+            except Exception as failure:
+                self._raised.append(failure)
+                raise
+
+    def verify_none_swallowed(self) -> None:
+        """A write's invariant fails inside the call that made it, where the caller's error handling may catch it."""
+        __tracebackhide__ = True
+        raised, self._raised = self._raised, []
+        catches = [catch_of(failure) for failure in raised]
+        if not raised or any(catch.how == "expected" for catch in catches):
+            return
+        advice = (
+            f"It was caught at {catches[0].place}. If the test means to break it, use pytest.raises(AssertionError)."
+        )
+        if any(catch.how == "by name" for catch in catches):
+            self._warn(f"{raised[0]}\n{advice}")
+        else:
+            raised[0].add_note(advice)
+            raise raised[0]
 
     @property
     def at_rest(self) -> list[Invariant]:
         return [invariant for invariant in self._all if invariant.at_rest]
 
-    def verify(self, invariant: Invariant) -> None:
-        invariant.verify(World(self._client))
+    def verify(self, invariant: Invariant, write: Write | None = None) -> None:
+        checked = self.checked if id(invariant) in self._declared else self._checked_if_untyped
+        invariant.verify(World(self._client, write, checked), self._warn)
+
+    def _checked_if_untyped(self, obj: Object) -> Any:
+        """For bundles, whose many invariants read a lot. A typed view refuses a misspelt field by itself."""
+        return self.checked(obj) if isinstance(obj, Untyped) else obj
 
     def check_at_rest(self) -> None:
         for invariant in self.at_rest:

@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from kvtest.api.errors import UsageError, did_you_mean
@@ -53,6 +54,8 @@ class Started:
         actor = self._actor(what, user, options)
         self._note_operators([actor])
         self._backend.supervisor.run([actor])
+        if actor.role == "controller":
+            self._backend.doubts.at_end(partial(self._if_never_ran, actor.name, options.get("watch"), self._writes()))
         return actor
 
     def stop_programs(self) -> None:
@@ -74,6 +77,27 @@ class Started:
         """The bundles' invariants speak of a whole cluster whose objects came about honestly."""
         self._backend.invariants.remove(self._invariants or [])
         self._invariants = None
+
+    def _if_never_ran(self, name: str, watch: object, writes_at_start: int) -> str:
+        """Where time is real an operator runs by itself, and whether it has yet is a matter of chance."""
+        if self._backend.waiter.in_real_time:
+            return ""
+        loop = self._backend.loop
+        if name in loop.has_stepped or name in loop.paused or name not in loop.runners:
+            return ""
+        runner = loop.runners[name]
+        if runner.backlog() or any(feed.pending for feed in runner.process.feeds):
+            return (
+                f"{name} was started but never ran, since nothing runs between a test's lines. "
+                "Call cluster.settle() or cluster.wait_for(...) before you assert."
+            )
+        if watch and self._writes() > writes_at_start:
+            kind = getattr(watch, "__name__", watch)
+            return f"{name} was started but never ran, since there was no {kind}. Create one, or change watch=."
+        return ""
+
+    def _writes(self) -> int:
+        return self._backend.timeline.total
 
     def _actor(self, what: object, user: str, options: dict[str, Any]) -> Actor:
         if isinstance(what, type) and issubclass(what, Controller):

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import inspect
 import json
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
+from kvtest.api.answers import Warn, is_true, require_plain, source_of
 from kvtest.api.diffs import contains
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.errors import WaitTimeout as WaitTimeout  # released under this module too
 from kvtest.api.frozen import Json
 from kvtest.api.masking import masked_field, printable, redact
 from kvtest.api.objects import Object
+from kvtest.schema.conditions import ConditionUses
+from kvtest.timeline.recording import Timeline, Write
 from kvtest.timeline.summaries import status_of, summarise
 
 Until: TypeAlias = Json | Callable[[Any], object] | Literal["gone"]
@@ -66,20 +68,52 @@ def for_object(target: Object, goal: Goal, find: Callable[[], Object | None], *,
     return Wait(f"{target} {goal.text}", holds, last_seen, outcome, gone)
 
 
-def for_probe(probe: Callable[[], T]) -> Wait[T]:
-    if inspect.iscoroutinefunction(probe):
-        raise UsageError("a probe is asked after every sync, so it cannot be an async function")
+def doubting(wait: Wait[T], doubts: Callable[[T], Iterable[str]], warn: Warn) -> Wait[T]:
+    """Once it has ended, warns of each way in which it may have ended too easily."""
+
+    def outcome() -> T:
+        reached = wait.outcome()
+        for doubt in doubts(reached):
+            warn(f"In the wait for {wait.what}: {doubt}")
+        return reached
+
+    return replace(wait, outcome=outcome)
+
+
+def if_it_never_existed(target: Object, timeline: Timeline) -> Iterator[str]:
+    written = (entry.object for entry in timeline if isinstance(entry, Write))
+    if not (target.uid or timeline.dropped) and not any(
+        (obj.kind, obj.key) == (target.kind, target.key) for obj in written
+    ):
+        yield "it never existed. Pass the object that create returned, or first wait for it to exist."
+
+
+def for_probe(probe: Callable[[], T], warn: Warn) -> Wait[T]:
+    require_plain(probe, "a probe")
     answers: dict[bool, T] = {}
 
     def holds() -> bool:
         answer = probe()
-        answers[bool(answer)] = answer
-        return bool(answer)
+        holding = is_true(answer, probe, warn)
+        answers[holding] = answer
+        return holding
 
     return Wait(source_of(probe), holds, lambda: redact(repr(answers.get(False)))[:300], lambda: answers[True])
 
 
-def goal(target: Object, until: Until | None, phase: str | None, condition: str | None) -> Goal:
+def excusing_misses(wait: Wait[T], conditions: ConditionUses) -> Wait[T]:
+    """A wait for `not status.condition("Paused")` rightly finds the condition true many times before it ends."""
+
+    def holds() -> bool:
+        before = len(conditions.tested)
+        if not (holding := wait.holds()):
+            conditions.forget_tests(keep=before)
+        return holding
+
+    return replace(wait, holds=holds)
+
+
+def goal(target: Object, until: Until | None, phase: str | None, condition: str | None, warn: Warn) -> Goal:
     """All that was asked for must hold at once. With nothing asked, the object must exist."""
     if until == "gone":
         if phase or condition:
@@ -103,29 +137,27 @@ def goal(target: Object, until: Until | None, phase: str | None, condition: str 
         shown = {name: masked_field(target.kind, [name], value) for name, value in until.items()}
         tests[f"to match {json.dumps(shown, default=str)}"] = lambda obj: contains(obj.raw, until)
     elif until is not None:
-        tests[f"to satisfy {source_of(until)}"] = until
+        require_plain(until, "a predicate")
+        tests[f"to satisfy {source_of(until)}"] = lambda obj: is_true(until(obj), until, warn)
     text, partial = " and ".join(tests) or "to exist", until if isinstance(until, dict) else None
     return Goal(text, lambda obj: obj is not None and all(test(obj) for test in tests.values()), partial)
 
 
 def _misspelt(wanted: object, found: object) -> str:
-    """Points out a field of a partial object that is absent, where one of nearly that name is present."""
+    """Points out a list that is too short, or a field that is absent where one of nearly that name is present."""
     if not (isinstance(wanted, dict) and isinstance(found, dict)):
         return ""
     for name, value in wanted.items():
         alike = (other for other in found.keys() - wanted.keys() if abs(len(other) - len(str(name))) <= 2)
         if name not in found and (hint := did_you_mean(str(name), alike)):
             return f". It has no field {name!r}.{hint}"
+        if isinstance(value, list) and isinstance(items := found.get(name), list) and len(items) < len(value):
+            return (
+                f". Each of the {len(value)} items wanted in {name} needs a match of its own, and it has {len(items)}"
+            )
         if deeper := _misspelt(value, found.get(name)):
             return deeper
     return ""
-
-
-def source_of(function: Callable[..., object]) -> str:
-    code = getattr(function, "__code__", None)
-    if code is None or code.co_name != "<lambda>":
-        return getattr(function, "__name__", repr(function))
-    return f"the lambda on line {code.co_firstlineno}"
 
 
 def timed_out(waited_for: str, seconds: float, virtual: bool, last_seen: str, busy: Iterable[str]) -> WaitTimeout:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import difflib
+import re
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 from kvtest.api.core import Event
-from kvtest.api.errors import UsageError
+from kvtest.api.errors import KvtestWarning, UsageError
 from kvtest.api.masking import printable, redact, safe
 from kvtest.api.objects import Object, join_key
 from kvtest.runtime.recorder import Recorder, event_about
@@ -23,6 +25,8 @@ class EventLog(ABC):
         words = what.split()
         if len(words) > 2 or (len(words) == 2 and words[0] not in ("Normal", "Warning")):
             raise UsageError(f"name an event like 'Warning FailedCreate', not {what!r}; its text goes in message=")
+        if not isinstance(on, Object | None):
+            raise UsageError(f"on= takes the object, as create or make returned it, not {on!r:.80}")
         return [
             event
             for event in self
@@ -38,6 +42,26 @@ class EventLog(ABC):
         __tracebackhide__ = True
         if found := self.find(what, on=on, message=message):
             raise AssertionError(f"Expected no {what} event, but found: {describe(found[0])}")
+        self._warn_of_near_misses(what.split(), on, message)
+
+    def __contains__(self, what: object) -> bool:
+        return bool(self.find(what)) if isinstance(what, str) else any(what == event for event in self)
+
+    def _warn(self, text: str) -> None:
+        warnings.warn(text, KvtestWarning, stacklevel=4)
+
+    def _warn_of_near_misses(self, words: list[str], on: Object | None, message: str) -> None:
+        """A misspelt event is never there."""
+        if len(words) == 1 and (meant := words[0].capitalize()) in ("Normal", "Warning") and meant != words[0]:
+            self._warn(f"No event has the type {words[0]!r}, so expect_none cannot fail. Write {meant!r}.")
+            return
+        for event in self.find(on=on):
+            names = (event.type, event.reason)
+            is_near = all(any(_is_slip(word, name) for name in names) for word in words)
+            if is_near and message.lower() in event.message.lower():
+                wanted = " ".join(words) + (f" saying {message!r}" if message else "")
+                self._warn(f"There is no event {wanted}, but is it misspelt? Write it as in: {describe(event)}")
+                return
 
     def _explain_miss(self, what: str, on: Object | None, message: str) -> str:
         wanted = what + (f" on {on}" if on else "") + (f" saying {message!r}" if message else "")
@@ -73,6 +97,12 @@ def describe(event: Event) -> str:
     subject = event.involved_object
     about = f"{subject.kind} {join_key(subject.namespace, subject.name)}"
     return printable(redact(f"{event.type} {event.reason} on {about}: {event.message}"))
+
+
+def _is_slip(word: str, name: str) -> bool:
+    """Whether they differ at most in case and by a letter or so. Those that differ in a number are distinct."""
+    alike = difflib.SequenceMatcher(None, word.lower(), name.lower()).ratio() >= 0.9
+    return alike and abs(len(word) - len(name)) <= 1 and re.findall(r"\d", word) == re.findall(r"\d", name)
 
 
 def _is_about(event: Event, obj: Object | None) -> bool:

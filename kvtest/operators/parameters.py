@@ -10,6 +10,7 @@ from functools import cache, partial
 from importlib import import_module
 from typing import Any, NamedTuple, TypeAlias
 
+from kvtest.api.answers import require_done, require_plain
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.frozen import Json, thaw
 from kvtest.api.objects import Kind, join_key
@@ -58,6 +59,7 @@ class Filled:
     """A function, and where each of its arguments comes from. Values in `given` come before all others."""
 
     def __init__(self, function: Callable[..., object], watched: Kind | None, given: Mapping[str, object]) -> None:
+        require_plain(function, "a reconcile function")
         self._function = function
         self._positional: list[Filler] = []
         self._named: dict[str, Filler] = {name: partial(_constant, value) for name, value in given.items()}
@@ -74,7 +76,9 @@ class Filled:
     def __call__(self, occasion: Occasion) -> object:
         __tracebackhide__ = True
         named = {name: fill(occasion) for name, fill in self._named.items()}
-        return self._function(*(fill(occasion) for fill in self._positional), **named)
+        outcome = self._function(*(fill(occasion) for fill in self._positional), **named)
+        require_done(outcome, self._function)
+        return outcome
 
     def _check_given(self, parameters: Mapping[str, inspect.Parameter]) -> None:
         if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):

@@ -1,13 +1,20 @@
-"""Names the nearest of our markers or fixtures when one is mistyped. pytest only says that it is unknown."""
+"""Names the nearest of our markers or fixtures when one is mistyped. pytest only says that it is unknown.
+
+Also refuses, or warns of, a marker that would have no effect, and a table whose name keeps it from being collected.
+"""
 
 from __future__ import annotations
 
+import inspect
 import re
+import warnings
 from collections.abc import Generator, Iterable
 
 import pytest
 
 _FIXTURES = ("cluster", "make", "kvtest_k8s")
+_SWITCHES = ("kvtest_freeze_time", "kvtest_shipped_roles")
+_FOR_A_CLUSTER = (*_SWITCHES, "kvtest_needs")
 _REFUSED_MARKER = re.compile(r"Unknown pytest\.mark\.(kvtest\w*)|'(kvtest\w*)' not found in `markers`")
 _AVAILABLE_FIXTURES = re.compile(r"available fixtures: (.*)")
 
@@ -18,6 +25,20 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     for marker in item.iter_markers():
         if marker.name.startswith("kvtest") and marker.name not in _markers(item.config):
             pytest.fail(_no_such_marker(item.config, marker.name), pytrace=False)
+        if marker.name in _FOR_A_CLUSTER:
+            _check_use(item, marker)
+
+
+def _check_use(item: pytest.Item, marker: pytest.Mark) -> None:
+    from kvtest.api.errors import KvtestWarning
+
+    fixtures = getattr(item, "fixturenames", ())
+    if marker.kwargs or (marker.args and marker.name in _SWITCHES):
+        right = marker.name if marker.name in _SWITCHES else f'{marker.name}("virtual-clock")'
+        warnings.warn(f"{marker.name} ignores these arguments. Write @pytest.mark.{right}.", KvtestWarning, 1)
+    # One on a module or a class may be meant for only some of its tests, and `request` can fetch any fixture.
+    if marker in item.own_markers and "kvtest_k8s" not in fixtures and not _takes_request(item):
+        warnings.warn(f"{marker.name} does nothing here. Give {item.name} the cluster fixture.", KvtestWarning, 1)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -28,7 +49,25 @@ def pytest_make_collect_report(
     report = yield
     if report.failed and (refused := _REFUSED_MARKER.search(report.longreprtext)):
         report.longrepr = f"{report.longreprtext}\n{_no_such_marker(collector.config, refused[1] or refused[2])}"
+    if report.passed and type(collector) is pytest.Module:
+        _check_tables(collector, report)
     return report
+
+
+def _takes_request(item: pytest.Item) -> bool:
+    return not isinstance(item, pytest.Function) or "request" in inspect.signature(item.function).parameters
+
+
+def _check_tables(module: pytest.Module, report: pytest.CollectReport) -> None:
+    tables = vars(module.obj).get("__kvtest_tables__", {})
+    collected = [getattr(item, "function", None) for item in report.result] if tables else []
+    for line in (line for test, line in tables.items() if test not in collected):
+        from kvtest.api.errors import KvtestWarning
+
+        try:
+            module.warn(KvtestWarning(f"The table on line {line} never runs. Write test_NAME = table.test(...)."))
+        except KvtestWarning as error:  # under `-W error`; from a hook, it would stop pytest itself
+            report.outcome, report.longrepr = "failed", f"KvtestWarning: {error}"
 
 
 @pytest.hookimpl(wrapper=True)

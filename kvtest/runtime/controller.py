@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import logging
 import random
 from abc import ABC, abstractmethod
@@ -9,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, overload
 
+from kvtest.api.answers import require_plain
 from kvtest.api.errors import ApiError
 from kvtest.api.objects import AnyObject, Object, declared_kind
 from kvtest.api.wire import Caller
@@ -57,6 +59,11 @@ class Controller(ABC):
     back_off: ClassVar[BackOff] = BackOff()
     workers: ClassVar[int] = 3
     """Threads on a real cluster. One key never runs on two of them at once."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if inspect.isfunction(cls.sync):
+            require_plain(cls.sync, f"{cls.__name__}.sync")
 
     def __init__(self, context: Context) -> None:
         self.client = context.client

@@ -15,9 +15,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from kvtest.api.errors import ApiError, did_you_mean
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.objects import AnyObject
+from kvtest.api.objects import AnyObject, Condition, Status
 from kvtest.api.views import Untyped, View, absent_list, camel_case
 from kvtest.schema import Schema
+from kvtest.schema.conditions import ConditionUses
 
 T = TypeVar("T")
 _EMPTY_SCALARS = {"string": "", "integer": 0, "number": 0.0, "boolean": False}
@@ -29,6 +30,7 @@ class Schemas:
     def __init__(self, schema_of: Callable[[Json], Schema | None], *, lenient: bool = False) -> None:
         self.lenient = lenient
         """Whether untyped views take any name, as they do where there is no schema."""
+        self.conditions = ConditionUses()
         self._schema_of = schema_of
         self._known: dict[tuple[str, str], Schema | None] = {}
 
@@ -156,13 +158,20 @@ def _plain(view: object) -> Any:
 
 @cache
 def _subclass(plain: Any) -> Any:
-    fields = {
+    fields: dict[str, object] = {
         attribute: _handing_down(field, name)
         for base in plain.__mro__
         for attribute, name in vars(base).get("_nested", {}).items()
         if (field := vars(base)[attribute]) is getattr(plain, attribute)
     }
+    if issubclass(plain, Status):
+        fields["condition"] = _watched_condition
     return _SameKind(plain.__name__, (_Checked, plain), {"_plain": plain, "__module__": plain.__module__, **fields})
+
+
+def _watched_condition(status: Any, type: str) -> Condition:
+    schemas: Schemas = status._place.schemas
+    return schemas.conditions.watched(status._plain.condition(status, type))
 
 
 def _handing_down(field: property, name: str) -> property:

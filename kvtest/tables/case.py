@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
+from kvtest.api.answers import require_plain
 from kvtest.api.objects import KindName, Object
 from kvtest.api.times import format_time
 from kvtest.cluster.faults import Faults
@@ -69,6 +70,11 @@ class Case:
     check: Callable[[Outcome], object] | None = None
     """Further assertions."""
     needs: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for role, function in {"before": self.before, "check": self.check}.items():
+            if function is not None:
+                require_plain(function, f"a row's {role}=")
 
 
 def ago(seconds: float) -> str:

@@ -41,7 +41,8 @@ class Stage:
         transport = Intercepted(Intercepted(backend.transport, self._record), backend.call_faults.intercept)
         client = Client(transport, Caller("controller"))
         self.controller = build(Context(client, self._caches, self.recorder, self.clock, random.Random(backend.seed)))
-        self._caches.fill(*self._in_cache.values())
+        if self._caches.informers:  # a controller may read everything live
+            self._caches.fill(*self._in_cache.values())
 
     def key(self, obj: Object | str) -> str:
         return obj if isinstance(obj, str) else self.seeder.translate(obj).key

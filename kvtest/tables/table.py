@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,15 +10,17 @@ from typing import Any
 
 import pytest
 
+from kvtest.api.answers import passes, require_done
 from kvtest.api.errors import ApiError, UsageError
 from kvtest.api.wire import Request
 from kvtest.bundles.base import find_bundle, with_requirements
+from kvtest.cluster.applying.applier import Applier
 from kvtest.cluster.bundle_parts import crds_of
 from kvtest.cluster.cluster import Cluster
 from kvtest.runtime.controller import Context, Controller, Retry
 from kvtest.tables.case import Case
 from kvtest.tables.stage import Stage
-from kvtest.tables.verdict import complaints
+from kvtest.tables.verdict import complaints, doubts
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,9 @@ class Table:
             self.check(cluster, case)
 
         rows = [pytest.param(case, id=case.name, marks=pytest.mark.kvtest_needs(*case.needs)) for case in cases]
+        caller = sys._getframe(1)
+        if caller.f_code.co_name == "<module>":  # the plugin checks that pytest collects it
+            caller.f_globals.setdefault("__kvtest_tables__", {})[test] = caller.f_lineno
         return pytest.mark.parametrize("case", rows)(test)
 
     def check(self, cluster: Cluster, case: Case) -> None:
@@ -69,7 +75,7 @@ class Table:
         key = stage.key(subject) if subject else ""
 
         if case.before:
-            case.before(stage.controller, key)
+            require_done(case.before(stage.controller, key), case.before)
         for fault in case.faults:
             fault(cluster.faults)
         error = None
@@ -85,8 +91,8 @@ class Table:
             raise AssertionError("\n  ".join([f"{case.name}:", *found])) from error
         if not backend.is_disturbed:
             backend.call_faults.verify_fired()
-        if (
-            case.check
-            and case.check(Outcome(cluster, stage.controller, key, [w.request for w in stage.writes])) is False
-        ):
+        for doubt in doubts(case, stage, key, Applier(backend, backend.admin).exact_schema_of):
+            backend.doubts.warn(f"{case.name}: {doubt}")
+        outcome = Outcome(cluster, stage.controller, key, [write.request for write in stage.writes])
+        if case.check and not passes(case.check, case.check(outcome), backend.doubts.warn):
             raise AssertionError(f"{case.name}: its check returned False")

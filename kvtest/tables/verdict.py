@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from math import isclose
 
+from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
 from kvtest.fakes.recorder import describe as describe_event
+from kvtest.schema import Schema
+from kvtest.schema.partials import loose_matches
 from kvtest.tables.case import Case, ExpectedEvent
 from kvtest.tables.stage import Stage
 from kvtest.tables.writes import ExpectedWrite, MadeWrite, changed_fields, describe, is_same_call, wrong_fields
@@ -18,6 +21,17 @@ def complaints(case: Case, stage: Stage, key: str, error: Exception | None) -> I
     yield from _about_writes(case, stage)
     yield from _about_events(case, stage)
     yield from _about_queue(case, stage, key)
+
+
+def doubts(case: Case, stage: Stage, key: str, schema_of: Callable[[Json], Schema | None]) -> Iterator[str]:
+    """What a row that has passed may have passed by."""
+    keys = {obj.name: stage.key(obj) for obj in (*case.given, *case.cached, *case.live)}
+    if isinstance(case.sync, str) and keys.get(key, key) != key:
+        yield f"nothing has the key {key!r}, so nothing was synced. Write sync={keys[key]!r}, or pass the object."
+    for expected in (_translated(write, stage) for write in case.writes):
+        for made in stage.writes:
+            if expected.fields and is_same_call(expected, made) and not wrong_fields(expected, made):
+                yield from loose_matches(expected.fields, made.after, schema_of(made.after), empty_is_exact=True)
 
 
 def _about_error(expected: bool | str | type[Exception], error: Exception | None) -> Iterator[str]:

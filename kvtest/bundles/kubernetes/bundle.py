@@ -19,6 +19,7 @@ from kvtest.bundles.kubernetes.draining import Drain
 from kvtest.bundles.kubernetes.factories import CPU, FACTORIES, MEMORY, READY, ready_node
 from kvtest.bundles.kubernetes.selection import Which, choose
 from kvtest.cluster.cluster import Cluster
+from kvtest.cluster.doubts import Call, call_from_the_test
 from kvtest.fakes.actors.control_plane.abandoned_pods import force_delete
 from kvtest.fakes.actors.control_plane.scheduler import Unschedulable
 from kvtest.fakes.actors.fates import Fate
@@ -136,7 +137,10 @@ class Kubernetes(Bundle):
     def decree(self, effect: object, kind: type[Object], which: Which) -> Fate[Any]:
         """For bundles, whose own actors look their effects up in `machines.fates`."""
         self.cluster.need("simulated-nodes")
-        return self.machines.fates.decree(effect, choose(self.cluster, kind, which))
+        fate = self.machines.fates.decree(effect, choose(self.cluster, kind, which))
+        if not isinstance(effect, Dead):  # kill_node shows at once, whether or not an actor asks
+            self.cluster.backend.doubts.at_end(partial(_if_unreached, fate, call_from_the_test(inside=(Bundle,))))
+        return fate
 
     # Nodes
 
@@ -210,6 +214,18 @@ class Kubernetes(Bundle):
             return found
         hint = did_you_mean(name, self.nodes) or f" There are: {', '.join(self.nodes) or 'none'}."
         raise UsageError(f"there is no node {name!r}.{hint}")
+
+
+def _if_unreached(fate: Fate[Any], call: Call) -> str:
+    if fate.reached or fate.is_excused:
+        return ""
+    chosen = f" It was given {fate.choice.text}." if fate.choice.text else ""
+    if container := getattr(fate.effect, "container", ""):
+        chosen += f" Is there a container called {container!r}?"
+    return (
+        f"{call} never took effect on any {fate.choice.kind.KIND.name}.{chosen} "
+        "Decree a fate before its moment, and let the cluster run: cluster.wait_until(lambda: fate.reached)."
+    )
 
 
 def _seconds(after: float | timedelta) -> float:

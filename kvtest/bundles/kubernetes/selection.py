@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from kvtest.api.answers import is_true, require_plain, source_of
 from kvtest.api.errors import NoSuchKind, UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, OwnerReference, join_key
@@ -25,7 +26,9 @@ def choose(cluster: Cluster, kind: type[Object], which: Which) -> Choice:
     if isinstance(which, str):
         return _labelled(kind, which)
     if callable(which):
-        return Choice(kind, which)
+        require_plain(which, "a predicate")
+        warn = cluster.backend.doubts.warn
+        return Choice(kind, lambda obj: is_true(which(obj), which, warn), text=source_of(which))
     given = as_object(which, cluster.client)
     namespaced = cluster.client.kind_of(given).namespaced
     if namespaced and not given.namespace:
@@ -33,9 +36,9 @@ def choose(cluster: Cluster, kind: type[Object], which: Which) -> Choice:
     if not given.name:
         raise UsageError(f"which {given.kind}? Give it a name, or pass the object that create returned")
     if given.kind == kind.KIND.name:
-        return Choice(kind, lambda obj: obj.key == given.key and given.uid in ("", obj.uid), given.key)
+        return Choice(kind, lambda obj: obj.key == given.key and given.uid in ("", obj.uid), given.key, str(given))
     descends = _Lineage(Client(cluster.client.transport, Caller("kvtest")), given).includes
-    return Choice(kind, lambda obj: given.namespace in ("", obj.namespace) and descends(obj))
+    return Choice(kind, lambda obj: given.namespace in ("", obj.namespace) and descends(obj), text=f"what {given} owns")
 
 
 def _labelled(kind: type[Object], text: str) -> Choice:
@@ -43,7 +46,8 @@ def _labelled(kind: type[Object], text: str) -> Choice:
         selector = parse_labels(text)
     except ValueError as error:
         raise UsageError(f"{text!r} is not a label selector such as 'app=web': {error}") from None
-    return Choice(kind, lambda obj: selector.matches(obj.labels))
+    reading = "" if "=" in text else ", which is a label's key and not a name: to choose one object, pass the object"
+    return Choice(kind, lambda obj: selector.matches(obj.labels), text=f"the label selector {text!r}{reading}")
 
 
 class _Lineage:

@@ -27,6 +27,8 @@ class Choice:
     includes: Callable[[Any], object]
     key: str = ""
     """Set if it can include only the object of this key, which spares the actors a look at all the others."""
+    text: str = ""
+    """How the test chose them, for messages."""
 
 
 class Fate(Generic[Effect]):
@@ -38,6 +40,8 @@ class Fate(Generic[Effect]):
         self.since = fates.now()
         self.reached = False
         """Whether an actor has come to the point where this fate makes a difference."""
+        self.is_excused = False
+        """Whether it rightly need not be reached, as when a later fate has won where it would have been obeyed."""
         self._fates = fates
         self._companions: list[Fate[Any]] = []
 
@@ -87,11 +91,16 @@ class Fates:
         self, effect: type[Effect], obj: Object, where: Callable[[Effect], object] | None = None
     ) -> Fate[Effect] | None:
         """The fate of that type that is in force for the object. Ask only when about to obey it."""
+        winner = None
         for fate in self._decreed.get(effect, ()):
+            if winner and (fate.reached or fate.is_excused):
+                continue
             if (where is None or where(fate.effect)) and fate.choice.includes(obj):
-                fate.reached = True
-                return fate
-        return None
+                if winner:
+                    fate.is_excused = True
+                else:
+                    winner, fate.reached = fate, True
+        return winner
 
     def every(self, effect: type[Effect], obj: Object) -> list[Fate[Effect]]:
         """For effects that add up. The earliest comes first."""

@@ -53,6 +53,8 @@ class Loop:
         self.runners: dict[str, Runner] = {}
         self.paused: set[str] = set()
         self.delays = Delays(self.runners)
+        self.has_stepped: set[str] = set()
+        """The runners that have had a turn, in any of their lives."""
         self.stepping: list[str] = []
         """The runners that are in the middle of a step, outermost first."""
         self.waiting = False
@@ -264,6 +266,7 @@ class Loop:
         self._order.remove(runner)
         self._order.append(runner)
         self.stepping.append(runner.name)
+        self.has_stepped.add(runner.name)
         try:
             work = runner.step()
         except Crash:

@@ -39,9 +39,10 @@ def test_a_guest_starts_migratable(cluster, vmi):
 
 
 def test_a_guest_that_cannot_move_stays_although_its_migration_came_early(cluster, kubevirt, make):
-    with cluster.kubernetes.keep_pending():
+    with cluster.kubernetes.keep_pending() as pending:
         vmi = cluster.create(make.vmi(migratable=False))
         migration = cluster.create(make.migration(vmi))
+        cluster.wait_until(lambda: pending.reached)
 
     cluster.wait_for(migration, phase="Failed")
 

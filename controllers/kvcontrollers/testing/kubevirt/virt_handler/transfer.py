@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from kvcontrollers.testing.kubevirt.virt_handler.effects import FailedMemoryHotplug, FailedTransfer, Step
+from kvcontrollers.testing.kubevirt.virt_handler.effects import FailedMemoryHotplug, FailedTransfer, Hold, Step
 from kvcontrollers.testing.kubevirt.virt_handler.guest import Guest, Write, runs
 from kvtest.api.kubevirt import Label, Vmi, VmiPhase
 from kvtest.api.objects import Condition
@@ -34,6 +34,8 @@ class Transfer:
             return self._clean_up() if Label.MIGRATION_TARGET_NODE in vmi.labels else None
         if vmi.status.phase != VmiPhase.RUNNING or not state.target_node:
             return None
+        for hold in self._fates.every(Hold, vmi):
+            hold.is_excused = True  # it keeps this migration open, which may well end another way first
         if state.end_timestamp:
             return self._complete()
         if state.target_node_domain_detected:

@@ -1,0 +1,36 @@
+"""An async wait that nobody awaits waits for nothing. Python says so only if and when it collects the coroutine."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Coroutine
+from functools import partial, wraps
+from typing import Any, TypeVar, cast
+
+from kvtest.api.errors import UsageError
+from kvtest.cluster.doubts import Call, call_from_the_test
+
+Method = TypeVar("Method", bound=Callable[..., Coroutine[Any, Any, Any]])
+
+
+def must_be_awaited(method: Method) -> Method:
+    """For the cluster's async methods."""
+
+    @wraps(method)
+    def call(cluster: Any, *args: object, **keywords: object) -> object:
+        __tracebackhide__ = True
+        coroutine = method(cluster, *args, **keywords)
+        made = Call(method.__name__, call_from_the_test().place)
+        cluster.backend.doubts.at_end(partial(_refuse_if_unstarted, coroutine, made))
+        return coroutine
+
+    return cast(Method, call)
+
+
+def _refuse_if_unstarted(coroutine: Coroutine[Any, Any, Any], call: Call) -> str:
+    __tracebackhide__ = True
+    if inspect.getcoroutinestate(coroutine) != inspect.CORO_CREATED:
+        return ""
+    coroutine.close()
+    plain = call.function.removeprefix("async_")
+    raise UsageError(f"{call} was never awaited, so it waited for nothing. Write await before it, or use {plain}.")
