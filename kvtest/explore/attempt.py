@@ -71,7 +71,7 @@ class Attempt:
         """Lets the cluster come to rest, still under the plan, then consults the oracles."""
         __tracebackhide__ = True
         backend = self.backend
-        if backend is None or not self.explorable:
+        if backend is None or self.obstacle:
             return
         self._effects.check_opt_ins()
         may_vary = [backend.admin.resolve(kind).KIND.name for kind in self._terms.may_vary]
@@ -102,13 +102,13 @@ class Attempt:
         return self._plan is not None
 
     @property
-    def explorable(self) -> bool:
-        """It runs a controller in the loop, and no outside program, whose timing would not be ours to choose."""
-        return (
-            self.backend is not None
-            and self.backend.loop.has_had_code_under_test
-            and not self.backend.waiter.in_real_time
-        )
+    def obstacle(self) -> str:
+        """Why the test cannot be explored, if it cannot."""
+        if self.backend and self.backend.waiter.in_real_time:
+            return "the cluster goes over to real time, for a kubeconfig, a program or a thread"
+        if not (self.backend and self.backend.loop.has_had_code_under_test):
+            return "no controller or operator is started with cluster.start"
+        return ""
 
     @property
     def points(self) -> list[Point]:

@@ -40,6 +40,8 @@ class Exploration:
         self.shrunk_from = 0
         self.failure: BaseException | None = None
         """What `final_attempt` should fail with."""
+        self.obstacle = ""
+        """Why the search had nothing to try, if it had not."""
         self._run_test = run_test
         self._terms = terms
         self._baseline = Baseline()
@@ -49,11 +51,14 @@ class Exploration:
         """Leaves the smallest failing schedule in `found`, if there is one within `budget` runs."""
         undisturbed = self._run_undisturbed()
         self.failure = undisturbed.failure
-        if undisturbed.failure or not undisturbed.explorable:
+        self.obstacle = undisturbed.obstacle
+        if undisturbed.failure or self.obstacle:
             return
         _must_agree(undisturbed, self.run(None), "Two undisturbed runs differ")
         search = Search(undisturbed.points, random.Random(self._terms.seed))
         self.coverage.singles = search.singles
+        if not search.singles:
+            self.obstacle = "the controllers do nothing that a fault could strike"
         for plan in islice(search, budget):
             attempt = self.run(plan)
             self.coverage.runs += 1

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from typing import TypeAlias
 
+from kvtest.api.errors import Failure
 from kvtest.api.objects import view_of
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.faults import Faults
@@ -18,7 +19,7 @@ Family: TypeAlias = tuple[str, str]
 """A kind, and the kind of its owner."""
 
 
-class OracleFailure(AssertionError):
+class OracleFailure(Failure):
     def __init__(self, headline: str, detail: str = "") -> None:
         super().__init__(f"{headline}\n{detail}".strip())
         self.headline = headline

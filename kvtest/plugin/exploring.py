@@ -9,6 +9,7 @@ from __future__ import annotations
 import gc
 import os
 import shlex
+import shutil
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -17,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from kvtest.plugin import backends, options
+from kvtest.plugin import backends, options, unexplored
 from kvtest.plugin.explore_options import explore_options_of, wants_any, wants_replay
 from kvtest.plugin.quiet_runs import ATTEMPT, run_quietly
 
@@ -100,6 +101,8 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
         attempt.finish()
     if plan and plan.token and plan.exploration and attempt:
         _require_a_fit(plan.token, len(plan.exploration.found), len(attempt.struck))
+    if item.get_closest_marker("kvtest_explore") and not is_quiet(item) and (why := _obstacle(item)):
+        unexplored.warn(item, why)
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -121,6 +124,8 @@ def pytest_runtest_makereport(
         plan.has_raised = True
     if plan and plan.exploration and call.when == "call" and plan.exploration.coverage.singles:
         report.user_properties.append((_COVERAGE, asdict(plan.exploration.coverage)))
+    elif (call.when == "call" or (call.when == "setup" and not report.passed)) and (why := _why_left_out(item, report)):
+        unexplored.record(report, why)
     if plan and plan.exploration and attempt and call.excinfo and report.failed:
         _tell_story(item, report, plan.exploration, attempt, call.excinfo.value)
     return report
@@ -134,15 +139,21 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
         for name, value in getattr(report, "user_properties", ())
         if name == _COVERAGE
     }
-    if not covered:
-        if options.number(terminalreporter.config, "explore"):
-            terminalreporter.line("kvtest explored nothing: no passing test runs an actor in the fake's loop")
-        return
+    left_out = list(unexplored.summary(reports, shutil.get_terminal_size().columns))
+    if covered or left_out:
+        terminalreporter.section("kvtest explorer")
+    if covered:
+        _print_coverage(terminalreporter, covered)
+    elif options.number(terminalreporter.config, "explore"):
+        terminalreporter.line("kvtest explored nothing: no passing test runs an actor in the fake's loop")
+    for line in left_out:
+        terminalreporter.line(line)
 
+
+def _print_coverage(terminalreporter: pytest.TerminalReporter, covered: dict[str, Any]) -> None:
     def total(name: str) -> int:
         return sum(coverage[name] for coverage in covered.values())
 
-    terminalreporter.section("kvtest explorer")
     terminalreporter.line(
         f"tests: {len(covered)}, runs: {total('runs')}, single faults: {total('singles_tried')} of {total('singles')}, "
         f"combinations: {total('runs') - total('singles_tried')}, "
@@ -151,6 +162,36 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
     for test, coverage in sorted(covered.items()):
         if coverage["waived"]:
             terminalreporter.line(f"{test}: left out, as they fail even undisturbed: {'; '.join(coverage['waived'])}")
+
+
+def _why_left_out(item: pytest.Item, report: pytest.TestReport) -> str:
+    """For a test that was not explored. Empty unless it was meant to be."""
+    everything = options.number(item.config, "explore") and "kvtest_k8s" in getattr(item, "fixturenames", ())
+    if not (everything or item.get_closest_marker("kvtest_explore")) or options.value(item.config, "replay"):
+        return ""
+    if _opts_out(item):
+        return "marked kvtest_explore(0)" if everything else ""
+    if options.value(item.config, "backend") != "fake":
+        return "only the fake back end can be explored" if everything else ""
+    if report.skipped:
+        return "skipped, or expected to fail"
+    plan = item.stash.get(_PLAN, None)
+    if report.failed and plan and (plan.problem or (plan.exploration and plan.exploration.failure)):
+        return "it fails before any new fault is tried"
+    return _obstacle(item)
+
+
+def _obstacle(item: pytest.Item) -> str:
+    """What about the test itself keeps it from being explored."""
+    if "cluster" not in getattr(item, "fixturenames", ()):
+        return "" if _opts_out(item) else "the cluster fixture is not used"
+    plan = item.stash.get(_PLAN, None)
+    return plan.exploration.obstacle if plan and plan.exploration else ""
+
+
+def _opts_out(item: pytest.Item) -> bool:
+    marker = item.get_closest_marker("kvtest_explore")
+    return marker is not None and 0 in (*marker.args, marker.kwargs.get("runs"))
 
 
 def _make_plan(item: pytest.Item) -> _Plan | None:
