@@ -15,6 +15,7 @@ from pathlib import Path
 from kvtest.api.core import Namespace
 from kvtest.api.errors import ApiError
 from kvtest.api.manifests import Manifest, ManifestError, files_in, read_bytes, read_file
+from kvtest.api.masking import safe
 from kvtest.backends.fake.backend import FakeBackend
 from kvtest.bundles.base import bundle_names
 from kvtest.cli import summary
@@ -53,7 +54,7 @@ def main(arguments: argparse.Namespace) -> int:
                 if not backend.loop.run_to_rest():
                     print(f"kvtest run: {name}: still changing at the cap of {_CAP}; going on", file=sys.stderr)
         except AssertionError as failure:  # a hot loop, or a broken invariant
-            print(f"{backend.timeline}\n\nkvtest run: {failure}", file=sys.stderr)
+            print(f"{backend.timeline}\n\nkvtest run: {safe(str(failure))}", file=sys.stderr)
             if arguments.output == "html":
                 _print_page(backend, arguments, str(failure))
             return 1

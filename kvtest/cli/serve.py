@@ -18,6 +18,7 @@ from pathlib import Path
 from kvtest.api.errors import UsageError
 from kvtest.api.kubeconfigs import NAME, write_private
 from kvtest.api.manifests import parse_yaml
+from kvtest.api.masking import safe
 from kvtest.backends.fake.backend import FakeBackend
 from kvtest.cli.options import add_cluster_options, plain_warnings
 from kvtest.cluster.applying.crd_files import read_crds
@@ -120,4 +121,4 @@ def _report(failure: BaseException) -> None:
 
 @lru_cache(maxsize=100)
 def _complain_once(text: str) -> None:
-    print(text, file=sys.stderr)
+    print(safe(text), file=sys.stderr)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from kvtest.plugin import backends, exploring, least_roles, matrix, options, reporting, skips, typos
+from kvtest.plugin import backends, exploring, least_roles, masking, matrix, options, reporting, skips, typos
 
 if TYPE_CHECKING:
     from kvtest.bundles.make import Make
@@ -32,7 +32,7 @@ def pytest_load_initial_conftests(
 def pytest_configure(config: pytest.Config) -> None:
     for marker in options.MARKERS:
         config.addinivalue_line("markers", marker)
-    for part in (backends, exploring, least_roles, matrix, reporting, skips, typos):
+    for part in (backends, exploring, least_roles, matrix, reporting, skips, typos, masking):
         config.pluginmanager.register(part)
 
 

@@ -10,6 +10,7 @@ from collections import Counter, deque
 from collections.abc import Callable
 
 from kvtest.api.diffs import differences
+from kvtest.api.errors import Failure
 from kvtest.api.objects import view_of
 from kvtest.fakes.apiserver import Commit
 
@@ -20,7 +21,7 @@ MAX_SYNCS = 250_000
 _BOOKKEEPING = ("resourceVersion", "generation", "managedFields")
 
 
-class HotLoop(AssertionError):
+class HotLoop(Failure):
     """The cluster never settles."""
 
 
