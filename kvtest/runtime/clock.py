@@ -14,3 +14,24 @@ class Clock(Protocol):
 class SystemClock:
     def now(self) -> float:
         return time.time()
+
+
+class Calendar:
+    """A clock whose date can be set, as a machine's can. A fake cluster's is set when it goes over to real time."""
+
+    def __init__(self, steady: Clock) -> None:
+        self.steady = steady
+        self.offset = 0.0
+
+    def now(self) -> float:
+        return self.steady.now() + self.offset
+
+
+def steady(clock: Clock) -> Clock:
+    """The same clock, but deaf to changes of date. Times that are kept in memory should come from it."""
+    return clock.steady if isinstance(clock, Calendar) else clock
+
+
+def date_offset(clock: Clock) -> float:
+    """What turns a time of `steady(clock)` into one of `clock`."""
+    return clock.offset if isinstance(clock, Calendar) else 0.0

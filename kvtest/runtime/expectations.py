@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from kvtest.api.errors import ApiError
 from kvtest.api.objects import AnyObject, Object
 from kvtest.runtime.client import Client
-from kvtest.runtime.clock import Clock
+from kvtest.runtime.clock import Clock, steady
 from kvtest.runtime.workqueue import WorkQueue
 
 LAPSE_SECONDS = 300.0
@@ -31,7 +31,7 @@ class _Awaited:
 class Expectations:
     def __init__(self, client: Client, clock: Clock, queue: WorkQueue) -> None:
         self._client = client
-        self._clock = clock
+        self._clock = steady(clock)
         self._queue = queue
         self._lock = threading.RLock()
         self._awaited: dict[str, _Awaited] = {}
@@ -81,7 +81,7 @@ class Expectations:
         with self._lock:
             awaited = self._open(key)
         if awaited:
-            self._queue.add_at(key, awaited.lapses)
+            self._queue.add_at_steady(key, awaited.lapses)
         return awaited is not None
 
     def any_create_open(self) -> bool:

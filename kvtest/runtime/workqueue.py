@@ -3,6 +3,7 @@
 - Keys come out in the order in which they were added, and a waiting key is held once.
 - A key is never handed out twice at a time; one that is added while it runs, runs again.
 - Of several delayed adds of one key, the earliest wins.
+- A change of the clock's date fires no timer: `next_due` and `delayed` are in steady time.
 
 It starts no timer of its own: whoever drives it asks for `next_due` and calls `release_due`, or blocks in `get`.
 """
@@ -15,12 +16,13 @@ import threading
 from collections import deque
 
 from kvtest.runtime.backoff import BackOff, RateLimiter
-from kvtest.runtime.clock import Clock
+from kvtest.runtime.clock import Clock, date_offset, steady
 
 
 class WorkQueue:
     def __init__(self, clock: Clock, back_off: BackOff | None = None) -> None:
-        self._clock = clock
+        self._calendar = clock
+        self._clock = steady(clock)
         self._limiter = RateLimiter(back_off or BackOff())
         self._lock = threading.RLock()
         self._changed = threading.Condition(self._lock)
@@ -42,9 +44,13 @@ class WorkQueue:
                     self._changed.notify()
 
     def add_after(self, key: str, seconds: float) -> None:
-        self.add_at(key, self._clock.now() + seconds)
+        self.add_at_steady(key, self._clock.now() + seconds)
 
     def add_at(self, key: str, when: float) -> None:
+        self.add_at_steady(key, when - date_offset(self._calendar))
+
+    def add_at_steady(self, key: str, when: float) -> None:
+        """For a time that was read from `steady(clock)`."""
         with self._lock:
             if when <= self._clock.now():
                 self.add(key)

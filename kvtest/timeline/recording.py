@@ -53,7 +53,7 @@ class Timeline:
         self._entries: deque[Write | Note] = deque(maxlen=capacity)
         self.secrets = Secrets()
         """All that were written, since a value may be quoted long after its entry was dropped."""
-        self._warned: set[str] = set()
+        self._said: set[tuple[str, str]] = set()
         self.warner = Warner()
 
     def start_afresh(self, *, capacity: int | None) -> None:
@@ -67,18 +67,19 @@ class Timeline:
             for version in filter(None, (entry.old, entry.new)):
                 self.secrets.learn(version)
 
-    def start_over(self) -> None:
-        """Forgets the entries so far, and keeps every one that follows."""
-        self.start, self.total, self._entries = self.now(), 0, deque()
-
     def note(self, actor: str, kind: NoteKind, text: str) -> None:
         self.add(Note(self.now(), actor, kind, text))
 
+    def note_once(self, actor: str, kind: NoteKind, text: str) -> bool:
+        """Whether it was new."""
+        if is_new := (actor, text) not in self._said:
+            self._said.add((actor, text))
+            self.note(actor, kind, text)
+        return is_new
+
     def warn(self, actor: str, text: str, category: type[KvtestWarning] = KvtestWarning) -> None:
-        """Notes it and issues it, once for each text. Safe on any thread and inside any call: it never raises."""
-        if text not in self._warned:
-            self._warned.add(text)
-            self.note(actor, "warning", text)
+        """Notes it and issues it, once for each actor and text. Safe on any thread and in any call: it never raises."""
+        if self.note_once(actor, "warning", text):
             self.warner.issue(category(safe(self.redact(text))))
 
     def redact(self, text: str) -> str:

@@ -21,6 +21,7 @@ from kvcontrollers.updater.categories import Category
 from kvtest.api.core import Pod
 from kvtest.api.kubevirt import Annotation, KubeVirt, Migration, Vmi
 from kvtest.runtime import ApiError, BackOff, Context, Controller, Expectations, NotFound, Retry, last_state
+from kvtest.runtime.clock import steady
 from kvtest.runtime.patches import still
 
 DELAY_SECONDS = 5.0
@@ -154,12 +155,12 @@ class WorkloadUpdater(Controller):
     def evict_batch(self, kubevirt: KubeVirt, wanted: list[Category]) -> None:
         if not self.backlog.count(wanted):
             return
-        batches, now, chosen = self.batches(kubevirt), self.clock.now(), []
+        batches, now, chosen = self.batches(kubevirt), steady(self.clock).now(), []
         if now >= self.last_batch + batches.interval:
             self.last_batch = now
             chosen = self.backlog.sample(wanted, batches.size, self.random)
         if batches.interval > 0:
-            self.queue.add_at(kubevirt.key, self.last_batch + batches.interval)
+            self.queue.add_at_steady(kubevirt.key, self.last_batch + batches.interval)
         attempt_all(partial(self.evict, vmi) for vmi in chosen)
 
     def batches(self, kubevirt: KubeVirt) -> Batches:

@@ -28,7 +28,7 @@ def located(error: ApiError, manifest: Manifest, schema_of: Callable[[Json], Sch
     message, hint = _QUOTED_PATCH.sub("", error.message), ""
     if unknown := _UNKNOWN_FIELD.search(message):
         path = _steps(unknown[1])
-        hint = did_you_mean(str(path[-1]), _siblings(schema_of(manifest.object), path))
+        hint = nearest_field(schema_of(manifest.object), path)
     elif mistyped := _MISTYPED_FIELD.search(message):
         path = _steps(mistyped[2])
         if mistyped[1] in ("bool", "number") and mistyped[3] == "string":
@@ -49,9 +49,17 @@ def dropped_fields(writes: Iterable[Write], schema_of: Callable[[Json], Schema |
         for unknown in filter(None, map(_UNKNOWN_FIELD.search, write.warnings)):
             first.setdefault((write.actor, write.object.kind, unknown[1]), write)
     for (actor, _, field), write in first.items():
-        path = _steps(field) or [""]
-        hint = did_you_mean(str(path[-1]), _siblings(schema_of(write.object.raw), path))
+        hint = nearest_field(schema_of(write.object.raw), _steps(field) or [""])
         yield f'{actor} wrote {write.object} with the unknown field "{field}".{hint}'
+
+
+def unknown_field(warning: str) -> list[str | int]:
+    """The path of the field that a warning calls unknown; empty for any other warning."""
+    return _steps(unknown[1]) if (unknown := _UNKNOWN_FIELD.match(warning)) else []
+
+
+def nearest_field(schema: Schema | None, path: Sequence[str | int]) -> str:
+    return did_you_mean(str(path[-1]), _siblings(schema, path))
 
 
 def _steps(field: str) -> list[str | int]:

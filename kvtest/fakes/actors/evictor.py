@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from kvtest.api.core import Pod
 from kvtest.api.errors import ApiError, NotFound
 from kvtest.runtime import Context, Controller
+from kvtest.runtime.clock import steady
 
 
 @dataclass
@@ -27,10 +28,10 @@ class Evictor(Controller):
 
     def sync(self, key: str) -> None:
         eviction = self._evictions[key]
-        if eviction.wanted and eviction.next_try <= self.clock.now():
+        if eviction.wanted and eviction.next_try <= steady(self.clock).now():
             self._try(eviction)
         if eviction.wanted:
-            self.queue.add_at(key, eviction.next_try)
+            self.queue.add_at_steady(key, eviction.next_try)
 
     def _try(self, eviction: Eviction) -> None:
         try:
@@ -41,6 +42,6 @@ class Evictor(Controller):
         except ApiError as refusal:
             causes = (refusal.details or {}).get("causes", ())
             eviction.refusal = " ".join([refusal.message, *(cause.get("message", "") for cause in causes)])
-            eviction.next_try = self.clock.now() + self._retry_seconds
+            eviction.next_try = steady(self.clock).now() + self._retry_seconds
             return
         eviction.wanted, eviction.refusal = False, ""

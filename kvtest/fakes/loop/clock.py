@@ -6,6 +6,8 @@ import sys
 import time
 from collections.abc import Callable
 
+from kvtest.runtime.clock import Calendar
+
 START = 1735689600.0
 """2025-01-01T00:00:00Z."""
 
@@ -17,11 +19,14 @@ def real_seconds() -> float:
 
 
 class VirtualClock:
+    """Steady: it times waits and timers. What writes or reads a timestamp asks its `calendar`."""
+
     def __init__(self, start: float = START) -> None:
         self._now = start
+        self.calendar = Calendar(self)
         self._elapsed: Callable[[], float] | None = None
         self.followers: list[Callable[[float], None]] = []
-        """Told the new time after every move."""
+        """Told the new date after every move."""
 
     def now(self) -> float:
         return self._now + self._elapsed() if self._elapsed else self._now
@@ -40,7 +45,7 @@ class VirtualClock:
         else:
             return
         for follower in self.followers:
-            follower(self.now())
+            follower(self.calendar.now())
 
     def keep_pace(self, elapsed: Callable[[], float]) -> None:
         """From now on it also runs by itself, as `elapsed` counts up from zero."""

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from kvtest.api.errors import ApiError, Expired, NoSuchKind, UsageError
+from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Verb, WatchEvent
 from kvtest.fakes.loop.feed import Feed
 from kvtest.fakes.loop.process import Process, Runner
@@ -46,10 +47,10 @@ class ControllerProcess(Process):
 
     def add(self, actor: Actor) -> ControllerProcess:
         loop = self._loop
-        direct, dice = InProcess(loop.server), loop.dice_for(actor.name)
+        direct, dice, clock = InProcess(loop.server), loop.dice_for(actor.name), loop.clock.calendar
         client = Client(Intercepted(direct, partial(loop.call, self)), actor.caller())
-        recorder = ApiRecorder(Client(direct, actor.caller()), actor.component or actor.name, loop.clock, dice)
-        loop.add(_ControllerRunner(loop, self, actor, Context(client, self._caches, recorder, loop.clock, dice)))
+        recorder = ApiRecorder(Client(direct, actor.caller()), actor.component or actor.name, clock, dice)
+        loop.add(_ControllerRunner(loop, self, actor, Context(client, self._caches, recorder, clock, dice)))
         self._actors.append(actor)
         return self
 
@@ -159,6 +160,11 @@ class _InformerFeed(Feed):
             self._stop()
         self._stop = None
         self.pending.clear()
+
+    def redate(self, moved: Callable[[Json], Json]) -> None:
+        super().redate(moved)
+        for obj in self._informer.list():
+            self._informer.put(type(obj)(moved(obj.raw)))
 
     def _receive(self, event: WatchEvent) -> None:
         if event.type in ("ADDED", "MODIFIED", "DELETED"):

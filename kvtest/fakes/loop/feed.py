@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Callable
 
 from kvtest.api.errors import ApiError
+from kvtest.api.frozen import Json
 from kvtest.api.objects import Kind
 from kvtest.api.wire import WatchEvent
 
@@ -27,6 +29,12 @@ class Feed(ABC):
 
     @abstractmethod
     def disconnect(self) -> None: ...
+
+    def redate(self, moved: Callable[[Json], Json]) -> None:
+        """The cluster's date has changed, and with it the timestamps of all objects. The process is not told."""
+        for _ in range(len(self.pending)):
+            event = self.pending.popleft()
+            self.pending.append(event._replace(object=moved(event.object)))
 
     def __str__(self) -> str:
         return f"{self.process}'s {self.kind.name} cache"

@@ -11,6 +11,7 @@ from kvtest.api.frozen import Json
 from kvtest.fakes.actors.control_plane.scheduler.constraints import covers
 from kvtest.fakes.actors.node.kubelet import node_of
 from kvtest.runtime import Client, Context, Controller
+from kvtest.runtime.clock import steady
 
 _QUARANTINE_SECONDS = 60
 """How long a node may be missing, in case it is only late."""
@@ -45,9 +46,9 @@ class AbandonedPods(Controller):
             self._noticed.pop(key, None)
             return
         if key not in self._noticed or self._noticed[key][0] != pod.uid:
-            self._noticed[key] = (pod.uid, self.clock.now())
-        if (due := self._noticed[key][1] + patience) > self.clock.now():
-            self.queue.add_at(key, due)
+            self._noticed[key] = (pod.uid, steady(self.clock).now())
+        if (due := self._noticed[key][1] + patience) > steady(self.clock).now():
+            self.queue.add_at_steady(key, due)
         elif self._nodes.get(pod.spec.node_name):
             self.client.delete(pod)
         elif not self.client.find(Node, pod.spec.node_name):

@@ -28,6 +28,11 @@ class Logs:
         lines = self._lines.setdefault(pod["metadata"]["uid"], {}).setdefault(container, deque(maxlen=_MOST_LINES))
         lines.extend((self._now(), line) for line in text.splitlines())
 
+    def redate(self, seconds: float) -> None:
+        for containers in self._lines.values():
+            for name, lines in containers.items():
+                containers[name] = deque(((time + seconds, line) for time, line in lines), _MOST_LINES)
+
     def forget(self, obj: Json) -> None:
         self._lines.pop(obj["metadata"]["uid"], None)
 

@@ -30,6 +30,8 @@ class Tokens:
     def __init__(self, state: State) -> None:
         self._state = state
         self._key = os.urandom(32)
+        self.date_offset = 0
+        """How far the server's date has been moved. Each token notes it as its key ID, and so keeps its lifetime."""
 
     def issue(self, call: Call) -> Response:
         request = bodies.decode_as(call, "authentication.k8s.io/v1", "TokenRequest")
@@ -56,7 +58,8 @@ class Tokens:
             "nbf": now,
             "sub": f"system:serviceaccount:{account['namespace']}:{account['name']}",
         }
-        unsigned = ".".join(_encode(json.dumps(part).encode()) for part in ({"alg": "HS256"}, claims))
+        header = {"alg": "HS256", "kid": str(self.date_offset)}
+        unsigned = ".".join(_encode(json.dumps(part).encode()) for part in (header, claims))
         status = {"token": f"{unsigned}.{self._sign(unsigned)}", "expirationTimestamp": format_time(claims["exp"])}
         metadata = {"name": account["name"], "namespace": account["namespace"], "creationTimestamp": call.time}
         return call.reply(201, {**request, "metadata": metadata, "spec": spec, "status": status})
@@ -87,7 +90,7 @@ class Tokens:
         unsigned, _, signature = token.rpartition(".")
         if not token.isascii() or not hmac.compare_digest(signature, self._sign(unsigned)):
             return EMPTY
-        claims: Json = json.loads(base64.urlsafe_b64decode(f"{unsigned.partition('.')[2]}=="))
+        header, claims = (Json(json.loads(base64.urlsafe_b64decode(f"{part}=="))) for part in unsigned.split("."))
         subject = claims["kubernetes.io"]
         for key, plural in _PLURALS.items():
             if key in subject:
@@ -95,7 +98,7 @@ class Tokens:
                 obj = self._state.store.get("", plural, namespace, subject[key]["name"])
                 if obj is None or obj["metadata"]["uid"] != subject[key]["uid"]:
                     return EMPTY
-        return claims if self._state.now() < claims["exp"] else EMPTY
+        return claims if self._state.now() < claims["exp"] + self.date_offset - int(header["kid"]) else EMPTY
 
     def _sign(self, text: str) -> str:
         import hmac

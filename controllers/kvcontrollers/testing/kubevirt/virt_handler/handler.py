@@ -20,6 +20,7 @@ from kvtest.api.objects import Condition, join_key
 from kvtest.api.times import parse_time
 from kvtest.fakes.actors.node.machines import Machines
 from kvtest.runtime import Context, Controller
+from kvtest.runtime.clock import date_offset
 
 _DEFAULT_GRACE_SECONDS = 30
 
@@ -128,10 +129,10 @@ class VirtHandler(Controller):
         vmi = guest.vmi
 
         def time_is_up() -> bool:
-            migration = vmi.status.migration_state.migration_uid
+            migration, offset = vmi.status.migration_state.migration_uid, date_offset(self.clock)
             if vmi.key not in self._transfer_ends or self._transfer_ends[vmi.key][0] != migration:
-                self._transfer_ends[vmi.key] = (migration, guest.now + self._transfer_seconds)
-            return self._has_come(vmi, self._transfer_ends[vmi.key][1])
+                self._transfer_ends[vmi.key] = (migration, guest.now - offset + self._transfer_seconds)
+            return self._has_come(vmi, self._transfer_ends[vmi.key][1] + offset)
 
         return Transfer(guest, self._fates).next_write(time_is_up=time_is_up)
 

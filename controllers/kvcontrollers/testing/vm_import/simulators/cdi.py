@@ -18,6 +18,7 @@ from kvtest.api.errors import Invalid
 from kvtest.api.objects import Condition, Metadata, join_key
 from kvtest.fakes.actors.control_plane.volume_binder import waits_for_consumer
 from kvtest.runtime import Client, Context, Controller
+from kvtest.runtime.clock import steady
 
 _STEPS = 4
 
@@ -113,7 +114,7 @@ class Cdi(Controller):
             self._report(volume, DataVolumeStatus(phase="Succeeded", progress="100.0%"))
 
     def _copy(self, volume: DataVolume, claim: PersistentVolumeClaim) -> DataVolumeStatus:
-        disk, now = volume.spec.source.vddk.backing_file, self.clock.now()
+        disk, now = volume.spec.source.vddk.backing_file, steady(self.clock).now()
         copy = self._copies.begin(Copy(disk, claim.spec.volume_name, volume.labels.get("plan", ""), now))
         faults = VmFaults() if copy.finished else self._faults(volume)
         if faults is None:
@@ -125,7 +126,7 @@ class Cdi(Controller):
         if faults.stall_at is not None and percent >= faults.stall_at:
             return _copying(faults.stall_at)
         if percent < 100:
-            self.queue.add_at(volume.key, copy.started + (steps + 1) * self._step_seconds)
+            self.queue.add_at_steady(volume.key, copy.started + (steps + 1) * self._step_seconds)
             return _copying(percent)
         copy.finished = True
         return DataVolumeStatus(phase="Succeeded", progress="100.0%")
