@@ -1,8 +1,11 @@
 TESTS = """
     import pytest
 
+    def reap(name, namespace, core_v1):
+        core_v1.delete_namespaced_config_map(name, namespace)
+
     def test_explored(cluster, make):
-        cluster.start(lambda name, namespace, core_v1: core_v1.delete_namespaced_config_map(name, namespace), watch="ConfigMap", name="reaper")
+        cluster.start(reap, watch="ConfigMap")
         cluster.wait_for(cluster.create(make.config_map()), "gone")
 
     @pytest.mark.parametrize("case", range(21))
@@ -27,7 +30,7 @@ TESTS = """
 
 def test_the_summary_names_each_test_that_was_left_out_and_marked_ones_warn(pytester):
     pytester.makepyfile(test_it=TESTS)
-    result = pytester.runpytest("--kvtest-explore=2", "-W", "always::kvtest.KvtestWarning")
+    result = pytester.runpytest("-p", "no:asyncio", "--kvtest-explore=2", "-W", "always::kvtest.KvtestWarning")
     result.assert_outcomes(passed=26, failed=1, warnings=2)
     result.stdout.fnmatch_lines(["*test_marked is marked kvtest_explore, but was not explored: *real time*"])
     result.stdout.fnmatch_lines(
