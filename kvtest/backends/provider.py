@@ -58,9 +58,9 @@ class Provider(ABC):
     def open(self, k8s: str, needs: Collection[str] = ()) -> Backend:
         """A clean cluster for one test. Raises `Lacking` if it cannot meet the needs."""
 
-    def save_evidence(self, k8s: str, test: str) -> Path | None:
-        """After a test has failed. Returns the folder that it filled, if any."""
-        return None
+    def save_evidence(self, k8s: str, test: str) -> str:
+        """After a test has failed. Returns a sentence that says what it saved and where, if it saved anything."""
+        return ""
 
     def close(self) -> None:  # noqa: B027
         """Safe to repeat."""

@@ -134,6 +134,6 @@ def pytest_runtest_makereport(
     if report.failed and HARNESS in item.stash:
         report.sections.append(("kvtest timeline", item.stash[HARNESS].backend.timeline.text(last=200)))
         report.sections += [(f"kvtest {title}", text) for title, text in item.stash[HARNESS].evidence()]
-        if folder := backends.provider(item.config).save_evidence(item.stash[HARNESS].backend.k8s, item.nodeid):
-            report.sections.append(("kvtest logs", f"KubeVirt's logs are in {folder}"))
+        if saved := backends.provider(item.config).save_evidence(item.stash[HARNESS].backend.k8s, item.nodeid):
+            report.sections.append(("kvtest logs", saved))
     return report

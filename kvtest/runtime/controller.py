@@ -127,6 +127,9 @@ class Actor:
     """What its events give as their source, if not `name`."""
     groups: tuple[str, ...] = ()
     """Groups that `user` also belongs to."""
+    housekeeper: bool = False
+    """It has work in every new cluster, which the fake may do once for all tests. So it must keep no state and refer to
+    no one cluster, and its name must always stand for the same behaviour."""
 
     @property
     def process_name(self) -> str:

@@ -29,8 +29,6 @@ from kvtest.runtime.controller import Actor
 
 NAMESPACE = "default"
 
-_HOUSEKEEPERS = ("node-lifecycle", "node-labeller", "service-account-controller")
-"""The simulated actors that have work in a new cluster. They remember nothing, and belong to no one cluster."""
 _KEPT = 16
 
 
@@ -42,7 +40,7 @@ class Prebuilt:
 
     def plus(self, crds: Sequence[Json], objects: Sequence[Object], actors: Sequence[Actor]) -> Prebuilt:
         """With those CRDs and objects too, and with nothing left to do for the housekeepers among `actors`."""
-        hired = [actor for actor in actors if actor.name in _HOUSEKEEPERS and actor.role != "controller"]
+        hired = [actor for actor in actors if actor.housekeeper and actor.role != "controller"]
         recipe = [list(crds), [obj.raw for obj in objects], [actor.name for actor in hired]]
         for known, follower in tuple(self._followers):
             if known == recipe:

@@ -57,10 +57,10 @@ class KindProvider(Provider):
         settings = replace(self.settings, whole_cluster=self.settings.whole_cluster or is_ours)
         return open_guest(site, "kind", settings, needs)
 
-    def save_evidence(self, k8s: str, test: str) -> Path:
+    def save_evidence(self, k8s: str, test: str) -> str:
         folder = self._chosen.logs / re.sub(r"[^A-Za-z0-9_-]+", "-", test).strip("-")[-200:]
         kubevirt.save_logs(self._site(k8s), folder)
-        return folder
+        return f"KubeVirt's logs are in {folder}"
 
     def close(self) -> None:
         self._cleanup.close()
@@ -88,7 +88,7 @@ class KindProvider(Provider):
                 kubevirt.install(site.admin, release, manifest or kubevirt.read_manifest(source), _say)
             kubevirt.await_ready(site.admin, _say)
         except (ApiError, UsageError) as error:
-            raise UsageError(f"{error}. KubeVirt's logs are in {self.save_evidence(k8s, name)}") from None
+            raise UsageError(f"{error}. {self.save_evidence(k8s, name)}") from None
 
     def _create(self, kind: Path, k8s: str, image: str) -> None:
         from pytest_kind import KindCluster

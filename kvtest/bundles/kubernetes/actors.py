@@ -46,7 +46,7 @@ class Simulation:
         provisioner = partial(VolumeProvisioner, every_class=self._cluster.offers("own-controllers"))
         minor = int(self._cluster.k8s.split(".")[1])
         return [
-            _on_nodes("node-lifecycle", NodeLifecycle),
+            _on_nodes("node-lifecycle", NodeLifecycle, housekeeper=True),
             *([] if virtual_time else [_on_nodes("node-heartbeat", partial(Heartbeat, machines=machines))]),
             _on_nodes("scheduler", partial(Scheduler, fates=machines.fates)),
             _on_nodes("kubelet", kubelet),
@@ -56,7 +56,7 @@ class Simulation:
             _in_control_plane("volume-binder", VolumeBinder),
             _in_control_plane("garbage-collector", lambda context: GarbageCollector(context, self._watched_kinds)),
             _in_control_plane("namespace-controller", NamespaceController),
-            _in_control_plane("service-account-controller", ServiceAccountController),
+            _in_control_plane("service-account-controller", ServiceAccountController, housekeeper=True),
             _in_control_plane("disruption-controller", DisruptionController),
             _in_control_plane("deployment-controller", DeploymentController),
             _in_control_plane("replica-set-controller", ReplicaSetController),

@@ -6,6 +6,7 @@ from kvtest import Bundle, FakeCluster, Make
 from kvtest.api.core import ConfigMap
 from kvtest.api.errors import NotFound
 from kvtest.backends.fake import prebuilt
+from kvtest.runtime import Actor, Controller
 
 
 def run_a_guest():
@@ -82,3 +83,26 @@ def test_a_watch_that_was_opened_before_the_start_sees_the_nodes():
         cluster.settle()
 
         assert seen == {"node01", "node02", "node03"}
+
+
+@pytest.mark.parametrize("housekeeper", [True, False])
+def test_any_bundle_can_have_a_housekeeper(housekeeper):
+    class Greeter(Controller):
+        def __init__(self, context):
+            super().__init__(context)
+            self.queue.add("default/greeting")
+
+        def sync(self, key):
+            if not self.client.find(ConfigMap, key):
+                self.client.create(ConfigMap(metadata={"namespace": "default", "name": "greeting"}))
+
+    class Greeting(Bundle):
+        def actors(self):
+            return [Actor("greeter", Greeter, role="neighbour", housekeeper=housekeeper)]
+
+    with FakeCluster() as cluster:
+        cluster.start(Greeting)
+        cluster.settle()
+
+        assert cluster.get(ConfigMap, "greeting")
+        assert cluster.timeline.total == (0 if housekeeper else 1)

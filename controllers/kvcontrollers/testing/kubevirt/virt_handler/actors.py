@@ -26,7 +26,7 @@ def node_actors(cluster: Cluster, is_deployed: Callable[[Client], bool]) -> list
         return VirtHandler(context, cluster.kubernetes.machines, transfer_seconds=transfer_seconds)
 
     return [
-        Actor("node-labeller", partial(NodeLabeller, hardware=foreign), "simulation", "node"),
+        Actor("node-labeller", partial(NodeLabeller, hardware=foreign), "simulation", "node", housekeeper=True),
         Actor("virt-handler", handler, "simulation", "node", user=user, groups=_ADMINS),
     ]
 
