@@ -14,10 +14,10 @@ from kvtest.api.diffs import merged
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.frozen import Json, thaw
 from kvtest.api.objects import Object
+from kvtest.api.spelling import Suggesting
 from kvtest.bundles.base import Bundle, bundle_names, defined_bundles, find_bundle, with_requirements
 from kvtest.bundles.names import safe_name
 from kvtest.clients.models import as_view
-from kvtest.cluster.typos import suggesting
 from kvtest.schema import Schema, catalog, custom_type
 from kvtest.schema.builtin.catalogs import NEWEST_BUNDLED
 from kvtest.schema.checked_views import Schemas
@@ -33,8 +33,7 @@ _METADATA = ("name", "namespace", "uid", "labels", "annotations", "finalizers")
 _COMMON = (*_METADATA, "owner", "metadata", "spec", "status")
 
 
-@suggesting
-class Make(Factories):
+class Make(Suggesting, Factories):
     """`make.pod()`, `make.vmi()`, `make.migration(vmi)`: every bundle that is installed or imported adds its own.
 
     Each also takes `name`, `namespace`, `uid`, `labels`, `annotations`, `finalizers` and `owner`, and JSON to merge

@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kvtest.api.core import Node, Pod
 from kvtest.api.errors import UsageError, did_you_mean
@@ -18,7 +18,6 @@ from kvtest.bundles.kubernetes.actors import Simulation
 from kvtest.bundles.kubernetes.draining import Drain
 from kvtest.bundles.kubernetes.factories import CPU, FACTORIES, MEMORY, READY, ready_node
 from kvtest.bundles.kubernetes.selection import Which, choose
-from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.doubts import Call, call_from_the_test
 from kvtest.fakes.actors.control_plane.abandoned_pods import force_delete
 from kvtest.fakes.actors.control_plane.scheduler import Unschedulable
@@ -27,6 +26,9 @@ from kvtest.fakes.actors.node import effects
 from kvtest.fakes.actors.node.effects import Dead
 from kvtest.fakes.actors.node.machines import Machines
 from kvtest.runtime.controller import Actor
+
+if TYPE_CHECKING:
+    from kvtest.cluster.cluster import Cluster
 
 _SILENT = {"status": "Unknown", "reason": "NodeStatusUnknown", "message": "Kubelet stopped posting node status."}
 

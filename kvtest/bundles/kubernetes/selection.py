@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from kvtest.api.answers import is_true, require_plain, source_of
 from kvtest.api.errors import NoSuchKind, UsageError
@@ -12,9 +12,11 @@ from kvtest.api.objects import Object, OwnerReference, join_key
 from kvtest.api.selectors import parse_labels
 from kvtest.api.wire import Caller
 from kvtest.clients.models import as_object
-from kvtest.cluster.cluster import Cluster
 from kvtest.fakes.actors.fates import Choice
 from kvtest.runtime.client import Client
+
+if TYPE_CHECKING:
+    from kvtest.cluster.cluster import Cluster
 
 Which: TypeAlias = Object | Json | str | Callable[[Any], object] | None
 """An object, created yet or not; a direct or indirect owner; a label selector; a predicate; or `None` for all."""
