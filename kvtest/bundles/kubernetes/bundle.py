@@ -18,7 +18,6 @@ from kvtest.bundles.kubernetes.actors import Simulation
 from kvtest.bundles.kubernetes.draining import Drain
 from kvtest.bundles.kubernetes.factories import CPU, FACTORIES, MEMORY, READY, ready_node
 from kvtest.bundles.kubernetes.selection import Which, choose
-from kvtest.cluster.doubts import Call, call_from_the_test
 from kvtest.fakes.actors.control_plane.abandoned_pods import force_delete
 from kvtest.fakes.actors.control_plane.scheduler import Unschedulable
 from kvtest.fakes.actors.fates import Fate
@@ -26,6 +25,7 @@ from kvtest.fakes.actors.node import effects
 from kvtest.fakes.actors.node.effects import Dead
 from kvtest.fakes.actors.node.machines import Machines
 from kvtest.runtime.controller import Actor
+from kvtest.timeline.call_sites import Call, call_from_the_test
 
 if TYPE_CHECKING:
     from kvtest.cluster.cluster import Cluster

@@ -8,7 +8,7 @@ from functools import partial, wraps
 from typing import Any, TypeVar, cast
 
 from kvtest.api.errors import UsageError
-from kvtest.cluster.doubts import Call, call_from_the_test
+from kvtest.timeline.call_sites import Call, call_from_the_test
 
 Method = TypeVar("Method", bound=Callable[..., Coroutine[Any, Any, Any]])
 
