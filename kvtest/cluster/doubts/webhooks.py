@@ -28,7 +28,8 @@ def doubted(webhook: Webhook, doubts: Doubts, admin: Client) -> Webhook:
                     "To refuse, raise kvtest.ApiError(message, code=403); to change the object, edit review.object."
                 )
 
-    doubts.at_end(lambda: "" if was_called else _if_misnamed(webhook, admin))
+    if _if_misnamed(webhook, admin):  # its CRD may yet come; one that goes later is no mistake
+        doubts.at_end(lambda: "" if was_called else _if_misnamed(webhook, admin))
     return replace(webhook, review=review)
 
 
