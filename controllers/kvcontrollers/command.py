@@ -21,9 +21,9 @@ from kvcontrollers import vmimport
 from kvtest.api.errors import ApiError, UsageError
 from kvtest.runtime import Actor
 from kvtest.runtime.http import HttpTransport
-from kvtest.runtime.manager import Manager
-from kvtest.runtime.reflector import Watching
-from kvtest.runtime.worker import Observer
+from kvtest.runtime.threads.manager import Manager
+from kvtest.runtime.threads.reflector import Watching
+from kvtest.runtime.threads.worker import Observer
 
 _RETRIES = Counter("kvcontrollers_sync_retries", "Syncs that ended in an error and were requeued.", ["controller"])
 _BUGS = Counter("kvcontrollers_unexpected_exceptions", "Exceptions that no controller should raise.")

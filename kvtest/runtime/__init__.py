@@ -11,8 +11,8 @@ from kvtest.runtime.controller import Actor, Context, Controller, Retry
 from kvtest.runtime.expectations import Expectations
 from kvtest.runtime.informer import Informer, Tombstone, last_state
 from kvtest.runtime.recorder import Recorder
-from kvtest.runtime.running import run
 from kvtest.runtime.store import Index
+from kvtest.runtime.threads.running import run
 from kvtest.runtime.workqueue import WorkQueue
 
 __all__ = [

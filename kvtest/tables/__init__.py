@@ -16,8 +16,8 @@ Rows are strict: a write, changed field, event, requeue or error that the row do
 
 from unittest.mock import ANY
 
-from kvtest.tables.case import NOW, Case, added, ago, deleted, event, fail, lose_reply, updated
-from kvtest.tables.table import Outcome, Table
+from kvtest.tables.case import NOW, Case, Outcome, added, ago, deleted, event, fail, lose_reply, updated
+from kvtest.tables.table import Table
 from kvtest.tables.writes import create, delete, evict, patch, refused, status, update
 
 __all__ = [

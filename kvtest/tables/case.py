@@ -4,22 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from kvtest.api.answers import require_plain
 from kvtest.api.objects import KindName, Object
 from kvtest.api.times import format_time
+from kvtest.api.wire import Request
+from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.faults import Faults
 from kvtest.fakes.loop.clock import START
 from kvtest.tables.writes import ExpectedWrite
-
-if TYPE_CHECKING:
-    from kvtest.tables.table import Outcome
 
 NOW = format_time(START)
 """The time on the controller's clock in every row."""
 
 Fault: TypeAlias = Callable[[Faults], object]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a row's `check` is given."""
+
+    cluster: Cluster
+    controller: Any
+    key: str
+    requests: list[Request]
+    """The writes, as they were sent."""
 
 
 class ExpectedEvent(NamedTuple):

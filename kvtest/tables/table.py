@@ -5,33 +5,20 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import pytest
 
 from kvtest.api.answers import passes, require_done
 from kvtest.api.errors import ApiError, UsageError
-from kvtest.api.wire import Request
 from kvtest.bundles.base import find_bundle, with_requirements
 from kvtest.cluster.applying.applier import Applier
 from kvtest.cluster.bundle_parts import crds_of
 from kvtest.cluster.cluster import Cluster
 from kvtest.runtime.controller import Context, Controller, Retry
-from kvtest.tables.case import Case
+from kvtest.tables.case import Case, Outcome
 from kvtest.tables.stage import Stage
 from kvtest.tables.verdict import complaints, doubts
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What a row's `check` is given."""
-
-    cluster: Cluster
-    controller: Any
-    key: str
-    requests: list[Request]
-    """The writes, as they were sent."""
 
 
 class Table:

@@ -25,7 +25,7 @@ from kvtest.cluster.call_faults import TEST
 from kvtest.cluster.needs import require
 from kvtest.runtime.controller import Actor
 from kvtest.runtime.intercept import Send
-from kvtest.runtime.manager import Manager
+from kvtest.runtime.threads.manager import Manager
 
 _MOST_SERVERS = 2
 

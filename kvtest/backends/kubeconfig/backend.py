@@ -24,7 +24,7 @@ from kvtest.backends.real.supervisor import ThreadSupervisor
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.needs import Lacking, require
 from kvtest.runtime.intercept import Send
-from kvtest.runtime.manager import Manager
+from kvtest.runtime.threads.manager import Manager
 
 _DELETION_SECONDS = 60
 _PATIENCE = 300  # real nodes pull images and boot guests

@@ -22,9 +22,9 @@ from kvtest.cluster.failures import Failures
 from kvtest.runtime.clock import SystemClock
 from kvtest.runtime.http import HttpTransport
 from kvtest.runtime.intercept import Intercepted, Send
-from kvtest.runtime.manager import Manager
-from kvtest.runtime.reflector import Watching
-from kvtest.runtime.worker import Observer
+from kvtest.runtime.threads.manager import Manager
+from kvtest.runtime.threads.reflector import Watching
+from kvtest.runtime.threads.worker import Observer
 from kvtest.timeline.recording import Timeline, Write
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kvtest.cluster.backend import Supervisor
 from kvtest.runtime.controller import Actor
-from kvtest.runtime.manager import Manager
+from kvtest.runtime.threads.manager import Manager
 
 
 class ThreadSupervisor(Supervisor):

@@ -11,7 +11,7 @@ from kvtest.backends.real.progress import Progress
 from kvtest.cluster.backend import Waiter
 from kvtest.cluster.failures import Failures
 from kvtest.cluster.waiting import timed_out
-from kvtest.runtime.manager import Manager
+from kvtest.runtime.threads.manager import Manager
 from kvtest.timeline.recording import Timeline
 
 _RUN_ON_SECONDS = 1.0

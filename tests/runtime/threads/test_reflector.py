@@ -8,7 +8,7 @@ from kvtest.api.core import ConfigMap
 from kvtest.api.errors import Expired, NoSuchKind, Unavailable
 from kvtest.api.wire import Caller, Response, WatchEvent
 from kvtest.runtime import Client, Informer, Tombstone
-from kvtest.runtime.reflector import Reflector, Watching
+from kvtest.runtime.threads.reflector import Reflector, Watching
 
 
 def version(name, number):

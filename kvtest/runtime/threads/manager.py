@@ -22,8 +22,8 @@ from kvtest.runtime.controller import Actor, Caches, Context
 from kvtest.runtime.http import Watch
 from kvtest.runtime.intercept import Intercepted, Interceptor
 from kvtest.runtime.recorder import ApiRecorder
-from kvtest.runtime.reflector import Reflector, Watching
-from kvtest.runtime.worker import Observer, Worker, join_all
+from kvtest.runtime.threads.reflector import Reflector, Watching
+from kvtest.runtime.threads.worker import Observer, Worker, join_all
 
 _IMMINENT_SECONDS = 0.1
 

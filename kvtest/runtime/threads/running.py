@@ -21,7 +21,7 @@ def run(
     Raises `UsageError` for a kubeconfig that cannot be used, and `ApiError` if its server does not answer.
     """
     from kvtest.runtime.http import HttpTransport
-    from kvtest.runtime.manager import Manager
+    from kvtest.runtime.threads.manager import Manager
 
     if not controllers:
         raise UsageError("say what to run: run(MyController, kubeconfig=path)")
