@@ -71,6 +71,8 @@ def path_segment(text: str) -> tuple[str, ...]:
     """The least that any name must satisfy: it has to fit in a URL."""
     if text in (".", ".."):
         return (f"may not be '{text}'",)
+    if "/" not in text and "%" not in text:  # every request asks
+        return ()
     return tuple(f"may not contain '{character}'" for character in "/%" if character in text)
 
 

@@ -85,7 +85,8 @@ class BareClient:
         server = loaded["clusters"][0]["cluster"]
         self.token = loaded["users"][0]["user"]["token"]
         self.port = int(server["server"].rpartition(":")[2])
-        self.tls = ssl.create_default_context(cadata=base64.b64decode(server["certificate-authority-data"]).decode())
+        inline = base64.b64decode(server.get("certificate-authority-data", "")).decode()
+        self.tls = ssl.create_default_context(cafile=server.get("certificate-authority"), cadata=inline or None)
 
     def open(self, method, path, body=None, token=None):
         connection = http.client.HTTPSConnection("127.0.0.1", self.port, context=self.tls, timeout=30)

@@ -20,7 +20,7 @@ from kvtest.api.admission import Webhook
 from kvtest.api.errors import ApiError, BadRequest, UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Response, WatchEvent
-from kvtest.fakes.apiserver import bootstrap
+from kvtest.fakes.apiserver import admission, bootstrap
 from kvtest.fakes.apiserver.pipeline import definitions, deletion, reads, writes
 from kvtest.fakes.apiserver.registry import discovery
 from kvtest.fakes.apiserver.registry.served import Registry
@@ -42,6 +42,10 @@ _STAGES: Mapping[str, Callable[[Call], Response]] = {
     "delete": deletion.delete,
     "deletecollection": deletion.delete_collection,
 }
+
+
+class WouldBlock(Exception):
+    """The request might take long, and its caller cannot wait. Nothing has been done."""
 
 
 class _ThisThread(threading.local):
@@ -67,18 +71,23 @@ class ApiServer:
         self._state: State = State(self.registry, start.store.copy(), now, random, self._announce)
         self._state.check_create = self._authorize_create
         self._lock = self._state.lock
-        self.lock = self._lock.mutex
+        self.lock = self._lock.to_read
         self._tokens = Tokens(self._state)
         self._thread = _ThisThread()
 
-    def handle(self, request: Request) -> Response:
-        """Raises `ApiError` for what Kubernetes refuses, and `NotSupported` for what is not modelled."""
+    def handle(self, request: Request, *, blocking: bool = True) -> Response:
+        """Raises `ApiError` for what Kubernetes refuses, and `NotSupported` for what is not modelled.
+
+        With `blocking=False`, a request that a webhook might be asked about raises `WouldBlock`.
+        """
         if request.verb == "watch":
             raise UsageError("a watch has no single response; call watch() with a sink")
         self._thread.requests += 1
         try:
-            with self._lock:
+            with self._lock.to_read:
                 call = self._route(request)
+            if not blocking and admission.may_block(call):
+                raise WouldBlock
             return self._serve(call)
         finally:
             self._thread.requests -= 1
@@ -127,8 +136,11 @@ class ApiServer:
     def add_webhook(self, webhook: Webhook) -> None:
         """It is asked about its resource in every version."""
         with self._lock:
-            group = webhook.api_version.rpartition("/")[0]
-            self._state.webhooks.setdefault((group, webhook.resource), []).append(webhook)
+            key, known = (
+                (webhook.api_version.rpartition("/")[0], webhook.resource.partition("/")[0]),
+                self._state.webhooks,
+            )
+            self._state.webhooks = {**known, key: (*known.get(key, ()), webhook)}
 
     def observe(self, observer: Callable[[Commit], None]) -> Iterable[Json]:
         """Adds an observer. Returns `everything` as it is just before the first commit that the observer hears of."""

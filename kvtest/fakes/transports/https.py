@@ -1,6 +1,7 @@
 """HTTPS on loopback, for kubectl and every other client.
 
-- A request that is slow holds up no other, and may itself call the server.
+- A request that is slow holds up no other, and may itself call the server. One that is sure to be quick is
+  answered on the connections' own thread, since handing it to another would add a quarter to its cost.
 - After `close`, no thread, socket or watch remains.
 - A request needs a token that was made here, or one that the server issued to a ServiceAccount.
 - Events wait in their `Stream`, which cuts off a watcher that stops reading.
@@ -21,8 +22,8 @@ from aiohttp import web
 
 from kvtest.api.errors import InternalError, Unauthorized
 from kvtest.api.kubeconfigs import kubeconfig_text
-from kvtest.api.wire import Caller
-from kvtest.fakes.apiserver import ApiServer
+from kvtest.api.wire import Caller, Request, Response
+from kvtest.fakes.apiserver import ApiServer, WouldBlock
 from kvtest.fakes.apiserver.http.handler import MOST_BYTES, Reply, Stream, refuse, respond
 from kvtest.fakes.transports.certificates import loopback_certificate
 from kvtest.fakes.transports.loopback import LoopbackServer, tls_context
@@ -32,10 +33,20 @@ ADMIN = Caller("", "admin", ("system:masters", "system:authenticated"))
 """Having no name, it goes by each request's user agent, as field managers do on a real server."""
 
 _BOOKMARK_SECONDS = 60
+_MOST_QUICK_BYTES = 2**16
 
 
 class HttpsServer:
-    def __init__(self, server: ApiServer, send: Send, on_bug: Callable[[BaseException], None], port: int = 0) -> None:
+    def __init__(
+        self,
+        server: ApiServer,
+        send: Send,
+        on_bug: Callable[[BaseException], None],
+        port: int = 0,
+        is_intercepted: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """While `is_intercepted()` is false, `send` must do no more than `server.handle`."""
+        self._is_intercepted = is_intercepted
         self._server = server
         self._send = send
         self._on_bug = on_bug
@@ -60,12 +71,12 @@ class HttpsServer:
             return _response(refuse(Unauthorized("Unauthorized")))
         body = await _body(request) if request.body_exists else b""
         headers = {name: ", ".join(request.headers.getall(name)) for name in request.headers}
-        work = self._loopback.in_thread(partial(self._respond, caller, request.method, request.raw_path, headers, body))
-        try:
-            reply = await asyncio.wrap_future(work)
-        except asyncio.CancelledError:
-            work.add_done_callback(_close_unwanted)
-            raise
+        answer = partial(self._respond, caller, request.method, request.raw_path, headers, body)
+        reply = None
+        if len(body) <= _MOST_QUICK_BYTES and not request.raw_path.startswith("/openapi"):
+            with suppress(WouldBlock):
+                reply = answer(self._send_if_quick)
+        reply = reply or await self._in_thread(partial(answer, self._send))
         if not isinstance(reply, Stream):
             return _response(reply)
         response = web.StreamResponse(headers=reply.headers)
@@ -74,11 +85,26 @@ class HttpsServer:
             await self._relay(reply, response)
         return response
 
+    def _send_if_quick(self, request: Request) -> Response:
+        if request.verb in ("list", "deletecollection") or self._is_intercepted():
+            raise WouldBlock
+        return self._server.handle(request, blocking=False)
+
+    async def _in_thread(self, answer: Callable[[], Reply | Stream]) -> Reply | Stream:
+        work = self._loopback.in_thread(answer)
+        try:
+            return await asyncio.wrap_future(work)
+        except asyncio.CancelledError:
+            work.add_done_callback(_close_unwanted)
+            raise
+
     def _respond(
-        self, caller: Caller, method: str, target: str, headers: dict[str, str], body: bytes
+        self, caller: Caller, method: str, target: str, headers: dict[str, str], body: bytes, send: Send
     ) -> Reply | Stream:
         try:
-            return respond(self._server, caller, method, target, headers, body, self._send)
+            return respond(self._server, caller, method, target, headers, body, send)
+        except WouldBlock:
+            raise
         except BaseException as bug:
             self._on_bug(bug)
             return refuse(InternalError(f"kvtest: {type(bug).__name__}: {bug}"))

@@ -27,6 +27,11 @@ VALIDATING: tuple[Callable[[Call, Operation, Json, Json | None], None], ...] = (
 """These come after it, and see the object as it will be stored."""
 
 
+def may_block(call: Call) -> bool:
+    """Whether a plugin might run the user's code or wait for the network. Any plugin that can must be asked here."""
+    return call.request.is_write and function_webhooks.exist_for(call)
+
+
 def mutate(call: Call, operation: Operation, draft: Json, old: Json | None) -> Json:
     for plugin in MUTATING:
         draft = plugin(call, operation, draft, old)

@@ -38,13 +38,20 @@ def validate(call: Call, operation: Operation, obj: Json, old: Json | None) -> N
         _ask(call, webhook, operation, freeze(obj), old)
 
 
+def exist_for(call: Call) -> bool:
+    return (call.resource.group, call.resource.plural) in call.webhooks
+
+
 def _webhooks(call: Call, operation: Operation, *, mutating: bool) -> Sequence[Webhook]:
-    if not call.state.webhooks:
+    if not call.webhooks:
         return ()
     resource, subresource = call.resource, call.request.subresource
     target = f"{resource.plural}/{subresource}" if subresource else resource.plural
-    registered = call.state.webhooks.get((resource.group, target), ())
-    return [webhook for webhook in registered if webhook.mutating == mutating and operation in webhook.operations]
+    return [
+        webhook
+        for webhook in call.webhooks.get((resource.group, resource.plural), ())
+        if (webhook.resource, webhook.mutating) == (target, mutating) and operation in webhook.operations
+    ]
 
 
 def _ask(call: Call, webhook: Webhook, operation: Operation, obj: Json, old: Json | None) -> Json:

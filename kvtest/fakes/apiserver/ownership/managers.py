@@ -30,8 +30,10 @@ class Writer(NamedTuple):
 
     def ownable(self, obj: Json) -> Json:
         visible = dict(obj)
+        visible.pop("apiVersion", None)
+        visible.pop("kind", None)
         visible["metadata"] = {key: value for key, value in obj["metadata"].items() if key not in _UNOWNED}
-        for path in ("apiVersion", "kind", *self.ignored):
+        for path in self.ignored:
             section, _, field = path.partition(".")
             (visible[section] if field else visible).pop(field or section, None)
         return visible
@@ -80,6 +82,8 @@ def record_update(writer: Writer, old: Json, draft: Json) -> None:
 
 def _hides_a_misfit(writer: Writer, old: Json, draft: Json) -> bool:
     """A section that the write cannot change escapes validation, but tracking still trips over it."""
+    if not writer.ignored:
+        return False
     sent = {key: draft[key] for key in writer.ignored if key in draft and draft[key] != old.get(key)}
     return bool(sent) and any("duplicate entries" not in problem for problem in misfits(sent, writer.schema))
 

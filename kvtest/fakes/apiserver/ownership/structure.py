@@ -88,7 +88,7 @@ def compare(old: Any, new: Any, schema: Schema | None) -> tuple[Json, Json]:
             changed[step] = _everything(value, child)
             continue
         previous = before[step][0]
-        if identical(previous, value):
+        if previous is value or identical(previous, value):
             continue
         was, now = _divisible_or_none(previous, child), _divisible_or_none(value, child)
         changed_below, removed_below = compare(was, now, child) if was or now else (EMPTY, EMPTY)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
 from kvtest.api.errors import ApiError
 from kvtest.api.frozen import Json
@@ -15,12 +16,14 @@ MOST_ATTEMPTS = 1000
 T = TypeVar("T")
 
 
-class Reading(NamedTuple):
+@dataclass(slots=True)
+class Reading:
     """What one attempt goes by."""
 
-    stored: Json | None
-    """The object that the request names."""
     revision: int
+    """Read first, so that nothing else which the attempt reads is older."""
+    stored: Json | None
+    """The object that the request names. None for a create."""
 
     def is_current(self, call: Call, new: Json | None = None) -> bool:
         """Whether the object and its CRD are as they were read, and nobody has since taken what `new` claims.
@@ -30,7 +33,7 @@ class Reading(NamedTuple):
         state, resource = call.state, call.resource
         if state.store.revision == self.revision and not resource.definition:
             return True
-        if state.registry.find(resource.api_version, resource.plural) is not resource:
+        if resource.definition and state.registry.find(resource.api_version, resource.plural) is not resource:
             return False
         if call.request.verb != "create" and call.find() is not self.stored:
             return False
@@ -45,8 +48,7 @@ def keep_trying(call: Call, attempt: Callable[[Call, Reading], T | None]) -> T:
     """`attempt` returns None if another write got in first."""
     state = call.state
     for _ in range(MOST_ATTEMPTS):
-        with state.lock:
-            reading = Reading(call.find(), state.store.revision)
+        reading = Reading(state.store.revision, call.find() if call.request.verb != "create" else None)
         if (result := attempt(call, reading)) is not None:
             return result
         call.resource = state.registry.find(call.request.api_version, call.request.resource)

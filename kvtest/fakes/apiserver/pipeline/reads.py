@@ -27,7 +27,7 @@ _TOO_OLD_TO_CONTINUE = (
 
 
 def get(call: Call) -> Response:
-    with call.state.lock:
+    with call.state.lock.to_read:
         if "resourceVersion" in call.request.params:
             _refuse_the_future(call, _requested_version(call))
         stored = call.require()
@@ -42,7 +42,7 @@ def list_objects(call: Call) -> Response:
     limit = max(options.integer(params, "limit") or 0, 0)
     if params.get("resourceVersion") == "0" and not params.get("continue"):
         limit = 0  # a real server answers from its watch cache, which does not page
-    with call.state.lock:
+    with call.state.lock.to_read:
         found, metadata = _select(call, query, limit)
     items = [resource.served(obj) for _, obj in found]
     body = {"kind": resource.list_kind, "apiVersion": resource.api_version, "metadata": metadata, "items": items}

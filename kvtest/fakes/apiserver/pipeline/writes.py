@@ -8,6 +8,7 @@ Only storage takes the lock.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import chain
 
 from kvtest.api.frozen import Json, freeze
 from kvtest.api.wire import Response
@@ -251,7 +252,7 @@ def _copy_section(key: str, source: Json, draft: Json) -> None:
 
 
 def _refuse(call: Call, obj: Json, *found: Iterable[FieldError]) -> None:
-    if problems := [problem for each in found for problem in each]:
+    if problems := list(chain(*found)):
         raise fields.refusal(
             call.resource.group, obj["kind"], obj["metadata"].get("name", ""), problems, call.context.minor
         )

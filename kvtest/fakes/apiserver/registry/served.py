@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import lru_cache
 
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver import statuses
@@ -19,16 +19,17 @@ class Registry:
         """By the name of the CRD and then by API version, including the versions that are not served."""
 
     def find(self, api_version: str, plural: str) -> Resource:
-        group = api_version.rpartition("/")[0]
-        if group in self.catalog.groups and (builtin := self._builtin(api_version).get(plural)):
+        if builtin := _builtin(self.catalog, api_version).get(plural):
             return builtin
+        group = api_version.rpartition("/")[0]
         custom = self.custom.get(f"{plural}.{group}", {}).get(api_version)
         if custom is None or not custom.version_spec["served"]:
             raise statuses.no_such_path()
         return custom
 
     def resources(self, api_version: str) -> list[Resource]:
-        return [*self._builtin(api_version).values(), *(r for r in self._served() if r.api_version == api_version)]
+        custom = (resource for resource in self._served() if resource.api_version == api_version)
+        return [*_builtin(self.catalog, api_version).values(), *custom]
 
     def groups(self) -> dict[str, list[str]]:
         """Each group's versions, the preferred first."""
@@ -40,17 +41,16 @@ class Registry:
             groups[group] = sorted(custom[group].union(groups.get(group, ())), key=version_priority)
         return groups
 
-    def _builtin(self, api_version: str) -> Mapping[str, Resource]:
-        group, _, version = api_version.rpartition("/")
-        return _builtin(self.catalog, api_version) if version in self.catalog.groups.get(group, ()) else {}
-
     def _served(self) -> Iterable[CustomResource]:
         every = (resource for name in sorted(self.custom) for resource in self.custom[name].values())
         return (resource for resource in every if resource.version_spec["served"])
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _builtin(catalog: Catalog, api_version: str) -> Mapping[str, Resource]:
+    group, _, version = api_version.rpartition("/")
+    if version not in catalog.groups.get(group, ()):
+        return {}
     entries: dict[str, list[Json]] = {}
     for entry in sorted(catalog.resources(api_version), key=lambda entry: entry["name"]):
         entries.setdefault(entry["name"].partition("/")[0], []).append(entry)

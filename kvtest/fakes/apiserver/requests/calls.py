@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -49,8 +49,8 @@ class State:
     lock: StoreLock = field(default_factory=StoreLock)
     """Guards the store, the registry, the watches and `unsettled`."""
     watches: Watches = field(default_factory=Watches)
-    webhooks: dict[tuple[str, str], list[Webhook]] = field(default_factory=dict)
-    """By group, and resource with any subresource."""
+    webhooks: Mapping[tuple[str, str], tuple[Webhook, ...]] = field(default_factory=dict)
+    """By group and plural. It is replaced and never edited, so a call goes by those that there were when it began."""
     unsettled: dict[str, None] = field(default_factory=dict)
     """The names of the CRDs that the server's own controllers have to look at."""
     check_grant: Callable[[Request, Json, Json | None], None] | None = None
@@ -59,11 +59,12 @@ class State:
 
 
 class Call:
-    __slots__ = ("context", "request", "resource", "state")
+    __slots__ = ("context", "request", "resource", "state", "webhooks")
 
     def __init__(self, state: State, request: Request, resource: Resource | None = None) -> None:
         self.state = state
         self.request = request
+        self.webhooks = state.webhooks
         self.resource = resource or state.registry.find(request.api_version, request.resource)
         self.context = WriteContext(
             state.registry.catalog.minor,
@@ -80,6 +81,7 @@ class Call:
         """A call that this one makes in turn, as part of the same dry run and with the same warnings."""
         call = Call(self.state, replace(self.request, **changes), None if "resource" in changes else self.resource)
         call.context.dry_run, call.context.warnings = self.context.dry_run, self.context.warnings
+        call.webhooks = self.webhooks
         return call
 
     @property
@@ -121,14 +123,15 @@ class Call:
             return last
         state, resource = self.state, self.resource
         store, metadata = state.store, last["metadata"]
-        store.revision += 1
-        last = with_metadata(last, resourceVersion=str(store.revision))
-        change = Change(store.revision, key_of(metadata.get("namespace", ""), metadata["name"]), old, new and last)
+        revision = store.revision + 1
+        last = with_metadata(last, resourceVersion=str(revision))
+        change = Change(revision, key_of(metadata.get("namespace", ""), metadata["name"]), old, new and last)
         store.table(*resource.table).record(change)
-        if old:
-            store.release(resource.rules.claims(old))
-        if new:
-            store.hold(resource.rules.claims(last), last)
+        if old and (claims := resource.rules.claims(old)):
+            store.release(claims)
+        if new and (claims := resource.rules.claims(last)):
+            store.hold(claims, last)
+        store.revision = revision  # last, so that whoever reads it without the lock also sees the change
         if resource.table == CRDS:
             state.unsettled[metadata["name"]] = None
         elif resource.definition and not new:

@@ -157,7 +157,8 @@ class ObjectStore:
         self._tables.pop((group, resource), None)
 
     def get(self, group: str, resource: str, namespace: str, name: str) -> Json | None:
-        return self.table(group, resource).objects.get(key_of(namespace, name))
+        table = self._tables.get((group, resource)) or self.table(group, resource)
+        return table.objects.get(key_of(namespace, name))
 
     def all(self, group: str, resource: str) -> Iterator[Json]:
         return iter(list(self.table(group, resource).objects.values()))
