@@ -66,6 +66,9 @@ class CallFaults:
     def arm(self, fault: CallFault) -> None:
         self._armed.append(fault)
 
+    def may_strike(self) -> bool:
+        return any(fault.fired != fault.times for fault in self._armed)
+
     def intercept(self, request: Request, send: Send) -> Response:
         if not self._armed:
             return send(request)

@@ -46,14 +46,14 @@ class FakeInstaller(Installer):
             super().install(bundle, actors)
 
     def _is_untouched(self) -> bool:
-        server, start = self._server, self._prebuilt.server
-        return (server.revision, server.now) == (start.revision, start.now) and server.is_unattended
+        return self._server.is_still_like(self._prebuilt.server)
 
     def _skip_ahead(self, crds: Sequence[Json], objects: Sequence[Object], actors: Sequence[Actor]) -> bool:
-        with self._server.lock:
-            if not self._is_untouched():
-                return False
-            self._prebuilt = self._prebuilt.plus(crds, objects, actors)
-            self._server.skip_to(self._prebuilt.server)
-            self._rbac.forget_policy()
-            return True
+        if not self._is_untouched():
+            return False
+        later = self._prebuilt.plus(crds, objects, actors)
+        if not self._server.skip(self._prebuilt.server, later.server):  # another thread has just touched it
+            return False
+        self._prebuilt = later
+        self._rbac.forget_policy()
+        return True

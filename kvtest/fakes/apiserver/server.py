@@ -71,7 +71,6 @@ class ApiServer:
         self._state: State = State(self.registry, start.store.copy(), now, random, self._announce)
         self._state.check_create = self._authorize_create
         self._lock = self._state.lock
-        self.lock = self._lock.to_read
         self._tokens = Tokens(self._state)
         self._thread = _ThisThread()
 
@@ -166,21 +165,25 @@ class ApiServer:
         with self._lock:
             self._state.store.compact()
 
-    def skip_to(self, later: ApiServer) -> None:
-        """Takes the objects and CRDs that `later` has now in place of its own, and tells nobody."""
+    def is_still_like(self, start: ApiServer) -> bool:
+        """For a server that began like `start`: nothing was written, no time passed, and nobody watches or admits."""
         with self._lock:
+            is_attended = self._state.watches or self._state.webhooks
+            return (self.revision, self.now) == (start.revision, start.now) and not is_attended
+
+    def skip(self, start: ApiServer, later: ApiServer) -> bool:
+        """If it is still like `start`, takes the objects and CRDs that `later` has now, and tells nobody."""
+        with self._lock:
+            if not self.is_still_like(start):
+                return False
             self.registry.custom = dict(later.registry.custom)
             self._state.store = later._state.store.copy()
+            return True
 
     @property
     def in_request(self) -> bool:
         """Whether the calling thread is inside `handle`, as it is in a webhook or an observer."""
         return self._thread.requests > 0
-
-    @property
-    def is_unattended(self) -> bool:
-        """No watch is open, and there is no webhook."""
-        return not self._state.watches and not self._state.webhooks
 
     @property
     def revision(self) -> int:

@@ -60,7 +60,7 @@ def maps(cluster):
 
 
 def hook(cluster, operation, review, mutating=False):
-    cluster.backend.add_webhooks([Webhook("hook.example.com", "v1", "configmaps", (operation,), review, mutating)])
+    cluster.backend.installer.add_webhooks([Webhook("hook.example.com", "v1", "configmaps", (operation,), review, mutating)])
 
 
 @with_webhooks

@@ -53,5 +53,5 @@ def keep_trying(call: Call, attempt: Callable[[Call, Reading], T | None]) -> T:
             return result
         call.resource = state.registry.find(call.request.api_version, call.request.resource)
         call.context.now = state.now()
-    message = "Timeout: request did not complete within requested timeout - context deadline exceeded"
+    message = "Timeout: request did not complete within the allotted timeout"
     raise ApiError(message, code=504, reason="Timeout")

@@ -75,11 +75,11 @@ class Authorizer:
 
     @property
     def policy(self) -> Policy:
-        if self._policy is None:
-            self._policy = Policy(self._server)
+        if (policy := self._policy) is None:
+            policy = self._policy = Policy(self._server)
             if self._saw_commit not in self._server.observers:
                 self._server.observers.insert(0, self._saw_commit)  # before any observer that might call back in
-        return self._policy
+        return policy
 
     def forget_policy(self) -> None:
         self._policy = None
