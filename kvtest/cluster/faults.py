@@ -113,19 +113,22 @@ class Faults(Suggesting):
 
     def recreate(self, obj: Object) -> None:
         """Deletes the object, and the instant that it has gone creates it again, as it was first created."""
-        observers, client = self._backend.loop.server.observers, Client(self._backend.transport, Caller(TEST))
+        server, client = self._backend.loop.server, Client(self._backend.transport, Caller(TEST))
         births = (write.object for write in self._backend.timeline.writes if write.old is None)
         successor = as_manifest(next((born for born in births if born.uid == obj.uid), obj))
         predecessors = {obj.uid}
 
+        def create() -> None:
+            with suppress(ApiError):  # its creator, too, may be refused this time
+                client.create(successor)
+
         def replace(commit: Commit) -> None:
             if commit.new is None and commit.old and commit.old["metadata"]["uid"] in predecessors:
                 predecessors.clear()
-                with suppress(ApiError):  # its creator, too, may be refused this time
-                    client.create(successor)
+                server.after_commit(create)
 
         self.note(TEST, f"{obj} is deleted and created again")
-        observers.append(replace)
+        server.observers.append(replace)
         never_went = f"{obj} was never created again, since it never went. Wait for it: cluster.wait_for(obj, 'gone')."
         self._backend.doubts.at_end(lambda: never_went if predecessors else "")
         client.delete(obj)

@@ -60,7 +60,9 @@ def maps(cluster):
 
 
 def hook(cluster, operation, review, mutating=False):
-    cluster.backend.installer.add_webhooks([Webhook("hook.example.com", "v1", "configmaps", (operation,), review, mutating)])
+    cluster.backend.installer.add_webhooks(
+        [Webhook("hook.example.com", "v1", "configmaps", (operation,), review, mutating)]
+    )
 
 
 @with_webhooks
@@ -150,6 +152,21 @@ def test_a_sync_calls_the_cluster(cluster, maps):
     maps.create("a")
 
     cluster.wait_until(lambda: maps.get("a").get("data"))
+
+
+@on_the_fake
+def test_the_webhook_of_a_recreated_object_calls_the_cluster(cluster, maps):
+    def review(review):
+        if review.name == "a":
+            assert maps.create("by-webhook") == 201
+
+    first = cluster.create(config_map("a"))
+    hook(cluster, "CREATE", review)
+
+    cluster.faults.recreate(first)
+
+    assert [write.verb for write in cluster.timeline.writes[-3:]] == ["delete", "create", "create"]
+    assert maps.get("a")["metadata"]["uid"] != first.uid
 
 
 @on_the_fake
