@@ -10,8 +10,14 @@ from pathlib import Path
 NAME = "kvtest"
 """Of their one cluster, user and context."""
 
-NOWHERE = "https://127.0.0.1:0/kvtest-serves-https-once-the-test-reads-cluster.kubeconfig"
-"""Starts the address of a fake cluster that has no socket. Nothing can listen on port 0, and errors quote the path."""
+_NO_PORT = "https://127.0.0.1:65536"
+"""There is no such port, so no client can dial it, and errors quote the path. `requests` would take port 0 for 443."""
+
+NOWHERE = f"{_NO_PORT}/kvtest-serves-https-once-the-test-reads-cluster.kubeconfig"
+"""Starts the address of a fake cluster that has no socket."""
+
+NO_CLUSTER = f"{_NO_PORT}/kvtest-has-no-cluster-here-so-use-the-cluster-fixture"
+"""The default address for code that is guarded while no cluster is held."""
 
 
 def kubeconfig_text(server: str, token: str, namespace: str, authority: bytes = b"") -> str:

@@ -22,8 +22,8 @@ class Endpoint(Protocol):
     def is_address(self, url: str) -> bool:
         """Whether the URL leads to this cluster."""
 
-    def pool_for(self, url: str) -> Any:
-        """A connection pool with no socket, if that is how the official client should reach this URL."""
+    def pool_for(self, url: str, direct: Any) -> Any:
+        """What an official client should use in place of its own pool, `direct`, for a URL of this cluster. Or None."""
 
     def kubeconfig(self) -> Path: ...
 

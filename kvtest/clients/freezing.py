@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
@@ -31,20 +31,6 @@ def following(clock: VirtualClock) -> Iterator[None]:
         finally:
             clock.followers.remove(follow)
             freezegun.api.call_stack_inspection_limit = usual_limit
-
-
-@contextmanager
-def ready_for_freezing() -> Iterator[None]:
-    """Lets the user's own `freeze_time` go to any date."""
-    from urllib3 import connection
-
-    prepare_freezegun()
-    # urllib3 warns that TLS will fail on a date long past. It will not: OpenSSL reads the real clock.
-    usual, connection.RECENT_DATE = connection.RECENT_DATE, date.min
-    try:
-        yield
-    finally:
-        connection.RECENT_DATE = usual
 
 
 @cache

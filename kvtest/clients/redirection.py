@@ -1,132 +1,118 @@
-"""While a cluster is held, the default configuration leads to it, and never to the developer's own.
+"""Puts the guard in force, so that the default configuration never leads to the developer's own cluster.
 
-- `KUBECONFIG` names a file of the cluster's, and the variables that tell a program that it is in a pod are unset.
-- The official clients are patched as `client_patches` says: at once if they are loaded, or else as they are imported.
-- Of several clusters, the one held last is the default. When the last is let go, everything is as it was.
+- `KUBECONFIG` names a file of ours, and the variables that tell a program that it is in a pod are unset.
+- The libraries are patched: at once if they are loaded, or else as they are imported.
+- Whenever the default cluster changes, the libraries forget the defaults that they have cached.
+- Redirections may end in any order. After the last, everything is as it was, except that the patches stay for as long
+  as a guarded thread runs. They do nothing for other threads.
 """
 
 from __future__ import annotations
 
 import os
-import sys
-import tempfile
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
-from importlib.machinery import ModuleSpec
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING
 
 from kvtest.api.kubeconfigs import kubeconfig_text
-from kvtest.clients.endpoint import Endpoint
-from kvtest.clients.official import PATCHES, Patching
+from kvtest.clients import guard, libraries
+from kvtest.clients.libraries import threads
+from kvtest.clients.own_cluster import CLUSTER_VARIABLES, OwnCluster, cluster_variables
+from kvtest.clients.patching import Patches
 
-CLUSTER_VARIABLES = ("KUBECONFIG", "KUBERNETES_MASTER", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT")
+if TYPE_CHECKING:
+    from kvtest.clients.endpoint import Endpoint
+
+_NOTHING = OwnCluster({}, ())
 
 _lock = threading.RLock()
-_held: list[Redirection] = []
-_undo = ExitStack()
+_patches = Patches(libraries.PATCHES)
+_cached_defaults = Patches(libraries.CACHED_DEFAULTS)
 
 
 class Redirection:
-    def __init__(self, endpoint: Endpoint) -> None:
-        self.endpoint = endpoint
-        self.path = ""
-        self._outer: dict[str, str] = {}
-        self._is_shared = False
+    """Leads to the endpoint's cluster. With no endpoint it only guards, and leads nowhere until a cluster is held."""
+
+    def __init__(self, endpoint: Endpoint | None = None, *, whole_run: bool = False) -> None:
+        self._endpoint = endpoint
+        self._is_for_a_test = not whole_run
+        self._cluster: guard.HeldCluster | None = None
+        self._is_held = False
+        self._found: dict[str, str] = {}
+        self._hides = _NOTHING
 
     def hold(self) -> None:
         with _lock:
-            if self in _held:
+            if self._is_held:
                 return
-            address = self.endpoint.socketless_address
-            # A real cluster's credentials stay in its own folder, which goes even if this process is killed.
-            folder = None if address else self.endpoint.kubeconfig().parent
-            descriptor, self.path = tempfile.mkstemp(prefix="kvtest-", suffix=".kubeconfig", dir=folder)
-            if address:
-                os.write(descriptor, kubeconfig_text(address, "none", self.endpoint.namespace).encode())
-            os.close(descriptor)
-            _held.append(self)
-            _undo.close()
-            self._redirect()
-            if not address:
-                self.share()
+            self._found = cluster_variables()
+            if self._endpoint:
+                self._cluster = _held(self._endpoint)
+            # What a fixture has put in KUBECONFIG is the test's own doing, and not the developer's cluster.
+            self._hides = _NOTHING if self._cluster and guard.hidden else OwnCluster.now()
+            if not guard.hidden:
+                guard.outside = self._found
+            guard.hidden.append(self._hides)
+            if self._is_for_a_test:
+                guard.tests.append(self)
+            self._is_held = True
+            _set_variables({"KUBECONFIG": guard.default_path()})
+            _patches.apply()
+            if self._cluster:
+                _cached_defaults.undo()
+            _cached_defaults.apply()
 
     def share(self) -> Path:
         """The cluster's real kubeconfig, which from now on is also the default one."""
-        kubeconfig = self.endpoint.kubeconfig()
-        with _lock:
-            if self in _held and not self._is_shared:
-                Path(self.path).write_bytes(kubeconfig.read_bytes())
-                self._is_shared = True
-        return kubeconfig
+        assert self._endpoint
+        return self._cluster.share() if self._cluster else self._endpoint.kubeconfig()
 
     def release(self) -> None:
         """Safe to repeat, and worth it: whoever saved `KUBECONFIG`, as monkeypatch does, may have put ours back."""
         with _lock:
-            if self not in _held:
-                if self.path and os.environ.get("KUBECONFIG") == self.path:
-                    _set_variables(self._outer)
+            if not self._is_held:
+                if self._cluster and os.environ.get("KUBECONFIG") == self._cluster.path:
+                    _set_variables(self._variables_to_leave())
                 return
-            _held.remove(self)
-            _undo.close()
-            with suppress(FileNotFoundError):
-                os.unlink(self.path)  # noqa: PTH108 (a Path interns each name, and memory would grow)
-            if _held:
-                _held[-1]._redirect()
+            self._is_held = False
+            guard.hidden.remove(self._hides)
+            if self._is_for_a_test:
+                guard.tests.remove(self)
+            if self._cluster:
+                guard.clusters.remove(self._cluster)
+                guard.remove_default_file(self._cluster.path)
+            _set_variables(self._variables_to_leave())
+            if self._cluster or not guard.hidden:
+                _cached_defaults.undo()
+            if guard.hidden:
+                _cached_defaults.apply()
+            elif not threads.any_still_running():
+                _patches.undo()
+                guard.tidy_up()
 
-    def _redirect(self) -> None:
-        self._outer = {name: os.environ[name] for name in CLUSTER_VARIABLES if name in os.environ}
-        _undo.callback(_set_variables, self._outer)
-        _set_variables({"KUBECONFIG": self.path})
-        patching = Patching(self, _held, self._outer.get("KUBECONFIG"), _undo)
-        for name, patch in PATCHES.items():
-            if name in sys.modules:
-                patch(sys.modules[name], patching)
-        watcher: Any = _ImportWatcher(lambda module: PATCHES[module.__name__](module, patching))
-        sys.meta_path.insert(0, watcher)
-        _undo.callback(_stop_watching, watcher)
+    def _variables_to_leave(self) -> dict[str, str]:
+        variables = dict(self._found)
+        if not self._cluster and not guard.is_ours(left := os.environ.get("KUBECONFIG", "")):
+            variables["KUBECONFIG"] = left  # by a fixture of wider scope, which has set it or put it back
+        if not guard.hidden:
+            return guard.outside if guard.is_ours(variables.get("KUBECONFIG", "")) else variables
+        is_chosen = variables.get("KUBECONFIG") and not guard.clusters and not guard.is_default(variables["KUBECONFIG"])
+        return variables if is_chosen else {"KUBECONFIG": guard.default_path()}
+
+
+def _held(endpoint: Endpoint) -> guard.HeldCluster:
+    if address := endpoint.socketless_address:
+        path = guard.write_default_file(kubeconfig_text(address, "none", endpoint.namespace))
+    else:  # a real cluster's credentials stay in its own folder, which goes even if this process is killed
+        kubeconfig = endpoint.kubeconfig()
+        path = guard.write_default_file(kubeconfig.read_text(encoding="utf-8"), kubeconfig.parent)
+    guard.clusters.append(cluster := guard.HeldCluster(endpoint, path, is_shared=not address))
+    return cluster
 
 
 def _set_variables(values: dict[str, str]) -> None:
     for name in CLUSTER_VARIABLES:
-        if name in values:
+        if values.get(name):
             os.environ[name] = values[name]
         elif name in os.environ:
             del os.environ[name]
-
-
-def _stop_watching(watcher: Any) -> None:
-    if watcher in sys.meta_path:
-        sys.meta_path.remove(watcher)
-
-
-class _ImportWatcher:
-    """Lets the other finders find a module, and calls back as soon as it has run."""
-
-    def __init__(self, imported: Callable[[ModuleType], None]) -> None:
-        self._imported = imported
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name not in PATCHES:
-            return None
-        specs = (finder.find_spec(name, path, target) for finder in sys.meta_path if finder is not self)
-        spec = next(filter(None, specs), None)
-        if spec and spec.loader:
-            spec.loader = _CallingBack(spec.loader, self._imported)  # type: ignore[assignment]
-        return spec
-
-
-class _CallingBack:
-    def __init__(self, loader: Any, imported: Callable[[ModuleType], None]) -> None:
-        self._loader = loader
-        self._imported = imported
-
-    def create_module(self, spec: ModuleSpec) -> Any:
-        return self._loader.create_module(spec)
-
-    def exec_module(self, module: Any) -> None:
-        module.__loader__ = module.__spec__.loader = self._loader
-        self._loader.exec_module(module)
-        self._imported(module)

@@ -16,7 +16,6 @@ from kvtest.api.spelling import Suggesting, suggest_keyword
 from kvtest.bundles.base import Bundle, bundle_names, bundle_serving
 from kvtest.clients.freezing import following
 from kvtest.clients.models import as_json, as_object, view_for_model
-from kvtest.clients.official import trust
 from kvtest.cluster import waiting
 from kvtest.cluster.clock import ClusterClock
 from kvtest.cluster.doubts import call_from_the_test
@@ -325,7 +324,7 @@ class Cluster(Suggesting):
     @property
     def api_client(self) -> Any:
         """An `ApiClient` of the official `kubernetes` package, connected to this cluster."""
-        return trust(self.backend.endpoint.api_client())
+        return self.backend.endpoint.api_client()
 
     @property
     def kubeconfig(self) -> Path:

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from kvtest.api.errors import UsageError
 from kvtest.api.wire import Caller
-from kvtest.clients.redirection import CLUSTER_VARIABLES
+from kvtest.clients.own_cluster import CLUSTER_VARIABLES
 from kvtest.operators.host import Host
 from kvtest.operators.process_group import ProcessGroup
 from kvtest.operators.program import Program, ProgramEnded

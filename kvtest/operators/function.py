@@ -21,7 +21,6 @@ from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.objects import Kind, KindName, Object, join_key, split_key, view_class
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.clients.identity import Identity, calling_as
-from kvtest.clients.official import trust
 from kvtest.operators import LOOKOUT
 from kvtest.operators.host import Host
 from kvtest.operators.parameters import Filled, Occasion
@@ -79,9 +78,7 @@ class _Calling(Controller):
     def __init__(self, recipe: _Recipe, context: Context) -> None:
         super().__init__(context)
         self._function = recipe.function
-        self._identity = Identity(
-            recipe.host.endpoint, trust(recipe.host.endpoint.api_client_as(recipe.caller, self._send))
-        )
+        self._identity = Identity(recipe.host.endpoint, recipe.host.endpoint.api_client_as(recipe.caller, self._send))
 
     def _call(self, key: str, namespace: str, name: str = "", obj: Json = EMPTY) -> None:
         __tracebackhide__ = True

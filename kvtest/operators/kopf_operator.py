@@ -8,11 +8,11 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from kvtest.api.wire import Caller
 from kvtest.clients.identity import IDENTITY, Identity, calling_as
+from kvtest.clients.libraries.kopf import connection_info
 from kvtest.operators.host import Host
 from kvtest.operators.program import Program, ProgramEnded
 
@@ -27,7 +27,7 @@ class KopfOperator(Program):
         self._stopping = False
         self._stop = threading.Event()
         options = {"registry": registry, "clusterwide": not namespaces, "namespaces": namespaces}
-        connection = _connection(host.endpoint.kubeconfig_as(caller), host.namespace)
+        connection = connection_info(host.endpoint.kubeconfig_as(caller), host.namespace)
         self._identity = Identity(host.endpoint, host.endpoint.api_client_as(caller, host.send))
         self._log = _Log(self._identity)
         logging.getLogger("kopf").addHandler(self._log)
@@ -84,23 +84,3 @@ class _Log(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if IDENTITY.get() is self._identity:
             self.lines.append(self.format(record) + "\n")
-
-
-def _connection(kubeconfig: Path, namespace: str) -> Any:
-    import kopf
-
-    from kvtest.runtime.http import load_configuration
-
-    configuration = load_configuration(kubeconfig)
-    header = next((auth["value"] for auth in configuration.auth_settings().values()), None) or ""
-    scheme, _, token = header.partition(" ")
-    return kopf.ConnectionInfo(
-        server=configuration.host,
-        ca_path=configuration.ssl_ca_cert,
-        insecure=not configuration.verify_ssl,
-        scheme=scheme or None,
-        token=token or None,
-        certificate_path=configuration.cert_file,
-        private_key_path=configuration.key_file,
-        default_namespace=namespace,
-    )

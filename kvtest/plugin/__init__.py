@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from kvtest.plugin import backends, exploring, least_roles, masking, matrix, options, reporting, skips, typos
+from kvtest.plugin import backends, exploring, guarding, least_roles, masking, matrix, options, reporting, skips, typos
 
 if TYPE_CHECKING:
     from kvtest.bundles.make import Make
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from kvtest.cluster.harness import Harness
 
 HARNESS: pytest.StashKey[Harness] = pytest.StashKey()
-_FINISHED: pytest.StashKey[Harness] = pytest.StashKey()
 
 pytest_addoption = options.add_options
 
@@ -25,6 +24,7 @@ pytest_addoption = options.add_options
 def pytest_load_initial_conftests(
     early_config: pytest.Config, parser: pytest.Parser, args: list[str]
 ) -> Generator[None, None, None]:
+    guarding.isolate_if_asked(early_config)
     yield  # a conftest may add options of its own
     options.refuse_typos(early_config, parser, args)
 
@@ -32,24 +32,13 @@ def pytest_load_initial_conftests(
 def pytest_configure(config: pytest.Config) -> None:
     for marker in options.MARKERS:
         config.addinivalue_line("markers", marker)
-    for part in (backends, exploring, least_roles, matrix, reporting, skips, typos, masking):
+    for part in (backends, exploring, guarding, least_roles, matrix, reporting, skips, typos, masking):
         config.pluginmanager.register(part)
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
     if "kvtest_k8s" in getattr(item, "fixturenames", ()):
         item.add_marker("kvtest_cluster")
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
-    """A fixture that freezes the time may be set up before the cluster, and torn down after it."""
-    if "freezegun" not in sys.modules or "kvtest_k8s" not in getattr(item, "fixturenames", ()):
-        return (yield)
-    from kvtest.clients.freezing import ready_for_freezing
-
-    with ready_for_freezing():
-        return (yield)
 
 
 @pytest.fixture
@@ -67,6 +56,7 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
     from kvtest.cluster.harness import Harness
 
     node = request.node
+    guarding.begin(node)  # for a test that asks with getfixturevalue
     needs = [need for marker in node.iter_markers("kvtest_needs") for need in marker.args]
     harness = node.stash[HARNESS] = Harness(exploring.provider_for(node).open(kvtest_k8s, needs))
     cluster = Cluster(harness)
@@ -81,7 +71,6 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
         exploring.attach(node, harness)
         yield cluster
     finally:
-        node.stash[_FINISHED] = harness
         del node.stash[HARNESS]
         cluster.close()
 
@@ -106,16 +95,6 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     yield
     if HARNESS in item.stash:
         item.stash[HARNESS].verify()
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_teardown(item: pytest.Item) -> Generator[None, None, None]:
-    try:
-        yield
-    finally:
-        if finished := item.stash.get(_FINISHED, None):
-            del item.stash[_FINISHED]
-            finished.close()  # again, since a fixture that outlived it may have put its KUBECONFIG back
 
 
 @pytest.hookimpl(wrapper=True)

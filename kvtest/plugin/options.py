@@ -19,6 +19,7 @@ class Option(NamedTuple):
 
 OPTIONS = {
     "backend": Option("NAME", "fake", "where cluster tests run: fake, apiserver, kind or kubeconfig"),
+    "isolate": Option("", "", "keep the whole run off your own cluster, and not only the tests that use `cluster`"),
     "crds": Option("PATH,PATH", "", "CRDs for every cluster, which replace bundled ones of the same name"),
     "assets": Option("DIR,DIR", "", "apiserver: folders with kube-apiserver and etcd, tried before KUBEBUILDER_ASSETS"),
     "kubeconfig": Option("FILE", "", "kubeconfig: the cluster to use, as this file's current context"),
@@ -90,7 +91,8 @@ def _listed(config: pytest.Config, name: str) -> list[str]:
 
 def _given(config: pytest.Config, name: str) -> str | list[str]:
     key = _key(name)
-    given = config.getoption(key)
+    # Until conftest files have been imported, only the second has the options.
+    given = getattr(config.option if hasattr(config.option, key) else config.known_args_namespace, key)
     if given is None:
         # pytest 9 holds a key to one TOML type, and `7` and `"7"` are both right, so its entry is read as written.
         entry: Any = _ini_entries(config).get(key)
@@ -156,7 +158,7 @@ def _base(config: pytest.Config, name: str) -> Path:
 
 
 def all_default(config: pytest.Config) -> bool:
-    return not any(is_chosen(config, name) for name in OPTIONS)
+    return not any(is_chosen(config, name) for name in OPTIONS if name != "isolate")
 
 
 def _key(name: str) -> str:

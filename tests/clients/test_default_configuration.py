@@ -1,18 +1,21 @@
 import os
+import socket
 import subprocess
 import sys
 import textwrap
-from pathlib import Path
+from contextlib import closing
 
 import pytest
+import requests
 from kubernetes import client, config, stream
 from kubernetes.config import load_config, load_incluster_config, load_kube_config
 
 from kvtest import FakeCluster, NotSupported, UsageError
 from kvtest.api.kubeconfigs import kubeconfig_text
+from tests.clients.decoy import Decoy
 from tests.clients.samples import config_map
 
-DEVELOPERS = "https://127.0.0.1:0/developers-own"
+DEVELOPERS = "https://127.0.0.1:65536/developers-own"
 
 
 @pytest.fixture
@@ -41,6 +44,16 @@ def test_each_loader_or_none_leads_to_the_tests_cluster(developers_cluster, clus
         client.CoreV1Api(api_client).create_namespaced_config_map(cluster.namespace, config_map("a"))
         api_client.rest_client.pool_manager.clear()
     assert cluster.get("ConfigMap", "a").uid
+
+
+def test_a_fault_strikes_a_client_made_from_the_default_configuration(cluster):
+    core = client.CoreV1Api()
+    cluster.faults.fail("create", "ConfigMap", by="api-client", code=503)
+
+    with pytest.raises(client.ApiException, match="503"):
+        core.create_namespaced_config_map(cluster.namespace, config_map("a"))
+    assert core.create_namespaced_config_map(cluster.namespace, config_map("a")).metadata.uid
+    core.api_client.rest_client.pool_manager.clear()
 
 
 def test_the_context_names_the_tests_namespace(developers_cluster, cluster):
@@ -86,19 +99,60 @@ def test_of_two_clusters_the_inner_is_the_default_and_each_client_keeps_its_own(
         assert client.VersionApi().get_code().minor == "29"
 
 
-def test_everything_is_undone_afterwards(developers_cluster):
-    def state():
-        patched = (client.rest.RESTClientObject, client.Configuration, config.incluster_config.InClusterConfigLoader)
-        location = config.kube_config.KUBE_CONFIG_DEFAULT_LOCATION
-        return dict(os.environ), list(sys.meta_path), location, [dict(vars(each)) for each in patched]
+def test_clusters_may_be_closed_in_any_order():
+    before = os.environ.get("KUBECONFIG")
+    first, second = FakeCluster("1.29").__enter__(), FakeCluster("1.34").__enter__()
 
-    before = state()
-    with FakeCluster():
-        load_incluster_config()
-        ours = Path(os.environ["KUBECONFIG"])
-    assert state() == before
-    assert client.Configuration.get_default_copy().host == DEVELOPERS
-    assert not ours.exists()
+    first.close()
+    assert client.VersionApi().get_code().minor == "34"
+    second.close()
+    assert os.environ.get("KUBECONFIG") == before
+
+
+def test_a_file_or_host_that_is_named_is_left_alone(tmp_path):
+    (tmp_path / "home").mkdir()
+    with closing(Decoy(tmp_path / "home")) as other, FakeCluster():
+        core = client.CoreV1Api(config.new_client_from_config(str(other.exported[0])))
+        assert core.api_client.configuration.host == other.url
+        core.delete_namespaced_config_map("by-name", "default")
+
+    assert other.deleted == {"by-name"}
+
+
+def test_a_configuration_with_no_host_is_refused(monkeypatch):
+    monkeypatch.setattr(socket.socket, "connect", None)
+    with FakeCluster(), pytest.raises(UsageError, match="has no host"):
+        client.VersionApi(client.ApiClient(client.Configuration("http://localhost"))).get_code()
+
+
+def test_the_address_of_a_fake_with_no_socket_cannot_be_dialled(monkeypatch):
+    monkeypatch.setattr(socket.socket, "connect", None)
+    with FakeCluster(), pytest.raises(requests.exceptions.InvalidURL, match=r"reads-cluster\.kubeconfig"):
+        requests.get(client.Configuration.get_default_copy().host)
+
+
+def test_without_pytest_everything_is_undone_afterwards(developers_cluster):
+    host = python("""
+        import os, subprocess, sys, threading
+        from kubernetes import client, config
+        from kvtest import FakeCluster
+
+        def state():
+            patched = (client.rest.RESTClientObject, client.Configuration, subprocess.Popen, threading.Thread)
+            patched += (config.incluster_config.InClusterConfigLoader,)
+            location = config.kube_config.KUBE_CONFIG_DEFAULT_LOCATION
+            return dict(os.environ), list(sys.meta_path), location, [dict(vars(each)) for each in patched]
+
+        config.load_kube_config()
+        before = state()
+        with FakeCluster():
+            config.load_incluster_config()
+            ours = os.environ["KUBECONFIG"]
+        assert state() == before
+        assert not os.path.exists(ours)
+        print(client.Configuration.get_default_copy().host)
+    """)
+    assert host.split() == [DEVELOPERS]
 
 
 def test_monkeypatch_cannot_bring_the_tests_kubeconfig_back(pytester, developers_cluster):

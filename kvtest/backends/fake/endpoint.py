@@ -8,6 +8,7 @@ import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +22,8 @@ from kvtest.fakes.apiserver import ApiServer
 from kvtest.runtime.intercept import Send
 
 if TYPE_CHECKING:
+    from kvtest.clients.pool import Pool
     from kvtest.fakes.transports.https import HttpsServer
-    from kvtest.fakes.transports.official import Pool
 
 
 class FakeEndpoint:
@@ -36,31 +37,34 @@ class FakeEndpoint:
         self._failures = failures
         self._starting = threading.RLock()
         self._https: HttpsServer | None = None
-        self._pool: Pool | None = None
+        self._default_pool: Pool | None = None
         self._api_client: Any = None
         self._kubeconfigs: dict[Caller, Path] = {}
         self._cleanup = ExitStack()
 
     def api_client(self) -> Any:
-        from kvtest.fakes.transports.official import api_client
-
         if self._api_client is None:
-            self._api_client = api_client(self._shared_pool())
+            self._api_client = self.api_client_as(API_CLIENT, self._send)
         return self._api_client
 
     def api_client_as(self, caller: Caller, send: Send) -> Any:
-        from kvtest.fakes.transports.official import Pool, api_client
+        from kubernetes.client import ApiClient, Configuration
 
-        self._shared_pool()
-        return api_client(Pool(self, caller, send))
+        configuration = Configuration()
+        configuration.host = self.socketless_address
+        client = ApiClient(configuration)
+        client.rest_client.pool_manager = self._pool(caller, send)
+        return client
 
     def is_address(self, url: str) -> bool:
         return url.startswith(f"{self.socketless_address}/") or self._is_https_address(url)
 
-    def pool_for(self, url: str) -> Any:
+    def pool_for(self, url: str, direct: Any) -> Any:
         # An invariant runs under the store's lock, which a call over HTTPS would wait for.
-        would_deadlock = self._is_https_address(url) and self.server.in_request
-        return self._shared_pool() if would_deadlock or url.startswith(f"{self.socketless_address}/") else None
+        if self._is_https_address(url) and not self.server.in_request:
+            return None
+        self._default_pool = self._default_pool or self._pool(API_CLIENT, self._send)
+        return self._default_pool
 
     def kubeconfig(self) -> Path:
         from kvtest.fakes.transports.https import ADMIN
@@ -102,13 +106,12 @@ class FakeEndpoint:
             self.closed = True
         self._cleanup.close()
 
-    def _shared_pool(self) -> Pool:
-        from kvtest.fakes.transports.official import Pool, forget_discovery
+    def _pool(self, caller: Caller, send: Send) -> Pool:
+        from kvtest.clients.pool import Pool
+        from kvtest.fakes.transports.official import forget_discovery, urlopen
 
-        if self._pool is None:
-            self._pool = Pool(self, API_CLIENT, self._send)
-            self._cleanup.callback(forget_discovery, self.socketless_address)
-        return self._pool
+        self._cleanup.callback(forget_discovery, self.socketless_address)
+        return Pool(partial(urlopen, self, caller, send))
 
     def _is_https_address(self, url: str) -> bool:
         return self._https is not None and url.startswith(f"{self._https.url}/")

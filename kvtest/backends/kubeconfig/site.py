@@ -13,6 +13,7 @@ from kvtest.api.errors import ApiError, Forbidden, UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller
 from kvtest.backends.real.sandbox import Sandbox
+from kvtest.clients import guard
 from kvtest.runtime.client import Client
 from kvtest.runtime.http import HttpTransport
 
@@ -23,7 +24,8 @@ _FILE_FIELDS = ("certificate-authority", "client-certificate", "client-key", "to
 class Site:
     def __init__(self, kubeconfig: Path) -> None:
         with ExitStack() as cleanup:
-            self.http = cleanup.enter_context(closing(HttpTransport(kubeconfig)))
+            with guard.overridden(False):  # the user has named it, so it may well be their own
+                self.http = cleanup.enter_context(closing(HttpTransport(kubeconfig)))
             self.admin = Client(self.http, Caller("kvtest"))
             try:
                 version = self.http.get("/version")

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from kvtest.api.wire import Caller
-from kvtest.backends.real.relay import Relay
 from kvtest.backends.real.tokens import write_kubeconfig_for
+from kvtest.clients.pool import Pool, Relay
 from kvtest.cluster.call_faults import API_CLIENT
-from kvtest.fakes.transports.official import intercept_calls
 from kvtest.runtime.client import Client
 from kvtest.runtime.http import accept_skipped_verification, load_configuration
 from kvtest.runtime.intercept import Interceptor, Send
@@ -34,30 +33,18 @@ class RealEndpoint:
 
     def api_client(self) -> Any:
         if self._api_client is None:
-            from kubernetes.client import ApiClient
-
-            self._api_client = self._cleanup.enter_context(ApiClient(load_configuration(self.kubeconfig())))
-            accept_skipped_verification(self._api_client.rest_client.pool_manager)
+            self._api_client = self._client(API_CLIENT)
             self._api_client.user_agent = API_CLIENT.name
-            intercept_calls(self._api_client.rest_client.pool_manager, API_CLIENT, self._faults)
-            self._cleanup.callback(self._api_client.rest_client.pool_manager.clear)
         return self._api_client
 
     def api_client_as(self, caller: Caller, send: Send) -> Any:
-        from kubernetes.client import ApiClient
-
-        client = self._cleanup.enter_context(ApiClient(load_configuration(self.kubeconfig())))
-        direct = client.rest_client.pool_manager
-        accept_skipped_verification(direct)
-        self._cleanup.callback(direct.clear)
-        client.rest_client.pool_manager = Relay(self._host, direct, caller, send)
-        return client
+        return self._client(caller, send)
 
     def is_address(self, url: str) -> bool:
         return url.startswith(f"{self._host}/")
 
-    def pool_for(self, url: str) -> None:
-        return None
+    def pool_for(self, url: str, direct: Any) -> Pool:
+        return Pool(Relay(self._host, direct, API_CLIENT, self._faults))
 
     def kubeconfig(self) -> Path:
         return self._kubeconfig()
@@ -72,3 +59,13 @@ class RealEndpoint:
 
     def close(self) -> None:
         self._cleanup.close()
+
+    def _client(self, caller: Caller, send: Send | None = None) -> Any:
+        from kubernetes.client import ApiClient
+
+        client = self._cleanup.enter_context(ApiClient(load_configuration(self.kubeconfig())))
+        direct = client.rest_client.pool_manager
+        accept_skipped_verification(direct)
+        self._cleanup.callback(direct.clear)
+        client.rest_client.pool_manager = Pool(Relay(self._host, direct, caller, self._faults, send))
+        return client

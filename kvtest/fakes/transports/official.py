@@ -1,7 +1,4 @@
-"""The official `kubernetes` client with no socket.
-
-Only its connection pool is replaced, so all above the wire stays real: models, content types, exceptions, `Watch`.
-"""
+"""Answers the calls of the official `kubernetes` client with no socket, in the forms that urllib3 would."""
 
 from __future__ import annotations
 
@@ -12,21 +9,19 @@ from collections.abc import Callable, Iterator
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any, Protocol
-from urllib.parse import parse_qsl, urlsplit
 
 import urllib3
 from urllib3.exceptions import ReadTimeoutError
 
-from kvtest.api.errors import ApiError, UsageError
-from kvtest.api.wire import Caller, Request, Response
+from kvtest.api.errors import UsageError
+from kvtest.api.wire import Caller
 from kvtest.fakes.apiserver import ApiServer
-from kvtest.fakes.apiserver.http.handler import Reply, Stream, refuse, respond
-from kvtest.fakes.apiserver.http.routes import resource_request
-from kvtest.runtime.intercept import Interceptor, Send
+from kvtest.fakes.apiserver.http.handler import Reply, Stream, respond
+from kvtest.runtime.intercept import Send
 
 
 class Home(Protocol):
-    """The cluster behind a pool."""
+    """The cluster that is called."""
 
     server: ApiServer
     socketless_address: str
@@ -38,69 +33,24 @@ class Home(Protocol):
         """False if the time ran out. With no limit, it raises rather than wait for what can never come."""
 
 
-def api_client(pool: Pool) -> Any:
-    from kubernetes.client import ApiClient, Configuration
-
-    configuration = Configuration()
-    configuration.host = pool.home.socketless_address
-    client = ApiClient(configuration)
-    client.rest_client.pool_manager = pool
-    return client
-
-
-def intercept_calls(pool: Any, caller: Caller, interceptor: Interceptor) -> None:
-    """Puts faults in the way of a pool that leads to a real server."""
-    urlopen = pool.urlopen
-
-    def intercepted(method: str, url: str, **options: Any) -> Any:
-        parts, replies = urlsplit(url), []
-        try:
-            request = resource_request(caller, method, parts.path.strip("/").split("/"), dict(parse_qsl(parts.query)))
-        except ApiError:
-            request = None
-        if request is None or request.verb == "watch":
-            return urlopen(method, url, **options)
-
-        def send(_: Request) -> Response:
-            replies.append(urlopen(method, url, **options))
-            return Response(replies[0].status, {})
-
-        try:
-            interceptor(request, send)
-        except ApiError as fault:
-            for lost in replies:
-                lost.drain_conn()
-            return _response(refuse(fault), options.get("preload_content", True))
-        return replies[0]
-
-    pool.urlopen = intercepted
-
-
 def forget_discovery(host: str) -> None:
     """The dynamic client leaves what it discovered in a file named after the host, for the next cluster to trip on."""
     digest = hashlib.md5(host.encode(), usedforsecurity=False).hexdigest()
     Path(tempfile.gettempdir(), f"osrcp-{digest}.json").unlink(missing_ok=True)
 
 
-class Pool(urllib3.PoolManager):
-    def __init__(self, home: Home, caller: Caller, send: Send) -> None:
-        super().__init__()
-        self.home = home
-        self._caller = caller
-        self._send = send
-
-    def urlopen(self, method: str, url: str, redirect: bool = True, **options: Any) -> urllib3.HTTPResponse:  # type: ignore[override]
-        __tracebackhide__ = True
-        if self.home.closed:
-            raise UsageError("this client belongs to a cluster that has been closed; was a thread left running?")
-        target, body = _target(url), options.get("body") or b""
-        if method == "GET":
-            self.home.before_read(target)
-        data = body.encode() if isinstance(body, str) else body
-        reply = respond(self.home.server, self._caller, method, target, options.get("headers") or {}, data, self._send)
-        if isinstance(reply, Stream):
-            return _WatchResponse(reply, self, url, options.get("timeout"))
-        return _response(reply, options.get("preload_content", True))
+def urlopen(home: Home, caller: Caller, send: Send, method: str, url: str, **options: Any) -> urllib3.HTTPResponse:
+    __tracebackhide__ = True
+    if home.closed:
+        raise UsageError("this client belongs to a cluster that has been closed; was a thread left running?")
+    target, body = _target(url), options.get("body") or b""
+    if method == "GET":
+        home.before_read(target)
+    data = body.encode() if isinstance(body, str) else body
+    reply = respond(home.server, caller, method, target, options.get("headers") or {}, data, send)
+    if isinstance(reply, Stream):
+        return _WatchResponse(reply, home, url, options.get("timeout"))
+    return http_response(reply, options.get("preload_content", True))
 
 
 def _target(url: str) -> str:
@@ -109,7 +59,7 @@ def _target(url: str) -> str:
     return "/" + (path.partition("/")[2] if path.startswith("kvtest-") else path)
 
 
-def _response(reply: Reply, preload: bool) -> urllib3.HTTPResponse:
+def http_response(reply: Reply, preload: bool) -> urllib3.HTTPResponse:
     headers: Any = reply.headers
     reason = HTTPStatus(reply.code).phrase
     return urllib3.HTTPResponse(io.BytesIO(reply.body), headers, reply.code, reason=reason, preload_content=preload)
@@ -118,12 +68,12 @@ def _response(reply: Reply, preload: bool) -> urllib3.HTTPResponse:
 class _WatchResponse(urllib3.HTTPResponse):
     """It also stands in for its own connection and socket, which `Watch.stop()` shuts down to wake a blocked reader."""
 
-    def __init__(self, stream: Stream, pool: Pool, url: str, timeout: urllib3.Timeout | None) -> None:
+    def __init__(self, stream: Stream, home: Home, url: str, timeout: urllib3.Timeout | None) -> None:
         self._events = stream
-        self._pool_manager = pool
+        self._home = home
         self._url = url
         self._unread = b""
-        self._deadline = stream.timeout and pool.home.server.now + stream.timeout
+        self._deadline = stream.timeout and home.server.now + stream.timeout
         read_timeout = timeout.clone().read_timeout if timeout else None
         self._read_timeout = read_timeout if isinstance(read_timeout, int | float) else None
         self.sock = self
@@ -167,7 +117,7 @@ class _WatchResponse(urllib3.HTTPResponse):
 
     def _next_chunk(self) -> bytes:
         __tracebackhide__ = True
-        home = self._pool_manager.home
+        home = self._home
 
         def ready() -> bool:
             self._unread = self._unread or self._events.read()

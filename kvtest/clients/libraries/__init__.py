@@ -1,0 +1,16 @@
+"""One file for each library that kvtest patches, and the tables that say which module gets which patch."""
+
+from __future__ import annotations
+
+from kvtest.clients.libraries import kopf, kr8s, lightkube, official, official_async, pykube, subprocesses, threads
+from kvtest.clients.patching import Patch
+
+PATCHES: dict[str, Patch] = {
+    module: patch
+    for library in (kopf, kr8s, lightkube, official, official_async, pykube, subprocesses, threads)
+    for module, patch in library.PATCHES.items()
+}
+"""These change behaviour, and only for guarded code."""
+
+CACHED_DEFAULTS: dict[str, Patch] = kr8s.CACHED_DEFAULTS | official.CACHED_DEFAULTS | official_async.CACHED_DEFAULTS
+"""These put aside what a library has cached, and are applied afresh for each default cluster."""
