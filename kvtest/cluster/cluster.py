@@ -311,7 +311,7 @@ class Cluster(Suggesting):
     def freeze_time(self) -> None:
         """Until the cluster is closed, `datetime.now()` and `time.time()` follow its clock."""
         self.need("virtual-clock")
-        self._harness.cleanup.enter_context(following(self.backend.loop.clock))
+        self._harness.running.enter_context(following(self.backend.loop.clock))
 
     def need(self, *needs: str) -> None:
         """Skips the test, with the reason, if the back end lacks any of these."""

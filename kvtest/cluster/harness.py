@@ -28,7 +28,9 @@ class Harness:
         self.cleanup = ExitStack()
         self.cleanup.callback(self.redirection.release)
         self.cleanup.callback(backend.close)
-        self.cleanup.callback(self.started.stop_programs)
+        self.running = self.cleanup.enter_context(ExitStack())
+        """What `stop_running` ends."""
+        self.running.callback(self.started.stop_programs)
 
     def verify(self) -> None:
         """Raises whatever should fail a test whose body has passed."""
@@ -50,6 +52,11 @@ class Harness:
         yield from self.started.evidence()
         if dropped := list(dropped_fields(self.backend.timeline.writes, self.applier.schema_of)):
             yield "fields that the server dropped", "\n".join(dropped)
+
+    def stop_running(self) -> None:
+        """Ends the test's operators and its frozen time, which may rely on fixtures, but leaves the server up."""
+        with self.running:
+            self.started.pause_operators()
 
     def close(self) -> None:
         """Safe to repeat."""

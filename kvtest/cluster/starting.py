@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -32,6 +32,7 @@ class Started:
         self.uses_shipped_roles = False
         """Whether a bundle's controllers run under the Roles that it ships, rather than as administrators."""
         self._programs: list[Program] = []
+        self._own_actors: list[str] = []
         self._backend = backend
         # A real server's writes cannot be checked at the instant at which they happen.
         self._invariants: list[Invariant] | None = [] if "fake-server" in backend.offers else None
@@ -54,9 +55,16 @@ class Started:
         actor = self._actor(what, user, options)
         self._note_operators([actor])
         self._backend.supervisor.run([actor])
+        self._own_actors.append(actor.name)
         if actor.role == "controller":
             self._backend.doubts.at_end(partial(self._if_never_ran, actor.name, options.get("watch"), self._writes()))
         return actor
+
+    def pause_operators(self) -> None:
+        """Those that run in this process, other than a bundle's."""
+        for name in self._own_actors:
+            with suppress(UsageError):  # the cluster may have been closed already
+                self._backend.supervisor.set_paused(name, True)
 
     def stop_programs(self) -> None:
         with ExitStack() as stopping:

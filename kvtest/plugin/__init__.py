@@ -56,10 +56,11 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
     from kvtest.cluster.harness import Harness
 
     node = request.node
-    guarding.begin(node)  # for a test that asks with getfixturevalue
+    until_the_last_fixture = guarding.span_of(node)
     needs = [need for marker in node.iter_markers("kvtest_needs") for need in marker.args]
     harness = node.stash[HARNESS] = Harness(exploring.provider_for(node).open(kvtest_k8s, needs))
     cluster = Cluster(harness)
+    until_the_last_fixture.callback(cluster.close)  # so that any fixture, or teardown_method, can still clean up in it
     reporting.watch(node, cluster)
     try:
         cluster.__enter__()
@@ -72,7 +73,7 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
         yield cluster
     finally:
         del node.stash[HARNESS]
-        cluster.close()
+        harness.stop_running()
 
 
 @pytest.fixture

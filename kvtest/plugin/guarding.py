@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Generator
+from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,7 @@ from kvtest.plugin import options
 if TYPE_CHECKING:
     from kvtest.clients.redirection import Redirection
 
-_OF_TEST: pytest.StashKey[Redirection] = pytest.StashKey()
+_OF_TEST: pytest.StashKey[ExitStack] = pytest.StashKey()
 _OF_FIXTURES: pytest.StashKey[dict[pytest.FixtureDef[Any], Redirection]] = pytest.StashKey()
 _WILL_END: pytest.StashKey[bool] = pytest.StashKey()
 
@@ -37,18 +38,19 @@ def isolate_if_asked(early_config: pytest.Config) -> None:
     redirection.hold()
 
 
-def begin(item: pytest.Item) -> None:
-    """Safe to repeat."""
-    if _OF_TEST not in item.stash:
-        item.stash[_OF_TEST] = _redirection()
-        item.stash[_OF_TEST].hold()
+def span_of(item: pytest.Item) -> ExitStack:
+    """It keeps the guard on, and is closed once the test's own fixtures have been torn down. For use in a fixture."""
+    if not item.stash.get(_WILL_END, False):
+        item.stash[_WILL_END] = True
+        item.addfinalizer(partial(_end, item))  # finalizers run in reverse order
+    return _begin(item)
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_setup(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
     if "kvtest_k8s" in getattr(item, "fixturenames", ()):
-        begin(item)
+        _begin(item)
     yield
 
 
@@ -63,9 +65,7 @@ def pytest_fixture_setup(
         return (yield)
     from kvtest.clients.guard import opening_on_demand
 
-    if not item.stash.get(_WILL_END, False):
-        item.stash[_WILL_END] = True
-        item.addfinalizer(partial(_end, item))  # added first, so it runs after the last of the test's own fixtures
+    span_of(item)
     can_ask = "cluster" in item.fixturenames and fixturedef.argname != "cluster"
     with opening_on_demand(partial(request.getfixturevalue, "cluster") if can_ask else None):
         return (yield)
@@ -95,11 +95,20 @@ def _guard_wider_fixtures(item: Any) -> None:
             fixture.addfinalizer(guarded[fixture].hold)  # added last, so it runs before the fixture's own teardown
 
 
+def _begin(item: pytest.Item) -> ExitStack:
+    if _OF_TEST not in item.stash:
+        item.stash[_OF_TEST], redirection = ExitStack(), _redirection()
+        item.stash[_OF_TEST].callback(redirection.release)
+        redirection.hold()
+    return item.stash[_OF_TEST]
+
+
 def _end(item: pytest.Item) -> None:
-    if redirection := item.stash.get(_OF_TEST, None):
+    __tracebackhide__ = True
+    if span := item.stash.get(_OF_TEST, None):
         del item.stash[_OF_TEST]
         item.stash[_WILL_END] = False
-        redirection.release()
+        span.close()
 
 
 def _redirection(*, whole_run: bool = False) -> Redirection:

@@ -44,7 +44,7 @@ def run(pytester, monkeypatch, request):
 
 @needs_every_client
 def test_only_unit_tests_reach_the_developers_cluster(decoy, run):
-    run().assert_outcomes(passed=35, skipped=1)
+    run().assert_outcomes(passed=36, skipped=1)
 
     assert decoy.deleted == {"unit-before", "unit-job", "unit-kr8s", "unit-session-teardown"}
 
@@ -60,6 +60,6 @@ def test_in_an_isolated_run_nothing_does_even_in_a_conftest_on_an_xdist_worker(p
         assert "KUBERNETES_SERVICE_HOST" not in os.environ
     """)
 
-    run("-p", "xdist.plugin", "-n", "1").assert_outcomes(passed=29, skipped=7)
+    run("-p", "xdist.plugin", "-n", "1").assert_outcomes(passed=30, skipped=7)
 
     assert not decoy.deleted

@@ -141,6 +141,7 @@ class TestFixturesThatDoNotAskForTheCluster:
         try_every_way("autouse-teardown")
 
     def teardown_method(self):
+        kubernetes.client.CoreV1Api().delete_namespace("early")
         try_every_way("teardown-method")
 
     @classmethod
@@ -149,6 +150,20 @@ class TestFixturesThatDoNotAskForTheCluster:
 
     def test_it(self, of_the_session, cluster):
         assert cluster.get("Namespace", "early")
+
+
+@pytest.fixture
+def keys_seen():
+    yield (keys := [])
+    before = list(keys)
+    kubernetes.client.CoreV1Api().create_namespace({"metadata": {"name": "late"}})
+    kubernetes.client.CoreV1Api().list_namespace()
+    assert keys == before
+
+
+def test_an_operator_does_not_outlive_the_fixtures_that_came_before_the_cluster(keys_seen, cluster):
+    cluster.start(lambda name: keys_seen.append(name), watch="Namespace")
+    cluster.settle()
 
 
 def test_threads_are_left_running(cluster):
