@@ -91,9 +91,10 @@ class Redirection:
                 guard.tidy_up()
 
     def _variables_to_leave(self) -> dict[str, str]:
-        variables = dict(self._found)
-        if not self._cluster and not guard.is_ours(left := os.environ.get("KUBECONFIG", "")):
-            variables["KUBECONFIG"] = left  # by a fixture of wider scope, which has set it or put it back
+        variables, left = dict(self._found), os.environ.get("KUBECONFIG", "")
+        # A fixture may have set the variable, or put back what it had saved, since this was held.
+        if (guard.is_ours(left) and left != self._cluster.path) if self._cluster else not guard.is_ours(left):
+            variables["KUBECONFIG"] = left
         if not guard.hidden:
             return guard.outside if guard.is_ours(variables.get("KUBECONFIG", "")) else variables
         is_chosen = variables.get("KUBECONFIG") and not guard.clusters and not guard.is_default(variables["KUBECONFIG"])

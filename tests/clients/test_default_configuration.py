@@ -157,15 +157,22 @@ def test_without_pytest_everything_is_undone_afterwards(developers_cluster):
 
 def test_monkeypatch_cannot_bring_the_tests_kubeconfig_back(pytester, developers_cluster):
     pytester.makepyfile(f"""
-        import os
+        import os, pytest
 
         def test_first(monkeypatch, cluster):
             monkeypatch.setenv("KUBECONFIG", "another")
 
-        def test_second():
+        @pytest.fixture
+        def set_first(monkeypatch):
+            monkeypatch.setenv("KUBECONFIG", "yet-another")
+
+        def test_set_before_the_cluster(set_first, cluster):
+            pass
+
+        def test_last():
             assert os.environ["KUBECONFIG"] == {str(developers_cluster)!r}
     """)
-    pytester.runpytest("-p", "no:asyncio", "-p", "no:kmock").assert_outcomes(passed=2)
+    pytester.runpytest("-p", "no:asyncio", "-p", "no:kmock").assert_outcomes(passed=3)
 
 
 def test_a_subprocess_does_not_inherit_the_developers_cluster(developers_cluster, cluster):
