@@ -16,12 +16,12 @@ from kvtest.api.spelling import Suggesting
 from kvtest.api.wire import Caller, Request, Response, Verb
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.call_faults import TEST, CallFault, lost_reply, refusal
-from kvtest.cluster.doubts import call_from_the_test
 from kvtest.cluster.seeding import as_manifest
 from kvtest.fakes.apiserver import Commit
 from kvtest.fakes.loop.feed import Feed
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Interceptor, Send
+from kvtest.timeline.call_sites import call_from_the_test
 
 
 class Faults(Suggesting):
