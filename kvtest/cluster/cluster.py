@@ -18,7 +18,6 @@ from kvtest.clients.freezing import following
 from kvtest.clients.models import as_json, as_object, view_for_model
 from kvtest.cluster import waiting
 from kvtest.cluster.clock import ClusterClock
-from kvtest.cluster.doubts import call_from_the_test
 from kvtest.cluster.doubts.awaiting import must_be_awaited
 from kvtest.cluster.events import ClusterEvents
 from kvtest.cluster.faults import Faults
@@ -28,6 +27,7 @@ from kvtest.cluster.seeding import Seeder
 from kvtest.cluster.subresources import naming_subresources
 from kvtest.schema.checked_views import Schemas
 from kvtest.schema.partials import loose_matches
+from kvtest.timeline.call_sites import call_from_the_test
 
 if TYPE_CHECKING:
     from kvtest.api.frozen import Json

@@ -10,7 +10,6 @@ from collections.abc import Callable
 
 from kvtest.api.answers import about_condition
 from kvtest.schema.conditions import ConditionUses
-from kvtest.timeline.call_sites import call_from_the_test as call_from_the_test
 from kvtest.timeline.recording import Timeline
 
 
