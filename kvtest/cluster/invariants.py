@@ -14,7 +14,7 @@ from kvtest.api.objects import AnyObject, Object, join_key, view_of
 from kvtest.api.views import Untyped
 from kvtest.cluster.doubts.swallowing import catch_of
 from kvtest.runtime.client import Client
-from kvtest.timeline.recording import Write
+from kvtest.timeline.entries import Write
 
 Checker = Callable[[Any], Any]
 """Gives a view that refuses misspelt fields."""

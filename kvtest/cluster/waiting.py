@@ -16,7 +16,8 @@ from kvtest.api.frozen import Json
 from kvtest.api.masking import masked_field, printable, redact
 from kvtest.api.objects import Object
 from kvtest.schema.conditions import ConditionUses
-from kvtest.timeline.recording import Timeline, Write
+from kvtest.timeline.entries import Write
+from kvtest.timeline.recording import Timeline
 from kvtest.timeline.summaries import status_of, summarise
 
 Until: TypeAlias = Json | Callable[[Any], object] | Literal["gone"]

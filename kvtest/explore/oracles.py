@@ -11,7 +11,7 @@ from kvtest.api.objects import view_of
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.faults import Faults
 from kvtest.fakes.apiserver import Commit
-from kvtest.timeline.recording import Write
+from kvtest.timeline.entries import Write
 
 __tracebackhide__ = True
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from kvtest.cluster.backend import Backend
-from kvtest.timeline.recording import Note, Timeline, Write
+from kvtest.timeline.entries import Note, Write
+from kvtest.timeline.recording import Timeline
 
 _BEFORE_A_FAULT = 1
 _AFTER_A_FAULT = 3

@@ -12,7 +12,8 @@ from kvtest.api.frozen import Json
 from kvtest.api.masking import masked
 from kvtest.timeline import narration
 from kvtest.timeline.changes import changed_fields, describe, phase_of
-from kvtest.timeline.recording import Note, Timeline, Write
+from kvtest.timeline.entries import Note, Write
+from kvtest.timeline.recording import Timeline
 
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _CHORES = (("kube-apiserver", "CustomResourceDefinition"), ("service-account-controller", "ServiceAccount"))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kvtest.api.frozen import Json
 from kvtest.api.masking import printable
 from kvtest.timeline.changes import describe
-from kvtest.timeline.recording import Note, Timeline, Write
+from kvtest.timeline.entries import Note, Write
 from kvtest.timeline.styles import style_of
 
 _SETTING_UP = ("kvtest", "seed")
@@ -32,13 +32,15 @@ class _Line(NamedTuple):
         return self.actor, self.subject, re.sub(r"(?<![A-Za-z-])\d+", "#", self.text)
 
 
-def narrate(timeline: Timeline, last: int | None = None) -> str:
+def narrate(
+    entries: Iterable[Write | Note], redact: Callable[[str], str], *, start: float, dropped: int, last: int | None
+) -> str:
     """All of it, or only the `last` lines. Times are seconds on the cluster's clock since it was made."""
-    lines = list(_folded(list(_lines(timeline, timeline.redact)), timeline.start))
+    lines = list(_folded(list(_lines(entries, redact)), start))
     left_out = max(0, len(lines) - last) if last is not None else 0
-    rows = [(clock(line.time - timeline.start), *line[1:]) for line in lines[left_out:]]
+    rows = [(clock(line.time - start), *line[1:]) for line in lines[left_out:]]
     text = table([("TIME", "ACTOR", "OBJECT", "WHAT HAPPENED"), *rows]) if rows else "Nothing has happened."
-    if omitted := left_out + timeline.dropped:
+    if omitted := left_out + dropped:
         return f"({omitted} earlier entries are left out)\n{text}"
     return text
 

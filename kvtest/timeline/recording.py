@@ -4,41 +4,13 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple, TypeAlias
 
 from kvtest.api.errors import KvtestWarning
-from kvtest.api.frozen import Json
 from kvtest.api.masking import Secrets, redact, safe
-from kvtest.api.objects import Object, view_of
+from kvtest.timeline.entries import Note, NoteKind, Write
 from kvtest.timeline.warning import Warner
 
 CAPACITY = 5000
-NoteKind: TypeAlias = Literal["fault", "error", "warning"]
-
-
-class Write(NamedTuple):
-    """A stored change. `old` is `None` for a create, and `new` once the object has gone."""
-
-    time: float
-    actor: str
-    verb: str
-    subresource: str
-    old: Json | None
-    new: Json | None
-    warnings: tuple[str, ...] = ()
-
-    @property
-    def object(self) -> Object:
-        return view_of(self.new or self.old or {})
-
-
-class Note(NamedTuple):
-    """Something that left no mark on any object: an injected fault, an error such as a refusal, or a warning."""
-
-    time: float
-    actor: str
-    kind: NoteKind
-    text: str
 
 
 class Timeline:
@@ -101,7 +73,7 @@ class Timeline:
         """A table with repeats folded and credentials masked: all of it, or only its `last` lines."""
         from kvtest.timeline.narration import narrate
 
-        return narrate(self, last)
+        return narrate(self, self.redact, start=self.start, dropped=self.dropped, last=last)
 
     def _time_of_last_entry(self) -> float:
         return self._entries[-1].time if self._entries else self.start

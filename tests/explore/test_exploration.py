@@ -14,7 +14,7 @@ from kvtest.explore.plans import following
 from kvtest.explore.schedule import Disturbance, digest
 from kvtest.explore.shrink import shrink
 from kvtest.runtime import ApiError, Controller, Expectations
-from kvtest.timeline.recording import Note
+from kvtest.timeline.entries import Note
 from tests.copier import CarefulCopier, Copier, original
 
 COPIED = {"data": {"state": "copied"}}

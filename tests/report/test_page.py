@@ -6,7 +6,8 @@ import pytest
 
 from kvtest import FakeCluster
 from kvtest.bundles.make import Make
-from kvtest.timeline.recording import Note, Timeline, Write
+from kvtest.timeline.entries import Note, Write
+from kvtest.timeline.recording import Timeline
 
 HOSTILE = '</script><!--<script><img src=x onerror="alert(1)">&amp; $title ${run} \u202e\u2028 \U0001f600'
 

@@ -20,7 +20,8 @@ from kvtest.fakes.apiserver.rbac.authorizer import Authorizer
 from kvtest.fakes.loop.clock import START, VirtualClock
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.fakes.transports.in_process import InProcess
-from kvtest.timeline.recording import Timeline, Write
+from kvtest.timeline.entries import Write
+from kvtest.timeline.recording import Timeline
 
 DEFAULT_K8S = "1.34"
 

@@ -25,7 +25,8 @@ from kvtest.runtime.intercept import Intercepted, Send
 from kvtest.runtime.threads.manager import Manager
 from kvtest.runtime.threads.reflector import Watching
 from kvtest.runtime.threads.worker import Observer
-from kvtest.timeline.recording import Timeline, Write
+from kvtest.timeline.entries import Write
+from kvtest.timeline.recording import Timeline
 
 
 class RealBackend(Backend):

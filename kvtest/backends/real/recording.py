@@ -11,7 +11,7 @@ from kvtest.api.errors import ApiError
 from kvtest.api.frozen import Json, freeze
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.runtime.intercept import Send
-from kvtest.timeline.recording import Write
+from kvtest.timeline.entries import Write
 
 _READER = Caller("kvtest")
 

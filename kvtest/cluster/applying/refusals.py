@@ -9,7 +9,7 @@ from kvtest.api.errors import ApiError, NoSuchKind, did_you_mean
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.manifests import Manifest
 from kvtest.schema import Schema
-from kvtest.timeline.recording import Write
+from kvtest.timeline.entries import Write
 
 _UNKNOWN_FIELD = re.compile(r'unknown field "([^"]+)"')
 _MISTYPED_FIELD = re.compile(r"cannot unmarshal (\w+) into Go struct field \w*\.(\S+) of type (\S+)")

@@ -21,7 +21,7 @@ from kvcontrollers.vmimport.kinds import Phase, VMImportSource, VMImportTask
 from kvtest.api.core import Event, PersistentVolume, PersistentVolumeClaim
 from kvtest.api.objects import Object
 from kvtest.cluster.invariants import Invariant
-from kvtest.timeline.recording import Note
+from kvtest.timeline.entries import Note
 
 if TYPE_CHECKING:
     from kvtest import World

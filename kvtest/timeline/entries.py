@@ -1,0 +1,35 @@
+"""The two sorts of entry on a timeline."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple, TypeAlias
+
+from kvtest.api.frozen import Json
+from kvtest.api.objects import Object, view_of
+
+NoteKind: TypeAlias = Literal["fault", "error", "warning"]
+
+
+class Write(NamedTuple):
+    """A stored change. `old` is `None` for a create, and `new` once the object has gone."""
+
+    time: float
+    actor: str
+    verb: str
+    subresource: str
+    old: Json | None
+    new: Json | None
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def object(self) -> Object:
+        return view_of(self.new or self.old or {})
+
+
+class Note(NamedTuple):
+    """Something that left no mark on any object: an injected fault, an error such as a refusal, or a warning."""
+
+    time: float
+    actor: str
+    kind: NoteKind
+    text: str
