@@ -30,6 +30,8 @@ class Settings:
 
     versions: Sequence[str]
     seed: int = 0
+    start_date: str = ""
+    """Of a fake cluster's clock, as the user wrote it."""
     crds: Sequence[Json] = ()
     """Installed in every cluster, in place of bundled CRDs of the same name."""
     versions_are_chosen: bool = False

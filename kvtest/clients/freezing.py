@@ -16,7 +16,7 @@ def following(clock: VirtualClock) -> Iterator[None]:
     import freezegun.api
 
     prepare_freezegun()
-    start = datetime.fromtimestamp(clock.now(), UTC)
+    start = datetime.fromtimestamp(clock.calendar.now(), UTC)
     # Ignoring pytest keeps virtual hours out of its durations.
     with freezegun.freeze_time(start, ignore=["_pytest"], real_asyncio=True) as frozen:
         # Otherwise time.time() is real within five frames of an ignored module, while datetime.now() is frozen.

@@ -14,16 +14,18 @@ from urllib.parse import parse_qsl, unquote
 
 import urllib3
 
-from kvtest.api.errors import ApiError
+from kvtest.api.errors import ApiError, NotSupported
 from kvtest.api.wire import PATCH_MEDIA_TYPES, Caller, Request, Response
 from kvtest.fakes.apiserver.http.handler import Reply, refuse
 from kvtest.fakes.apiserver.http.routes import resource_request
 from kvtest.fakes.transports.official import http_response
+from kvtest.runtime.http import read_reply
 from kvtest.runtime.intercept import Interceptor, Send
 
 Urlopen: TypeAlias = Callable[..., Any]
 
 _JSON = "application/json"
+_OF_THE_WIRE = ("content-encoding", "content-length", "transfer-encoding")
 _PATCH_TYPES = {media_type: patch_type for patch_type, media_type in PATCH_MEDIA_TYPES.items()}
 
 
@@ -47,6 +49,8 @@ class Relay:
     direct: urllib3.PoolManager
     caller: Caller
     faults: Interceptor
+    witness: Interceptor
+    """Is shown the replies to writes, and the refusals."""
     send: Send | None = None
     """An actor's way to the server, which also records. If there is one, it takes every call that is plain JSON."""
 
@@ -62,7 +66,9 @@ class Relay:
         preload, replies = options.get("preload_content", True), []
 
         def pass_on(_: Request) -> Response:
-            replies.append(self.direct.urlopen(method, url, **options))
+            reply = self.direct.urlopen(method, url, **options)
+            is_telling = is_json and (request.is_write or reply.status >= 400)
+            replies.append(self._witnessed(request, reply, preload) if is_telling else reply)
             return Response(replies[0].status, {})
 
         try:
@@ -75,6 +81,13 @@ class Relay:
                 lost.drain_conn()
             return http_response(refuse(refusal), preload)
         return replies[0]
+
+    def _witnessed(self, request: Request, reply: Any, preload: bool) -> Any:
+        """Reading the reply uses it up, so the client gets a copy."""
+        with suppress(ApiError, NotSupported):
+            self.witness(request, lambda _: read_reply(reply))
+        headers = tuple((name, value) for name, value in reply.headers.items() if name.lower() not in _OF_THE_WIRE)
+        return http_response(Reply(reply.status, headers, reply.data), preload)
 
     def _as_request(self, method: str, url: str) -> Request | None:
         path, _, query = url.removeprefix(self.host).partition("?")

@@ -22,6 +22,7 @@ from kvtest.cluster.doubts import Doubts
 from kvtest.cluster.failures import Failures
 from kvtest.cluster.invariants import Invariants
 from kvtest.cluster.needs import require
+from kvtest.cluster.replies import Replies
 from kvtest.cluster.seeding import Seeder
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.loop.scheduler import Loop
@@ -129,7 +130,8 @@ class Backend(ABC):
     def __init__(self, transport: Transport, clock: Clock, timeline: Timeline, *, k8s: str, namespace: str, seed: int):
         self.transport = transport
         """Straight to the server, past all faults."""
-        self.clock = clock
+        self.clock = self.calendar = clock
+        """The clock times waits, and the calendar tells the date. They part when a fake goes over to real time."""
         self.timeline = timeline
         self.k8s = k8s
         self.namespace = namespace
@@ -139,6 +141,7 @@ class Backend(ABC):
         self.call_faults = CallFaults(self.admin, timeline)
         self.send: Send = Intercepted(transport, self.call_faults.intercept).send
         """To the server, by way of the test's faults."""
+        self.replies = Replies(self.admin, timeline)
         self.failures = Failures()
         self.doubts = Doubts(timeline, lambda: self.is_disturbed)
         self.invariants = Invariants(self.admin, self.doubts.warn)

@@ -14,7 +14,7 @@ class ClusterClock(Suggesting):
         self._backend = backend
 
     def now(self) -> datetime:
-        return datetime.fromtimestamp(self._backend.clock.now(), UTC)
+        return datetime.fromtimestamp(self._backend.calendar.now(), UTC)
 
     @property
     def elapsed(self) -> float:

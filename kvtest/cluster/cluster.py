@@ -216,6 +216,7 @@ class Cluster(Suggesting):
         """Runs what is runnable. Virtual time stands still."""
         __tracebackhide__ = True
         self._waiter.settle()
+        self.timeline.warner.raise_held_in_the_test()
 
     @overload
     def wait_for(self, obj: Object, until: Literal["gone"], **goal: Unpack[_Goal]) -> None: ...
@@ -365,6 +366,8 @@ class Cluster(Suggesting):
             raise AttributeError(f"cluster has no {attribute!r}.{did_you_mean(attribute, dir(self))}")
 
     def _hand_out(self, obj: Object) -> Object:
+        __tracebackhide__ = True
+        self.timeline.warner.raise_held_in_the_test()
         return self._schemas.checked(obj.copy())
 
     def _object_wait(self, obj: object, until: Any, phase: str | None, condition: str | None) -> waiting.Wait[Any]:

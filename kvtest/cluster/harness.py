@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import ExitStack
 
+from kvtest.api.masking import safe
 from kvtest.api.wire import Caller
 from kvtest.clients.redirection import Redirection
 from kvtest.cluster.applying.applier import Applier
@@ -24,8 +25,10 @@ class Harness:
         backend.installer.wrap_webhook = lambda webhook: doubted(webhook, backend.doubts, backend.admin)
         self.started = Started(backend)
         self.applier = Applier(backend, self.client)
+        backend.replies.schema_of = self.applier.schema_of
         self.redirection = Redirection(backend.endpoint)
         self.cleanup = ExitStack()
+        self.cleanup.enter_context(backend.timeline.secrets.hidden_everywhere())
         self.cleanup.callback(self.redirection.release)
         self.cleanup.callback(backend.close)
         self.running = self.cleanup.enter_context(ExitStack())
@@ -45,11 +48,13 @@ class Harness:
         if not backend.is_disturbed:
             backend.call_faults.verify_fired()
         backend.doubts.review()
+        backend.replies.flush()
         backend.timeline.warner.raise_held()
 
     def evidence(self) -> Iterator[tuple[str, str]]:
         """Titles and texts that belong with a failure, besides the timeline."""
-        yield from self.started.evidence()
+        self.backend.replies.flush()
+        yield from ((title, safe(text)) for title, text in self.started.evidence())
         if dropped := list(dropped_fields(self.backend.timeline.writes, self.applier.schema_of)):
             yield "fields that the server dropped", "\n".join(dropped)
 

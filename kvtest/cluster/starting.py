@@ -163,6 +163,8 @@ class Started:
                 self.operators[actor.name] = actor.name
             elif actor.role == "controller":
                 self.operators |= dict.fromkeys((actor.name, actor.process_name), actor.process_name)
+            else:
+                self._backend.replies.simulated.add(actor.name)
 
     def _build(self, cluster: Any, wanted: type[Bundle], options: dict[str, Any]) -> list[Bundle]:
         """The bundle after those that it needs and that are not running. Each takes the options that it knows."""

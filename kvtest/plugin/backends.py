@@ -74,6 +74,7 @@ def _settings(config: pytest.Config) -> Settings:
         versions=options.versions(config),
         versions_are_chosen=options.is_chosen(config, "k8s"),
         seed=options.seed(config),
+        start_date=options.value(config, "start-date"),
         crds=_crds(options.paths(config, "crds")),
         assets=options.paths(config, "assets"),
         kubeconfig=options.path(config, "kubeconfig") if options.value(config, "kubeconfig") else None,

@@ -31,6 +31,7 @@ OPTIONS = {
     "k8s": Option("1.31,1.34", "1.34", "Kubernetes versions; each cluster test runs once for each"),
     "least-roles": Option("", "", "end by printing the least RBAC Roles that your operators needed"),
     "seed": Option("N", "0", "seeds generated names, UIDs, factories and the explorer"),
+    "start-date": Option("DATE", "2025-01-01", "fake: the date, or date and time, at which virtual time begins"),
     "explore": Option("RUNS", "0", "rerun each cluster test up to this often under crashes, stale caches and the like"),
     "replay": Option("TOKEN", "", "repeat a run that the explorer reported"),
     "report": Option("DIR", "", "write a web page that shows what happened, for each cluster test that fails"),

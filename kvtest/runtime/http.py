@@ -95,7 +95,7 @@ class HttpTransport:
             if pause is None or attempt == retries:
                 break
             time.sleep(pause)
-        return _response(reply)
+        return read_reply(reply)
 
     def watch(self, request: Request) -> Watch:
         seconds = request.params.get("timeoutSeconds")
@@ -108,7 +108,7 @@ class HttpTransport:
 
     def get(self, path: str) -> Json:
         """A JSON document that is no resource, such as `/version`."""
-        return _response(self._open("GET", path, self._identity(_DISCOVERY, as_itself=False))).body
+        return read_reply(self._open("GET", path, self._identity(_DISCOVERY, as_itself=False))).body
 
     def read(self, path: str) -> bytes:
         """What is not JSON, such as a pod's log."""
@@ -244,7 +244,7 @@ def _retry_after(reply: Any) -> int | None:
     return min(int(seconds), _LONGEST_RETRY_AFTER) if reply.status in (429, 503) and seconds.isdecimal() else None
 
 
-def _response(reply: Any) -> Response:
+def read_reply(reply: Any) -> Response:
     if reply.status >= 300:
         raise _refusal(reply)
     try:

@@ -11,6 +11,7 @@ import pytest
 
 from kvtest.api.answers import passes, require_done
 from kvtest.api.errors import ApiError, UsageError
+from kvtest.api.masking import safe
 from kvtest.bundles.base import find_bundle, with_requirements
 from kvtest.cluster.applying.applier import Applier
 from kvtest.cluster.bundle_parts import crds_of
@@ -75,7 +76,7 @@ class Table:
             error = raised
 
         if found := list(complaints(case, stage, key, error)):
-            raise AssertionError("\n  ".join([f"{case.name}:", *found])) from error
+            raise AssertionError(safe("\n  ".join([f"{case.name}:", *found]))) from error
         if not backend.is_disturbed:
             backend.call_faults.verify_fired()
         for doubt in doubts(case, stage, key, Applier(backend, backend.admin).exact_schema_of):

@@ -59,6 +59,7 @@ def test_a_type_error_from_deeper_down_is_left_as_it_is():
         cluster.wait_until(lambda: (lambda: None)(timeout=1), timeout=1)
 
 
+@pytest.mark.filterwarnings("ignore::kvtest.KvtestWarning")
 def test_a_failure_names_the_fields_that_the_server_dropped(make):
     def fail():
         with kvtest.FakeCluster() as cluster:

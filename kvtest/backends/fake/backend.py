@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import random
 from collections.abc import Collection
+from datetime import date
 
+from kvtest.api.times import format_time
+from kvtest.backends.fake.dates import start_of
 from kvtest.backends.fake.endpoint import FakeEndpoint
 from kvtest.backends.fake.installer import FakeInstaller
 from kvtest.backends.fake.prebuilt import NAMESPACE
@@ -24,13 +27,14 @@ from kvtest.timeline.entries import Write
 from kvtest.timeline.recording import Timeline
 
 DEFAULT_K8S = "1.34"
+START_DATE = format_time(START)
 
 
 class FakeCluster(Cluster):
     """A fresh, empty cluster in memory: `with kvtest.FakeCluster(k8s="1.34") as cluster:`."""
 
-    def __init__(self, k8s: str = DEFAULT_K8S, *, seed: int = 0) -> None:
-        super().__init__(Harness(FakeBackend(k8s, seed=seed)))
+    def __init__(self, k8s: str = DEFAULT_K8S, *, seed: int = 0, start_date: date | str = START_DATE) -> None:
+        super().__init__(Harness(FakeBackend(k8s, seed=seed, start=start_of(start_date))))
 
 
 class FakeProvider(Provider):
@@ -40,7 +44,7 @@ class FakeProvider(Provider):
 
     def open(self, k8s: str, needs: Collection[str] = ()) -> FakeBackend:
         require(needs, FakeBackend.offers, FakeBackend.name)
-        backend = FakeBackend(k8s, seed=self.settings.seed)
+        backend = FakeBackend(k8s, seed=self.settings.seed, start=start_of(self.settings.start_date or START_DATE))
         backend.installer.install_crds(self.settings.crds)
         return backend
 
@@ -53,11 +57,13 @@ class FakeBackend(Backend):
 
     def __init__(self, k8s: str = DEFAULT_K8S, *, seed: int = 0, start: float = START) -> None:
         clock = VirtualClock(start)
-        self.server = self.fake_server = server = ApiServer(k8s, now=clock.now, random=random.Random(seed))
+        self.server = self.fake_server = server = ApiServer(k8s, now=clock.calendar.now, random=random.Random(seed))
         transport, timeline = InProcess(server), Timeline(start, now=clock.now)
         super().__init__(transport, clock, timeline, k8s=k8s, namespace=NAMESPACE, seed=seed)
         self._loop = Loop(server, clock, seed=seed, faults=self.call_faults.intercept, on_error=self._saw_error)
+        self.calendar = clock.calendar
         server.observers.append(self._saw_commit)
+        server.on_reply, server.on_refusal = self.replies.saw_reply, self.replies.saw_refusal
         self.supervisor = LoopSupervisor(self._loop)
         self.waiter = LoopWaiter(self._loop, timeline, self.failures)
         self.rbac = Authorizer(server, self.waiter.saw_refusal)
@@ -76,7 +82,13 @@ class FakeBackend(Backend):
 
     def _saw_commit(self, commit: Commit) -> None:
         write = Write(
-            commit.time, commit.caller.name, commit.verb, commit.subresource, commit.old, commit.new, commit.warnings
+            commit.time - self._loop.clock.calendar.offset,
+            commit.caller.name,
+            commit.verb,
+            commit.subresource,
+            commit.old,
+            commit.new,
+            commit.warnings,
         )
         self.timeline.add(write)
         try:

@@ -84,6 +84,9 @@ class FakeEndpoint:
         __tracebackhide__ = True
         self._waiter.before_read(target)
 
+    def steady_now(self) -> float:
+        return self._waiter.steady_now()
+
     def wait_for_watch(self, ready: Callable[[], bool], seconds: float | None) -> bool:
         __tracebackhide__ = True
         return self._waiter.wait_for_watch(ready, seconds)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from kvtest.api.errors import Forbidden, UsageError
 from kvtest.api.wire import Caller
+from kvtest.backends.fake.dates import move_to_today
 from kvtest.cluster.backend import Waiter
 from kvtest.cluster.failures import Failures
 from kvtest.cluster.waiting import timed_out
@@ -88,13 +89,17 @@ class LoopWaiter(Waiter):
         """An operator may swallow a 403, and then nothing else would show why it did not do its job."""
         if refusal.message not in self._refusals:
             self._refusals[refusal.message] = caller.name
-            self._timeline.note(caller.name, "error", f"was refused: {refusal}")
+            self._timeline.note_once(caller.name, "error", f"was refused: {refusal}")
+
+    def steady_now(self) -> float:
+        return self._loop.clock.now()
 
     def go_live(self, elapsed: Callable[[], float] | None = None) -> Pacer:
         with self._starting:
             if self._closed:
                 raise UsageError("the cluster has been closed")
             if self._pacer is None:
+                move_to_today(self._loop, self._timeline.start)
                 self._loop.clock.keep_pace(elapsed or Stopwatch().read)
                 self._pacer = Pacer(self._loop, self._failures.add)
                 self._gone_live.set()

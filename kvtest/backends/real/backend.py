@@ -43,6 +43,7 @@ class RealBackend(Backend):
         includes: Callable[[Object], bool] = lambda _: True,
     ) -> None:
         transport = Intercepted(Intercepted(http, self._send), Recording(self._saw_write))
+        transport = Intercepted(transport, lambda request, send: self.replies.intercept(request, send))
         clock = SystemClock()
         super().__init__(
             transport, clock, Timeline(clock.now(), now=clock.now), k8s=k8s, namespace=namespace, seed=seed
@@ -60,7 +61,9 @@ class RealBackend(Backend):
         )
         self.failures.listeners.append(lambda _: self._progress.changed())
         self.waiter = ThreadWaiter(self._manager, self._progress, self.timeline, self.failures, patience)
-        endpoint = RealEndpoint(http.host, namespace, self._kubeconfig, self.admin, self.call_faults.intercept)
+        endpoint = RealEndpoint(
+            http.host, namespace, self._kubeconfig, self.admin, self.call_faults.intercept, self.replies.intercept
+        )
         self.endpoint = self._endpoint = endpoint
 
     def close(self) -> None:

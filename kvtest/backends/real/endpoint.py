@@ -21,13 +21,20 @@ class RealEndpoint:
     socketless_address = ""
 
     def __init__(
-        self, host: str, namespace: str, kubeconfig: Callable[[], Path], admin: Client, faults: Interceptor
+        self,
+        host: str,
+        namespace: str,
+        kubeconfig: Callable[[], Path],
+        admin: Client,
+        faults: Interceptor,
+        witness: Interceptor,
     ) -> None:
         self.namespace = namespace
         self._host = host
         self._kubeconfig = kubeconfig
         self._admin = admin
         self._faults = faults
+        self._witness = witness
         self._api_client: Any = None
         self._cleanup = ExitStack()
 
@@ -44,7 +51,7 @@ class RealEndpoint:
         return url.startswith(f"{self._host}/")
 
     def pool_for(self, url: str, direct: Any) -> Pool:
-        return Pool(Relay(self._host, direct, API_CLIENT, self._faults))
+        return Pool(Relay(self._host, direct, API_CLIENT, self._faults, self._witness))
 
     def kubeconfig(self) -> Path:
         return self._kubeconfig()
@@ -67,5 +74,5 @@ class RealEndpoint:
         direct = client.rest_client.pool_manager
         accept_skipped_verification(direct)
         self._cleanup.callback(direct.clear)
-        client.rest_client.pool_manager = Pool(Relay(self._host, direct, caller, self._faults, send))
+        client.rest_client.pool_manager = Pool(Relay(self._host, direct, caller, self._faults, self._witness, send))
         return client

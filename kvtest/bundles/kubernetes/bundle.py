@@ -48,7 +48,7 @@ class Kubernetes(Bundle):
         if not isinstance(nodes, int) or nodes < 0:
             raise UsageError(f"`nodes` is how many nodes to start with, so it cannot be {nodes!r}")
         self._first_nodes = nodes
-        self.machines = Machines(lambda: cluster.clock.now().timestamp())
+        self.machines = Machines(cluster.backend.calendar)
         """For bundles that simulate more of a node."""
         self._simulation = Simulation(cluster, self.machines)
         self._client = cluster.client

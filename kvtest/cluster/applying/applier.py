@@ -11,7 +11,6 @@ from __future__ import annotations
 import io
 import os
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +18,7 @@ from typing import TypeGuard
 
 from kvtest.api.errors import ApiError, BadRequest, NoSuchKind, NotFound, NotSupported, UsageError
 from kvtest.api.frozen import EMPTY, Json, freeze
-from kvtest.api.manifests import Manifest, ManifestError, ManifestWarning, files_in, read_file, read_text
+from kvtest.api.manifests import Manifest, ManifestError, files_in, read_file, read_text
 from kvtest.api.manifests.documents import objects_in
 from kvtest.api.objects import Kind, Object, Status
 from kvtest.api.views import View
@@ -86,13 +85,12 @@ class Applier:
         __tracebackhide__ = True
         try:
             view = self._view(manifest.object)
-            response = self._write(view.KIND, self._body(manifest, view.KIND))
+            with self._backend.replies.about_manifest(subject(manifest)):
+                response = self._write(view.KIND, self._body(manifest, view.KIND))
         except ApiError as error:
             raise located(error, manifest, self.schema_of) from None
         except NotSupported as error:
             raise NotSupported(f"{subject(manifest)}: {error}") from None
-        for warning in response.warnings:
-            warnings.warn(f"{subject(manifest)}: {warning}", ManifestWarning, stacklevel=1)
         return view(response.body)
 
     def _view(self, obj: Json) -> type[Object]:

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeVar
 
 from kvtest.api.objects import Object
+from kvtest.runtime.clock import Clock, date_offset, steady
 from kvtest.runtime.informer import Informer
 from kvtest.runtime.workqueue import WorkQueue
 
@@ -37,13 +38,17 @@ class Fate(Generic[Effect]):
     def __init__(self, fates: Fates, effect: Effect, choice: Choice) -> None:
         self.effect = effect
         self.choice = choice
-        self.since = fates.now()
+        self._decreed_at = steady(fates.clock).now()
         self.reached = False
         """Whether an actor has come to the point where this fate makes a difference."""
         self.is_excused = False
         """Whether it rightly need not be reached, as when a later fate has won where it would have been obeyed."""
         self._fates = fates
         self._companions: list[Fate[Any]] = []
+
+    @property
+    def since(self) -> float:
+        return self._decreed_at + date_offset(self._fates.clock)
 
     def along_with(self, other: Fate[Any]) -> Self:
         """Releasing this fate will release the other too."""
@@ -63,8 +68,8 @@ class Fate(Generic[Effect]):
 
 
 class Fates:
-    def __init__(self, now: Callable[[], float]) -> None:
-        self.now = now
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
         self._lock = threading.Lock()
         self._decreed: dict[type, tuple[Fate[Any], ...]] = {}  # latest first; replaced whole, so reads need no lock
         self._followers: dict[str, tuple[Informer[Any], WorkQueue]] = {}

@@ -17,7 +17,7 @@ from functools import lru_cache, partial
 from random import Random
 
 from kvtest.api.admission import Webhook
-from kvtest.api.errors import ApiError, BadRequest, UsageError
+from kvtest.api.errors import ApiError, BadRequest, NotSupported, UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Response, WatchEvent
 from kvtest.fakes.apiserver import admission, bootstrap
@@ -61,6 +61,9 @@ class ApiServer:
         self.catalog = catalog(k8s)
         self.observers: list[Callable[[Commit], None]] = []
         """Called after every stored change, once watchers have been told."""
+        self.on_reply: Callable[[Request, Response], None] = lambda *_: None
+        self.on_refusal: Callable[[Request, ApiError | NotSupported], None] = lambda *_: None
+        """These two hear how each request ended, whichever way it came in."""
         self.authorizer: Callable[[Request], None] | None = None
         """Raises `Forbidden` for what a caller may not do. With none, everybody may do everything."""
         self.logs = Logs(now)
@@ -87,7 +90,13 @@ class ApiServer:
                 call = self._route(request)
             if not blocking and admission.may_block(call):
                 raise WouldBlock
-            return self._serve(call)
+            response = self._serve(call)
+        except (ApiError, NotSupported) as refusal:
+            self.on_refusal(request, refusal)
+            raise
+        else:
+            self.on_reply(request, response)
+            return response
         finally:
             self._thread.requests -= 1
 
@@ -159,6 +168,13 @@ class ApiServer:
         """The service account that this server issued `token` to, if it is still good."""
         with self._lock:
             return self._tokens.authenticate(token)
+
+    def redate(self, moved: Callable[[Json], Json], seconds: int) -> None:
+        """The clock's date has moved by `seconds`. Objects, logs and tokens move with it, and nobody is told."""
+        with self._lock:
+            self._state.store.rewrite(moved)
+            self.logs.redate(seconds)
+            self._tokens.date_offset += seconds
 
     def compact(self) -> None:
         """Forget the past, as etcd does now and then: watches and pages from before now get 410."""

@@ -285,7 +285,7 @@ class Loop:
         self._hot_loops.saw_write(commit)
         changed = commit.new or commit.old or {}
         if changed["kind"] != "Event":
-            self._last_change = commit.time
+            self._last_change = self.clock.now()
         if changed["kind"] in _MAY_MEND_A_FEED:
             resource = changed["metadata"]["name"].partition(".")[0]
             for process in list(self.processes.values()):

@@ -27,6 +27,8 @@ class Home(Protocol):
     socketless_address: str
     closed: bool
 
+    def steady_now(self) -> float: ...
+
     def before_read(self, target: str) -> None: ...
 
     def wait_for_watch(self, ready: Callable[[], bool], seconds: float | None) -> bool:
@@ -73,7 +75,7 @@ class _WatchResponse(urllib3.HTTPResponse):
         self._home = home
         self._url = url
         self._unread = b""
-        self._deadline = stream.timeout and home.server.now + stream.timeout
+        self._deadline = stream.timeout and home.steady_now() + stream.timeout
         read_timeout = timeout.clone().read_timeout if timeout else None
         self._read_timeout = read_timeout if isinstance(read_timeout, int | float) else None
         self.sock = self
@@ -123,7 +125,7 @@ class _WatchResponse(urllib3.HTTPResponse):
             self._unread = self._unread or self._events.read()
             return bool(self._unread) or self._events.ended or home.closed
 
-        left = self._deadline - home.server.now if self._deadline else None
+        left = self._deadline - home.steady_now() if self._deadline else None
         seconds = min((limit for limit in (left, self._read_timeout) if limit is not None), default=None)
         if left is not None and left <= 0:
             self._events.expire()

@@ -6,19 +6,19 @@ It outlives any actor, as processes outlive a restart of their kubelet.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
 from ipaddress import IPv4Address
 
 from kvtest.api.core import Node, Pod
 from kvtest.fakes.actors.fates import Fates
 from kvtest.fakes.actors.node.effects import Dead
+from kvtest.runtime.clock import Clock
 
 _POD_NETWORK = IPv4Address("10.244.0.0")
 
 
 class Machines:
-    def __init__(self, now: Callable[[], float]) -> None:
-        self.fates = Fates(now)
+    def __init__(self, clock: Clock) -> None:
+        self.fates = Fates(clock)
         self._occupied: set[str] = set()
         self._exit_codes: dict[str, int] = {}
         self._addresses = itertools.count(2)

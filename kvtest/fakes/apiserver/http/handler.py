@@ -85,17 +85,21 @@ def _respond_without_resource(server: ApiServer, method: str, path: list[str], h
 def _respond_with_resource(
     server: ApiServer, send: Callable[[Request], Response], request: Request, headers: Mapping[str, str], body: bytes
 ) -> Reply | Stream:
-    resource = server.registry.find(request.api_version, request.resource)
-    if request.subresource == "log":
-        code, log, _ = send(request)
-        return _text(code, log["log"])
-    form = negotiate(headers.get("accept", ""), presentation.CONVERSIONS, protobuf=not resource.definition)
-    if request.verb == "watch":
-        return Stream(server, request, presentation.event_converter(server, resource, request, form))
-    if request.is_write:
-        resource.check_route(request)
-        payloads.read_body(resource, request, headers.get("content-type", "").partition(";")[0].strip(), body)
+    try:
+        resource = server.registry.find(request.api_version, request.resource)
+        accepted = "" if request.subresource == "log" else headers.get("accept", "")
+        form = negotiate(accepted, presentation.CONVERSIONS, protobuf=not resource.definition)
+        if request.verb == "watch":
+            return Stream(server, request, presentation.event_converter(server, resource, request, form))
+        if request.is_write and request.subresource != "log":
+            resource.check_route(request)
+            payloads.read_body(resource, request, headers.get("content-type", "").partition(";")[0].strip(), body)
+    except (ApiError, NotSupported) as refusal:  # the server itself reports those of the requests that reach it
+        server.on_refusal(request, refusal)
+        raise
     response = send(request)
+    if request.subresource == "log":
+        return _text(response.code, response.body["log"])
     content = form.encode(presentation.converted(server, resource, request, form, response.body))
     return Reply(response.code, (("Content-Type", form.content_type), *_warning_headers(response.warnings)), content)
 

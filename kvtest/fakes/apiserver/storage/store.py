@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -152,6 +152,10 @@ class ObjectStore:
 
     def compact(self) -> None:
         self._tables = {name: Table(self.revision, table.objects) for name, table in self._tables.copy().items()}
+
+    def rewrite(self, change: Callable[[Json], Json]) -> None:
+        for table in self._tables.copy().values():
+            table.rewrite({key: change(obj) for key, obj in table.objects.items()})
 
     def drop(self, group: str, resource: str) -> None:
         self._tables.pop((group, resource), None)
