@@ -115,8 +115,20 @@ def is_default(kubeconfig: object) -> bool:
     names = listed_files(os.fsdecode(kubeconfig))
     if any(map(is_ours, names)):
         return not any(cluster.path in names for cluster in clusters[:-1])
-    own = {name for each in (AT_START, *hidden) for name in each.files} | ({USUAL_PLACE} if clusters else set())
+    own = [name for each in _own_clusters() for name in each.files] + ([USUAL_PLACE] if clusters else [])
     return not real_paths(names).isdisjoint(real_paths(own))
+
+
+def is_pod_address(server: str) -> bool:
+    """Whether it is that of the cluster around this process, when that runs in a pod."""
+    hosts = {each.variables.get("KUBERNETES_SERVICE_HOST") for each in _own_clusters()}
+    ports = {each.variables.get("KUBERNETES_SERVICE_PORT") for each in _own_clusters()}
+    host, _, port = server.removeprefix("https://").rpartition(":")
+    return host.strip("[]") in hosts and port in ports
+
+
+def is_own_variable(name: str, value: object) -> bool:
+    return any(each.variables.get(name) == value for each in _own_clusters())
 
 
 def is_ours(path: str) -> bool:
@@ -133,6 +145,11 @@ def write_default_file(text: str, folder: Path | None = None) -> str:
 def remove_default_file(path: str) -> None:
     with suppress(FileNotFoundError):
         os.unlink(path)  # noqa: PTH108 (a Path interns each name, and memory would grow)
+
+
+def _own_clusters() -> list[OwnCluster]:
+    """For a thread that has outlived its test, the environment is the developer's again."""
+    return [AT_START, *(hidden or [OwnCluster.now()])]
 
 
 def _no_cluster_file() -> str:

@@ -24,18 +24,24 @@ if TYPE_CHECKING:
 
 _OF_TEST: pytest.StashKey[ExitStack] = pytest.StashKey()
 _OF_FIXTURES: pytest.StashKey[dict[pytest.FixtureDef[Any], Redirection]] = pytest.StashKey()
+_IS_ISOLATED: pytest.StashKey[bool] = pytest.StashKey()
 _WILL_END: pytest.StashKey[bool] = pytest.StashKey()
 
 
 def isolate_if_asked(early_config: pytest.Config) -> None:
-    if not options.switch(early_config, "isolate"):
+    if _IS_ISOLATED in early_config.stash or not options.switch(early_config, "isolate"):
         return
+    early_config.stash[_IS_ISOLATED] = True
     environment = pytest.MonkeyPatch()
     environment.setenv(HIDDEN_KUBECONFIG, os.environ.get("KUBECONFIG", ""), prepend=os.pathsep)
     early_config.add_cleanup(environment.undo)
     redirection = _redirection(whole_run=True)
     early_config.add_cleanup(redirection.release)
     redirection.hold()
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    isolate_if_asked(config)  # the first chance, if it is a conftest file that loads this plugin
 
 
 def span_of(item: pytest.Item) -> ExitStack:

@@ -39,12 +39,12 @@ def run(pytester, monkeypatch, request):
         arguments += [f"--kvtest-assets={binaries.folder}"]
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     shutil.copytree(Path(__file__).with_name("guarded"), pytester.path, dirs_exist_ok=True)
-    return lambda *more: pytester.runpytest_subprocess(*arguments, *more, timeout=300)
+    return lambda *more: pytester.runpytest_subprocess(*arguments, *more, timeout=310)
 
 
 @needs_every_client
 def test_only_unit_tests_reach_the_developers_cluster(decoy, run):
-    run().assert_outcomes(passed=36, skipped=1)
+    run().assert_outcomes(passed=37, skipped=1)
 
     assert decoy.deleted == {"unit-before", "unit-job", "unit-kr8s", "unit-session-teardown"}
 
@@ -60,6 +60,22 @@ def test_in_an_isolated_run_nothing_does_even_in_a_conftest_on_an_xdist_worker(p
         assert "KUBERNETES_SERVICE_HOST" not in os.environ
     """)
 
-    run("-p", "xdist.plugin", "-n", "1").assert_outcomes(passed=30, skipped=7)
+    run("-p", "xdist.plugin", "-n", "1").assert_outcomes(passed=31, skipped=7)
 
     assert not decoy.deleted
+
+
+def test_the_kubeconfig_back_end_may_be_given_the_developers_own_file(pytester, monkeypatch, real):
+    own = pytester.mkdir(".kube") / "config"
+    own.write_bytes(real.kubeconfig.read_bytes())
+    monkeypatch.setenv("KUBECONFIG", str(own))
+    pytester.makepyfile("""
+        from kubernetes import client
+
+        def test_it(cluster):
+            assert client.CoreV1Api().read_namespace(cluster.namespace).metadata.name != "default"
+    """)
+
+    run = pytester.runpytest_subprocess("--kvtest-isolate", "--kvtest-backend=kubeconfig", f"--kvtest-kubeconfig={own}")
+
+    run.assert_outcomes(passed=1)

@@ -26,7 +26,9 @@ def _kubeconfig(module: Any, patches: Patches) -> None:
 
 def _generic_client(module: Any, patches: Patches) -> None:
     def init(original: Any, client: Any, conn_params: object, config: Any = None, *args: Any, **options: Any) -> None:
-        if guard.is_default(getattr(config, "fname", None)):  # it may have been read at import, or for an earlier test
+        chosen = config.get() if hasattr(config, "contexts") else config
+        # It may have been read at import, or for an earlier test.
+        if chosen and (guard.is_default(chosen.fname) or guard.is_pod_address(chosen.cluster.server)):
             config = _default_config()
         original(client, conn_params, config, *args, **options)
         origins.record(client, client.config.cluster.server)

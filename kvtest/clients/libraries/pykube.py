@@ -23,7 +23,8 @@ def _config(module: Any, patches: Patches) -> None:
 
 def _http(module: Any, patches: Patches) -> None:
     def init(original: Any, client: Any, config: Any, *args: object, **options: object) -> None:
-        if guard.is_default(config.filepath):  # it may have been read at import, or for an earlier test
+        # It may have been read at import, or for an earlier test.
+        if guard.is_default(config.filepath) or guard.is_pod_address(config.cluster["server"]):
             config = config.from_file(guard.default_path())
         original(client, config, *args, **options)
         origins.record(client, client.url)

@@ -8,7 +8,7 @@ from subprocess import Popen
 from typing import Any
 
 from kvtest.clients import guard
-from kvtest.clients.own_cluster import ADDRESS_VARIABLES, AT_START
+from kvtest.clients.own_cluster import ADDRESS_VARIABLES
 from kvtest.clients.patching import Patch, Patches
 
 _FLAG = "--kubeconfig"
@@ -28,11 +28,10 @@ def _init(original: Any, process: object, args: Any, *more: object, **options: A
 
 
 def _guarded_environment(variables: Mapping[str, Any]) -> dict[str, Any]:
-    own = [AT_START.variables, guard.outside]
     safe = {
         name: value
         for name, value in variables.items()
-        if name not in ADDRESS_VARIABLES or all(each.get(name) != value for each in own)
+        if name not in ADDRESS_VARIABLES or not guard.is_own_variable(name, value)
     }
     # With no HOME, some clients look up the user's, and others fall back on localhost:8080.
     home = os.fsdecode(safe.get("HOME") or "~")

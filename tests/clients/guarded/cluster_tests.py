@@ -23,6 +23,8 @@ kubernetes.config.load_kube_config()
 asyncio.run(kubernetes_asyncio.config.load_kube_config())
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
 OWN_FILES = ["~/.kube/config", str(Path.home() / ".kube/config"), os.environ["KUBECONFIG"], os.environ["SECOND_FILE"]]
+READ_AT_IMPORT = [each.KubeConfig.from_file("~/.kube/config") for each in (lightkube, pykube)]
+AROUND_THE_POD = os.environ["DECOY"].replace("http", "https")
 POOL = ThreadPoolExecutor(1)
 TEST_IS_OVER = threading.Event()
 LEFT_RUNNING = []
@@ -106,6 +108,17 @@ def test_a_child_gets_the_tests_cluster(cluster, variables):
     expected = cluster.kubeconfig.read_text()
 
     assert seen_by_a_child(env=variables) == expected + "\n"
+
+
+def test_configurations_that_were_read_earlier_or_in_a_pod_lead_to_the_tests_cluster(cluster):
+    address = lightkube.Client().config.cluster.server
+    assert address in cluster.kubeconfig.read_text()
+
+    if not IS_ISOLATED:  # or else this process has never been told of the pod
+        assert lightkube.Client(lightkube.KubeConfig.from_server(AROUND_THE_POD)).config.cluster.server == address
+        assert pykube.HTTPClient(pykube.KubeConfig.from_url(AROUND_THE_POD)).url == address
+    assert lightkube.Client(READ_AT_IMPORT[0]).config.cluster.server == address
+    assert pykube.HTTPClient(READ_AT_IMPORT[1]).url == address
 
 
 def test_without_the_variable(cluster, monkeypatch):
