@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import dis
 import inspect
 from collections.abc import Callable
-from functools import partial
-from types import AsyncGeneratorType, CoroutineType, GeneratorType
+from functools import lru_cache, partial
+from types import AsyncGeneratorType, CodeType, CoroutineType, GeneratorType
 
 from kvtest.api.errors import UsageError
 from kvtest.api.objects import Condition
@@ -60,6 +61,8 @@ def is_true(answer: object, function: Callable[..., object], warn: Warn) -> bool
 def passes(check: Callable[..., object], answer: object, warn: Warn) -> bool:
     """For a check that may also assert and return nothing. Only `False` says that it has failed."""
     __tracebackhide__ = True
+    if answer is None and _only_reads(getattr(check, "__code__", None)):
+        warn(f"{source_of(check)} returned None, which counts as holding, since only False fails. Add `is not None`.")
     if answer is None or isinstance(answer, bool):
         return answer is not False
     if not is_true(answer, check, warn) or (isinstance(answer, str) and " " in answer):
@@ -74,6 +77,16 @@ def about_condition(condition: Condition) -> str:
         f"the condition {name}={status}, which counts as true because it is present. "
         f"Write status.is_true({name!r}), or status.condition({name!r}).status == {status!r}."
     )
+
+
+@lru_cache(maxsize=256)
+def _only_reads(code: CodeType | None) -> bool:
+    """Whether it is a lambda like `lambda world: world.find(...)`, which has no way to assert."""
+    if code is None or code.co_name != "<lambda>":
+        return False
+    steps = [step.opname for step in dis.get_instructions(code)]
+    first = next((step for step in steps if step.startswith("LOAD")), "")
+    return first.startswith("LOAD_FAST") and code.co_argcount == 1 and not any("JUMP" in step for step in steps)
 
 
 def _doubt_about(answer: object) -> str:

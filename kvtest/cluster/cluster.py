@@ -119,6 +119,8 @@ class Cluster(Suggesting):
         """The objects in the test's namespace, in another, or in all for `"*"`."""
         self._waiter.catch_up()
         if not isinstance(labels, str):
+            if odd := [value for value in dict[str, object](labels).values() if isinstance(value, bool | None)]:
+                self._doubts.warn(f"A label's value is text, so {odd[0]} stands for '{odd[0]}'. Write it as a string.")
             labels = ",".join(f"{name}={value}" for name, value in labels.items())
         namespace = "" if namespace == "*" else namespace or self.namespace
         found = self.client.list(self._resolve(kind), namespace, labels=labels, fields=fields)

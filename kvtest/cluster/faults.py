@@ -38,6 +38,8 @@ class Faults(Suggesting):
         self, verb: str, kind: KindName, *, code: int = 500, by: str = "", skip: int = 0, times: int | None = 1
     ) -> CallFault:
         """The server refuses the call. `times=None` keeps refusing until the fault is cleared."""
+        if code < 400:
+            raise UsageError(f"a refusal's code is 400 or more, not {code}; lose_reply lets the write through")
         if times is not None and times < 0:
             raise UsageError(f"times= cannot be {times}; write times=None to keep refusing")
         return self._arm(verb, kind, by, skip, times, f"is refused with {code}", refusal(code))
@@ -72,7 +74,17 @@ class Faults(Suggesting):
 
     def lag(self, actor: str, kind: KindName) -> AbstractContextManager[None]:
         """Inside the block, that cache of the actor's gets no events. Afterwards it catches up."""
-        return self._needing_with(self._held(actor, kind, "falls behind"))
+
+        @contextmanager
+        def lag() -> Iterator[None]:
+            chances = self._backend.loop.chances
+            with self._held(actor, kind, "falls behind"):
+                yield
+            if self._backend.loop.chances == chances and not self._backend.waiter.in_real_time:
+                advice = "Call cluster.settle() or cluster.wait_for(...) inside the block."
+                self._backend.doubts.warn(f"Nothing ran while {actor} lagged, so it read nothing stale. {advice}")
+
+        return self._needing_with(lag())
 
     def watch_gap(self, actor: str, kind: KindName) -> AbstractContextManager[None]:
         """Inside the block, that cache's events are lost. Afterwards it lists again, with tombstones."""
@@ -108,6 +120,8 @@ class Faults(Suggesting):
         """The actor syncs nothing until all others have run out of work, or else for that many virtual seconds."""
         loop = self._backend.loop
         loop.runner(actor)
+        if seconds is not None and seconds < 0:
+            raise UsageError(f"an actor cannot stand still for {seconds:g} seconds; pass a positive number, or none")
         self.note(actor, "is slow, and the others run ahead" if seconds is None else f"stands still for {seconds:g} s")
         loop.delays.stall(actor, until=None if seconds is None else loop.clock.now() + seconds)
 

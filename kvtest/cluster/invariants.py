@@ -130,7 +130,11 @@ class Invariants:
         self._by_kind: dict[str, list[Invariant]] = {}
 
     def add(self, invariants: Iterable[Invariant]) -> None:
-        self._all += invariants
+        for invariant in invariants:
+            self._all.append(invariant)
+            for kind in invariant.after:
+                if not isinstance(kind, str) or not kind[:1].isupper():
+                    self._warn(f"{invariant.name} is never checked after {kind!r}. Name a kind as in after=('Pod',).")
         self._by_kind.clear()
 
     def declare(self, invariant: Invariant) -> None:

@@ -57,7 +57,7 @@ class Started:
         self._backend.supervisor.run([actor])
         self._own_actors.append(actor.name)
         if actor.role == "controller":
-            self._backend.doubts.at_end(partial(self._if_never_ran, actor.name, options.get("watch"), self._writes()))
+            self._backend.doubts.at_end(partial(self._if_never_ran, actor.name, options.get("watch"), self._activity()))
         return actor
 
     def pause_operators(self) -> None:
@@ -86,7 +86,7 @@ class Started:
         self._backend.invariants.remove(self._invariants or [])
         self._invariants = None
 
-    def _if_never_ran(self, name: str, watch: object, writes_at_start: int) -> str:
+    def _if_never_ran(self, name: str, watch: object, activity_at_start: int) -> str:
         """Where time is real an operator runs by itself, and whether it has yet is a matter of chance."""
         if self._backend.waiter.in_real_time:
             return ""
@@ -99,13 +99,14 @@ class Started:
                 f"{name} was started but never ran, since nothing runs between a test's lines. "
                 "Call cluster.settle() or cluster.wait_for(...) before you assert."
             )
-        if watch and self._writes() > writes_at_start:
+        if watch and self._activity() > activity_at_start:
             kind = getattr(watch, "__name__", watch)
             return f"{name} was started but never ran, since there was no {kind}. Create one, or change watch=."
         return ""
 
-    def _writes(self) -> int:
-        return self._backend.timeline.total
+    def _activity(self) -> int:
+        """Stays as it is in a test that stores nothing and lets nothing run, such as one of a CRD's validation."""
+        return self._backend.timeline.total + (0 if self._backend.waiter.in_real_time else self._backend.loop.chances)
 
     def _actor(self, what: object, user: str, options: dict[str, Any]) -> Actor:
         if isinstance(what, type) and issubclass(what, Controller):

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Generic
 
+from kvtest.api.answers import require_plain
 from kvtest.api.frozen import freeze
 from kvtest.api.objects import AnyObject
 from kvtest.api.wire import WatchEvent
@@ -48,6 +49,8 @@ class Informer(Store[AnyObject]):
         on_delete: Callable[[AnyObject | Tombstone[AnyObject]], None] | None = None,
     ) -> None:
         """`on_add` first hears of what is cached already. `on_update` gets old and new, the same on a resync."""
+        for handler in filter(None, (on_add, on_update, on_delete)):
+            require_plain(handler, "a handler")
         if on_add:
             self._on_add.append(on_add)
             for obj in self.list():

@@ -171,7 +171,10 @@ def _subclass(plain: Any) -> Any:
 
 def _watched_condition(status: Any, type: str) -> Condition:
     schemas: Schemas = status._place.schemas
-    return schemas.conditions.watched(status._plain.condition(status, type))
+    condition = status._plain.condition(status, type)
+    if not condition:
+        schemas.conditions.saw_miss(type, status._data)
+    return schemas.conditions.watched(condition)
 
 
 def _handing_down(field: property, name: str) -> property:

@@ -17,11 +17,18 @@ _TELLING = frozenset({"status", "reason", "message", "raw"})
 
 
 class ConditionUses:
-    """Both records are by the identity of the JSON, which they keep alive so that it is not reused."""
+    """`tested` and `read` are by the identity of the JSON, which they keep alive so that it is not reused."""
 
     def __init__(self) -> None:
         self.tested: dict[int, tuple[Json, str]] = {}
         self.read: dict[int, Json] = {}
+        self.miscased: dict[str, str] = {}
+        """The types that were asked for in the wrong case, and so were absent, each with its right spelling."""
+
+    def saw_miss(self, wanted: str, status: Json) -> None:
+        for present in (str(condition.get("type")) for condition in status.get("conditions") or ()):
+            if present.lower() == str(wanted).lower():
+                self.miscased[wanted] = present
 
     def watched(self, condition: Condition) -> Condition:
         if not condition or condition.status == "True":

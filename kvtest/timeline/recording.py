@@ -69,6 +69,10 @@ class Timeline:
     def __iter__(self) -> Iterator[Write | Note]:
         return iter(self._entries.copy())
 
+    def __contains__(self, wanted: object) -> bool:
+        """Without this, `"Pod" not in cluster.timeline` would always hold."""
+        return wanted in self.text() if isinstance(wanted, str) else wanted in self._entries.copy()
+
     def text(self, last: int | None = None) -> str:
         """A table with repeats folded and credentials masked: all of it, or only its `last` lines."""
         from kvtest.timeline.narration import narrate

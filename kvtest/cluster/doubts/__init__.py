@@ -33,5 +33,7 @@ class Doubts:
         for doubt in self._at_end:
             if text := doubt():
                 self.warn(text)
+        for wanted, present in list(self.conditions.miscased.items()):
+            self.warn(f"There is no condition {wanted!r}, so it is never true. Write {present!r}.")
         for condition, place in self.conditions.unread():
             self.warn(f"{place} tests the truth of {about_condition(condition)}")

@@ -53,6 +53,8 @@ class Loop:
         self.runners: dict[str, Runner] = {}
         self.paused: set[str] = set()
         self.delays = Delays(self.runners)
+        self.chances = 0
+        """How often it has been asked for a step, whether or not anybody could take one."""
         self.has_stepped: set[str] = set()
         """The runners that have had a turn, in any of their lives."""
         self.stepping: list[str] = []
@@ -164,6 +166,7 @@ class Loop:
         """Brings feeds up to date and gives one runner a step. False if none can run."""
         __tracebackhide__ = True
         with self.turn:
+            self.chances += 1
             self._deliver()
             if runner := self._whose_turn():
                 self.chooser.before_step(runner)

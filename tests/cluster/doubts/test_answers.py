@@ -120,3 +120,17 @@ def break_and_swallow(make, swallow):
     with kvtest.FakeCluster() as cluster:
         cluster.invariant(lambda world: False, after="ConfigMap")
         swallow(lambda: cluster.create(make.config_map()))
+
+
+def test_an_invariant_that_only_reads_and_finds_nothing_warns(cluster, make):
+    seen = []
+    cluster.invariant(lambda world: seen.append(world.new), after="ConfigMap")
+    cluster.create(make.config_map())
+    cluster.invariant(lambda world: world.new.labels.get("app"), after="ConfigMap")
+    with pytest.warns(KvtestWarning, match="Add `is not None`"):
+        cluster.create(make.config_map())
+
+
+def test_a_condition_in_the_wrong_case_warns(make):
+    with pytest.warns(KvtestWarning, match="Write 'Ready'"), kvtest.FakeCluster() as cluster:
+        assert not cluster.seed(make.pod(status=UNREADY))[0].status.is_true("ready")

@@ -6,6 +6,7 @@ import pytest
 
 import kvtest
 from kvtest import KvtestWarning, UsageError, Webhook
+from kvtest.api.core import Pod
 from kvtest.runtime import Controller
 
 
@@ -179,3 +180,48 @@ def test_a_part_of_a_bundle_in_the_singular_warns():
 def test_a_factory_that_make_would_hide_is_refused(make):
     with pytest.raises(UsageError, match="Give it another name"):
         make.add(name=lambda make: {})
+
+
+def test_a_lag_during_which_nothing_ran_warns(make):
+    with warned("inside the block") as cluster:
+        cluster.start("kubernetes")
+        with cluster.faults.lag("scheduler", "Pod"):
+            cluster.create(make.pod())
+
+
+def test_an_operator_that_had_nothing_to_reconcile_warns():
+    with warned("there was no ConfigMap") as cluster:
+        cluster.start(reconcile, watch="ConfigMap")
+        cluster.settle()
+
+
+def test_an_invariant_after_no_kind_warns():
+    class Careful(kvtest.Bundle):
+        def invariants(self):
+            return [kvtest.Invariant("no pods", lambda world: False, after=("pods",))]
+
+    with warned("no pods is never checked after 'pods'") as cluster:
+        cluster.start(Careful)
+
+
+def test_a_label_that_is_not_text_warns(cluster):
+    with pytest.warns(KvtestWarning, match="Write it as a string"):
+        cluster.list("Pod", {"ready": True})
+
+
+def test_a_refusal_that_is_none_is_refused(cluster):
+    with pytest.raises(UsageError, match="400 or more"):
+        cluster.faults.fail("create", "Pod", code=200)
+
+
+def test_a_handler_that_would_not_run_is_refused():
+    async def handler(pod):
+        pass
+
+    with pytest.raises(UsageError, match="a handler cannot be an async function"):
+        kvtest.FakeCaches().informer(Pod).on_change(handler)
+
+
+def test_text_can_be_looked_for_on_the_timeline(cluster, make):
+    cluster.create(make.config_map(name="settings"))
+    assert "settings" in cluster.timeline
