@@ -18,7 +18,7 @@ from kvtest.cluster.backend import Backend
 from kvtest.cluster.call_faults import TEST, CallFault, lost_reply, refusal
 from kvtest.cluster.seeding import as_manifest
 from kvtest.fakes.apiserver import Commit
-from kvtest.fakes.loop.feed import Feed
+from kvtest.fakes.loop.feed import Feed, is_same_resource
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Interceptor, Send
 from kvtest.timeline.call_sites import call_from_the_test
@@ -94,7 +94,7 @@ class Faults(Suggesting):
             with self._held(actor, kind, "loses its watch") as feeds:
                 yield
                 with self._backend.loop.turn:
-                    for feed in feeds:
+                    for feed in feeds():
                         feed.relist()
 
         return self._needing_with(gap())
@@ -183,18 +183,22 @@ class Faults(Suggesting):
         return fault
 
     @contextmanager
-    def _held(self, actor: str, kind: KindName, story: str) -> Iterator[list[Feed]]:
+    def _held(self, actor: str, kind: KindName, story: str) -> Iterator[Callable[[], list[Feed]]]:
+        """Gives a way to ask which feeds are held by now."""
         loop, wanted = self._backend.loop, self._kind(kind)
-        feeds = [feed for feed in loop.process(actor).feeds if feed.kind == wanted]
-        if not feeds:
-            watched = ", ".join(feed.kind.name for feed in loop.process(actor).feeds)
-            raise UsageError(f"{actor} has no {wanted.name} cache. It watches: {watched}.")
+        process = loop.process(actor)
+
+        def require_watched() -> None:
+            if not any(is_same_resource(watched, wanted) for watched in list(process.kinds_watched)):
+                kinds = ", ".join(watched.name for watched in list(process.kinds_watched)) or "nothing"
+                raise UsageError(f"{actor} has no {wanted.name} cache. It watches: {kinds}.")
+
+        if not process.opens_watches_at_will:
+            require_watched()
         self.note(actor, f"its {wanted.name} cache {story}")
-        loop.delays.frozen.update(feeds)
-        try:
-            yield feeds
-        finally:
-            loop.delays.frozen.difference_update(feeds)
+        with loop.delays.freeze(process.name, wanted):
+            yield lambda: [feed for feed in process.feeds if process.alive and is_same_resource(feed.kind, wanted)]
+        require_watched()
 
     def _kind(self, kind: KindName) -> Kind:
         return (self._backend.admin.resolve(kind) if isinstance(kind, str) else kind).KIND

@@ -39,6 +39,8 @@ def _process_for(loop: Loop, actor: Actor) -> ControllerProcess:
 class ControllerProcess(Process):
     """Controllers that share their caches."""
 
+    opens_watches_at_will = False
+
     def __init__(self, loop: Loop, name: str) -> None:
         super().__init__(name)
         self._loop = loop
@@ -57,7 +59,7 @@ class ControllerProcess(Process):
     def feed_new_caches(self, actor: Actor, stale: Mapping[str, str]) -> None:
         for informer in self._caches.informers[len(self.feeds) :]:
             feed = _InformerFeed(self._loop, actor.caller(self.name), informer)
-            self.feeds.append(feed)
+            self.add_feed(feed)
             feed.relist(as_of=stale.get(feed.kind.name, ""))
             if feed.kind.name in stale:
                 self._loop.delays.lag(feed)

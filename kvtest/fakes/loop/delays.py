@@ -10,9 +10,11 @@ A controller may keep itself busy for as long as a delay lasts, so every delay a
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
-from kvtest.fakes.loop.feed import Feed
+from kvtest.api.objects import Kind
+from kvtest.fakes.loop.feed import Feed, is_same_resource
 from kvtest.fakes.loop.process import Runner
 
 _EARLY_RETRIES = 2
@@ -21,8 +23,8 @@ _SPINS = 25
 
 class Delays:
     def __init__(self, runners: Mapping[str, Runner]) -> None:
-        self.frozen: set[Feed] = set()
-        """Feeds that a test holds until it says otherwise."""
+        self._frozen: dict[object, tuple[str, Kind]] = {}
+        """The process and kind of each cache that a test holds. It is replaced and never edited."""
         self._runners = runners
         self._lagging: dict[Feed, None] = {}
         self._broken: dict[Feed, None] = {}
@@ -31,6 +33,18 @@ class Delays:
         self._endings: list[tuple[float, Callable[[], object]]] = []
         self._retried: Counter[tuple[str, str]] | None = None
         self._spins: Counter[tuple[str, str]] = Counter()
+
+    @contextmanager
+    def freeze(self, process: str, kind: Kind) -> Iterator[None]:
+        """Holds all of the process's feeds of that kind, later ones too, for the block or until the process dies."""
+        self._frozen = {**self._frozen, (hold := object()): (process, kind)}
+        try:
+            yield
+        finally:
+            self._frozen = {other: cache for other, cache in self._frozen.items() if other is not hold}
+
+    def thaw(self, process: str) -> None:
+        self._frozen = {hold: cache for hold, cache in self._frozen.items() if cache[0] != process}
 
     def lag(self, feed: Feed) -> None:
         self._lagging[feed] = None
@@ -59,7 +73,6 @@ class Delays:
         self._retried = Counter()
 
     def catch_up(self, feed: Feed) -> None:
-        self.frozen.discard(feed)
         self._lagging.pop(feed, None)
         self._broken.pop(feed, None)
 
@@ -68,7 +81,11 @@ class Delays:
         return bool(self._lagging or self._broken or self._stalled)
 
     def holds_feed(self, feed: Feed) -> bool:
-        return feed in self._lagging or feed in self._broken or feed in self.frozen
+        if feed in self._lagging or feed in self._broken:
+            return True
+        return bool(self._frozen) and any(
+            process == feed.process and is_same_resource(kind, feed.kind) for process, kind in self._frozen.values()
+        )
 
     def holds_actor(self, actor: str) -> bool:
         return actor in self._stalled or actor in self._asleep

@@ -27,6 +27,10 @@ class Feed(ABC):
     def relist(self) -> None:
         """The pending events are lost, and the process lists the kind again."""
 
+    def mend(self) -> None:
+        """Its kind's CRD has changed, or else it has an `error` that a change of roles may have cured."""
+        self.relist()
+
     @abstractmethod
     def disconnect(self) -> None: ...
 
@@ -38,3 +42,8 @@ class Feed(ABC):
 
     def __str__(self) -> str:
         return f"{self.process}'s {self.kind.name} cache"
+
+
+def is_same_resource(one: Kind, other: Kind) -> bool:
+    """In whichever version of their group."""
+    return one.resource == other.resource and one.api_version.rpartition("/")[0] == other.api_version.rpartition("/")[0]

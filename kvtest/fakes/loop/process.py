@@ -6,9 +6,11 @@ A *process* is one life of a program: all of it dies together, and its watches a
 
 from __future__ import annotations
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 
+from kvtest.api.objects import Kind
 from kvtest.fakes.loop.feed import Feed
 
 
@@ -17,15 +19,31 @@ class Crash(BaseException):
 
 
 class Process(ABC):
+    opens_watches_at_will = True
+    """Its watches come and go as it runs, so a kind that it does not watch now may yet be watched."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self.alive = True
         self.feeds: list[Feed] = []
+        """It is replaced and never edited, so any thread may go through it."""
+        self.kinds_watched: dict[Kind, None] = {}
+        """Those of all the feeds that it has had."""
         self.runners: list[Runner] = []
+        self._changing_feeds = threading.Lock()
 
     @property
     def is_under_test(self) -> bool:
         return any(runner.is_under_test for runner in self.runners)
+
+    def add_feed(self, feed: Feed) -> None:
+        with self._changing_feeds:
+            self.feeds = [*self.feeds, feed]
+            self.kinds_watched[feed.kind] = None
+
+    def remove_feed(self, feed: Feed) -> None:
+        with self._changing_feeds:
+            self.feeds = [other for other in self.feeds if other is not feed]
 
     def kill(self) -> None:
         """It makes no more calls, and hears of nothing more."""

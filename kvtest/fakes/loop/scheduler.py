@@ -132,10 +132,11 @@ class Loop:
     def kill(self, name: str) -> Process:
         with self.turn:
             process = self.processes.pop(self.process(name).name)
-            process.kill()
             for feed in process.feeds:
                 self.delays.catch_up(feed)
                 self._to_relist.pop(feed, None)
+            self.delays.thaw(process.name)
+            process.kill()
             for runner in process.runners:
                 del self.runners[runner.name]
                 self._order.remove(runner)
@@ -254,7 +255,7 @@ class Loop:
 
     def _deliver(self) -> None:
         while self._to_relist:
-            self._to_relist.popitem()[0].relist()
+            self._to_relist.popitem()[0].mend()
         for feed in list(self._behind):
             while feed.pending and not self.delays.holds_feed(feed):
                 self.chooser.before_delivery(feed)

@@ -6,6 +6,7 @@ Every refusal comes back as a reply, with what is not modelled as a 501. Only a 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
@@ -14,7 +15,7 @@ from kvtest.api.wire import Caller, Request, Response
 from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.http import documents, payloads, presentation, routes
 from kvtest.fakes.apiserver.http.negotiation import JSON, Form, negotiate
-from kvtest.fakes.apiserver.http.streams import Stream
+from kvtest.fakes.apiserver.http.streams import Source, Stream
 from kvtest.fakes.apiserver.server import ApiServer
 from kvtest.schema.values import MOST_BYTES
 
@@ -38,10 +39,12 @@ def respond(
     headers: Mapping[str, str],
     body: bytes = b"",
     send: Callable[[Request], Response] | None = None,
+    watch: Callable[[Request], Source] | None = None,
 ) -> Reply | Stream:
     """`target` is the path with its query. Of a larger body, the first `MOST_BYTES + 1` bytes are enough.
 
-    Every request for a resource, other than a watch, goes through `send`, which by default is `server.handle`.
+    A watch gets its events from `watch`, and every other request for a resource goes through `send`. By default both
+    are the server itself.
     """
     headers = {name.lower(): value for name, value in headers.items()}
     path, _, query = target.partition("?")
@@ -51,7 +54,8 @@ def respond(
         request = routes.resource_request(routes.acting(caller, headers), method, segments, params)
         if request is None:
             return _respond_without_resource(server, method, segments, headers)
-        return _respond_with_resource(server, send or server.handle, request, headers, body)
+        send, watch = send or server.handle, watch or partial(Source, server)
+        return _respond_with_resource(server, send, watch, request, headers, body)
     except NoSuchKind as error:
         return refuse(error) if _is_built_in(server, segments) else _text(404, "404 page not found\n")
     except ApiError as error:
@@ -83,14 +87,19 @@ def _respond_without_resource(server: ApiServer, method: str, path: list[str], h
 
 
 def _respond_with_resource(
-    server: ApiServer, send: Callable[[Request], Response], request: Request, headers: Mapping[str, str], body: bytes
+    server: ApiServer,
+    send: Callable[[Request], Response],
+    watch: Callable[[Request], Source],
+    request: Request,
+    headers: Mapping[str, str],
+    body: bytes,
 ) -> Reply | Stream:
     try:
         resource = server.registry.find(request.api_version, request.resource)
         accepted = "" if request.subresource == "log" else headers.get("accept", "")
         form = negotiate(accepted, presentation.CONVERSIONS, protobuf=not resource.definition)
         if request.verb == "watch":
-            return Stream(server, request, presentation.event_converter(server, resource, request, form))
+            return Stream(watch(request), presentation.event_converter(server, resource, request, form))
         if request.is_write and request.subresource != "log":
             resource.check_route(request)
             payloads.read_body(resource, request, headers.get("content-type", "").partition(";")[0].strip(), body)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
+from typing import TypeAlias
 
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Request, WatchEvent
@@ -22,6 +23,34 @@ MOST_WAITING = 10_000
 MOST_WAITING_BYTES = 64 * 2**20
 _BATCH = 100
 
+Sink: TypeAlias = Callable[[WatchEvent], None]
+HANG_UP = CLOSED
+"""Given to a stream's sink, it ends the stream without a word to the client."""
+
+
+class Source:
+    """Where a stream's events come from. This one passes them on at once; the loop has one that holds them."""
+
+    def __init__(self, server: ApiServer, request: Request) -> None:
+        self.server = server
+        self.request = request
+        self._stop: Callable[[], None] = lambda: None
+
+    def open(self, sink: Sink) -> None:
+        self._stop = self.server.watch(self.request, sink)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether it holds events that the sink has not had."""
+        return False
+
+    def finish(self, end: Callable[[], None]) -> None:
+        """Takes no more events, and calls `end` once the sink has had those that it holds."""
+        end()
+
+    def close(self) -> None:
+        self._stop()
+
 
 class Stream:
     """Send `read()` until it is empty; then finish if `ended`, or else wait for `on_ready`. Always `close()` it."""
@@ -29,21 +58,21 @@ class Stream:
     code = 200
     headers = (("Content-Type", JSON), ("Cache-Control", "no-cache, private"))
 
-    def __init__(self, server: ApiServer, request: Request, convert: Callable[[Json], Json]) -> None:
+    def __init__(self, source: Source, convert: Callable[[Json], Json]) -> None:
+        server, request = source.server, source.request
         self.timeout = options.integer(request.params, "timeoutSeconds") or None
         """The seconds after which the transport should call `expire`, if the client named any."""
         self.on_ready: Callable[[], None] = lambda: None
-        """Called when there is more to read, or the end has come: in the writer's thread, under the store's lock."""
-        self._server = server
+        """Called when there is more to read, or the end has come: in any thread, perhaps under the store's lock."""
+        self._source = source
         self.request = request
         self._convert = convert
         self._waiting: deque[WatchEvent] = deque()
         self._backlog = float("inf")  # the objects that exist at the start are no sign of a slow client
         self._late_bytes = 0
         self._open = True
-        self._stop: Callable[[], None] = lambda: None
         self._resource = server.registry.find(request.api_version, request.resource)
-        self._stop = server.watch(request, self._receive)
+        source.open(self._receive)
         self._backlog = len(self._waiting)
 
     @property
@@ -64,19 +93,19 @@ class Stream:
     def bookmark(self) -> None:
         """Tell the client how far it has got, if it allows that. A real server does so about once a minute."""
         if options.flag(self.request.params, "allowWatchBookmarks"):
-            self._server.report_progress(self._receive_bookmark)
+            self._source.server.report_progress(self._receive_bookmark)
 
     def expire(self) -> None:
         """End it as a timeout does. What is waiting can still be read."""
         self.bookmark()
-        self._end()
+        self._source.finish(self._end)
 
     def close(self) -> None:
-        self._stop()  # first, so that nothing comes once it has `ended`
+        self._source.close()  # first, so that nothing comes once it has `ended`
         self._open = False
 
     def _receive_bookmark(self, revision: int) -> None:
-        if self._open:
+        if self._open and not self._source.is_behind:
             self._receive(reads.bookmark(self._resource, revision))
 
     def _receive(self, event: WatchEvent) -> None:
