@@ -113,7 +113,8 @@ def test_imported_kopf_handlers_run_on_a_thread_that_leaves_nothing_behind(clust
     cluster.wait_for(gear, phase="Ready")
     operator.stop()
     assert "oiling" in operator.output
-    assert set(threading.enumerate()) <= threads
+    # The server starts its own threads as requests come, and they last as long as the cluster.
+    assert {thread for thread in threading.enumerate() if not thread.name.startswith("kvtest-https")} <= threads
 
 
 def test_a_kopf_operator_that_cannot_start_fails_the_wait(cluster):

@@ -169,7 +169,6 @@ def test_the_webhook_of_a_recreated_object_calls_the_cluster(cluster, maps):
     assert maps.get("a")["metadata"]["uid"] != first.uid
 
 
-@on_the_fake
 def test_closing_leaves_none_of_the_threads_that_served():
     before = set(threading.enumerate())
     with FakeCluster() as cluster:
