@@ -58,6 +58,7 @@ def test_a_migration_goes_as_recorded(cluster, make, shared, trace):
     assert phases_in_run(cluster, vmi) == vmi.status.phases + phases_in_trace(shared, trace, "VMI")
 
 
+@pytest.mark.filterwarnings("ignore:.*spec.misspelt:kvtest.KvtestWarning")
 def test_upstreams_crds_prune_nothing_that_we_write(cluster, make, shared):
     cluster.apply(shared / "upstream/crds/kubevirt")
     cluster.start("kubevirt")

@@ -1,9 +1,13 @@
 import hashlib
 
+import pytest
+
 from kvcontrollers.vmi import VmiController
 from kvtest.api.core import Pod
 from kvtest.tables import ANY, Case, Table, create, update
 from tests.controllers.kubevirt_objects import IMAGE, annotated, but, labelled, vmi
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*must not contain dots:kvtest.KvtestWarning")
 
 table = Table(VmiController, crds="kubevirt", launcher_image=IMAGE)
 guest = vmi()

@@ -9,6 +9,8 @@ from kvtest.runtime import Client
 from kvtest.runtime.recorder import event_about
 from tests.controllers.vmimport import rows
 
+pytestmark = pytest.mark.filterwarnings("ignore:PersistentVolumeClaim .*the server ignored status:kvtest.KvtestWarning")
+
 
 @pytest.fixture
 def rogue(cluster, lab):

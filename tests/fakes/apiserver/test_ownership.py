@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 TEXT = {"type": "string"}
 TYPED = {
     "type": "object",
@@ -84,6 +86,7 @@ def test_apply_needs_a_manager(api, refusal):
     assert error.causes == [("fieldManager", "FieldValueRequired")]
 
 
+@pytest.mark.filterwarnings("ignore:.*the server ignored:kvtest.KvtestWarning")
 def test_status_is_owned_only_through_its_subresource(api):
     api.deployments.apply("alice", status={"replicas": 1})
 

@@ -92,11 +92,13 @@ CASES = {
 
 
 @pytest.mark.parametrize(("kind", "sent", "expected"), CASES.values(), ids=CASES)
+@pytest.mark.filterwarnings("ignore:.*the server ignored:kvtest.KvtestWarning")
 def test_server_fills_in(objects, kind, sent, expected):
     assert objects.read(objects.create(kind, sent), expected) == expected
 
 
 @pytest.mark.parametrize(("kind", "sent", "_"), CASES.values(), ids=CASES)
+@pytest.mark.filterwarnings("ignore:.*the server ignored:kvtest.KvtestWarning")
 def test_writing_back_what_was_filled_in_changes_nothing(cluster, objects, kind, sent, _):
     created = objects.create(kind, sent)
 

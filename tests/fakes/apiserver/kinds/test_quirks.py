@@ -3,6 +3,7 @@
 import pytest
 
 
+@pytest.mark.filterwarnings("ignore:.*child pods are preserved:kvtest.KvtestWarning")
 def test_deleting_a_job_without_a_policy_warns_that_its_pods_stay(api, objects):
     objects.create("Job")
 
@@ -10,6 +11,7 @@ def test_deleting_a_job_without_a_policy_warns_that_its_pods_stay(api, objects):
 
 
 @pytest.mark.kvtest_min_k8s("1.30")
+@pytest.mark.filterwarnings("ignore:.*duplicate:kvtest.KvtestWarning")
 def test_items_that_share_a_key_are_owned_as_one(objects):
     pod = objects.create("Pod", {"spec.hostAliases": [{"ip": "192.0.2.1", "hostnames": ["a"]}] * 2})
 
@@ -35,6 +37,7 @@ def test_nobody_owns_replicas_once_they_have_been_scaled_to_zero(api):
     assert "f:replicas" not in entry["fieldsV1"]["f:spec"]
 
 
+@pytest.mark.filterwarnings("ignore:.*the server ignored:kvtest.KvtestWarning")
 def test_misfit_spec_in_a_status_write_leaves_the_object_with_no_owners(api):
     counters = api.define("Counter", api.version(spec={"type": "object", "properties": {"count": {"type": "integer"}}}))
     counters.create(spec={"count": 1})

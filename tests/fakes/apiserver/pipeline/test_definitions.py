@@ -33,6 +33,7 @@ def test_versions_share_their_objects(api):
     assert response.warnings == ("tests.kvtest.example/v2 Gadget is deprecated",)
 
 
+@pytest.mark.filterwarnings("ignore:.*the server ignored:kvtest.KvtestWarning")
 def test_default_status_survives_a_create(api):
     status = {"type": "object", "default": {}, "properties": {"phase": TEXT | {"default": "New"}}}
 

@@ -8,6 +8,7 @@ LONG_AGO = "2020-01-01T00:00:00Z"
 OWNER = {"apiVersion": "v1", "kind": "Pod", "name": "p", "uid": "1", "controller": True}
 
 
+@pytest.mark.filterwarnings("ignore:.*the server ignored:kvtest.KvtestWarning")
 def test_create_overrides_what_the_server_owns(api):
     sent = {"uid": "mine", "creationTimestamp": LONG_AGO, "deletionTimestamp": LONG_AGO, "generation": 7}
 
@@ -52,6 +53,7 @@ def test_bad_metadata_is_refused(api, refusal, metadata, cause):
     assert refusal(api.configmaps.create, metadata=metadata).causes == [cause]
 
 
+@pytest.mark.filterwarnings("ignore:.*duplicate entries:kvtest.KvtestWarning")
 def test_repeated_owner_is_dropped_with_a_warning(api):
     response = api.configmaps.send("create", body=api.configmaps.new(metadata={"ownerReferences": [OWNER, OWNER]}))
 
@@ -74,6 +76,7 @@ def test_unserved_kind_is_not_a_missing_object(api):
         api.resource("nothing.kvtest.example/v1", "things").list()
 
 
+@pytest.mark.filterwarnings("ignore:.*unknown field:kvtest.KvtestWarning")
 def test_unknown_fields_warn_unless_told_otherwise(api, refusal):
     def create(name, **params):
         return api.configmaps.send("create", body=api.configmaps.new(name, nope=1), **params)
@@ -135,6 +138,7 @@ def test_only_some_kinds_are_created_by_an_update(api, refusal):
     assert refusal(api.configmaps.update, api.configmaps.new()).reason == "NotFound"
 
 
+@pytest.mark.filterwarnings("ignore:.*the server ignored:kvtest.KvtestWarning")
 def test_write_that_changes_nothing_keeps_the_version(api):
     created = api.deployments.create()
 
@@ -161,6 +165,7 @@ def test_generation_counts_changes_to_spec_only(api):
     assert widgets.patch({"spec": {"n": 2}})["metadata"]["generation"] == 2
 
 
+@pytest.mark.filterwarnings("ignore:.*the server ignored:kvtest.KvtestWarning")
 def test_status_write_ignores_the_rest_of_a_custom_resource(api):
     widgets = api.define("Widget")
     widgets.create(spec={"n": 1})

@@ -42,6 +42,7 @@ def test_a_bad_vm_can_be_neither_created_nor_updated_to(cluster, make, spec, why
         assert (refused.value.code, refused.value.message) == (422, DENIED + why)
 
 
+@pytest.mark.filterwarnings("ignore:.*spec.running is deprecated:kvtest.KvtestWarning")
 def test_running_is_accepted_with_a_warning(cluster, make):
     vm = make.vm(spec={"runStrategy": None, "running": True})
     place = (vm.api_version, "virtualmachines", cluster.namespace)
