@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver import statuses
+from kvtest.fakes.apiserver.registry.conversion import CONVERSIONS
 from kvtest.fakes.apiserver.registry.custom_resources import CustomResource, version_priority
 from kvtest.fakes.apiserver.registry.resources import Resource
 from kvtest.schema import Catalog
@@ -30,6 +31,18 @@ class Registry:
     def resources(self, api_version: str) -> list[Resource]:
         custom = (resource for resource in self._served() if resource.api_version == api_version)
         return [*_builtin(self.catalog, api_version).values(), *custom]
+
+    def equivalents(self, resource: Resource) -> list[Resource]:
+        """The same objects in every version, and in every group that has them."""
+        if resource.definition:
+            return list(self.custom.get(resource.definition, {}).values())
+        others = [
+            version
+            for (version, plural), conversion in CONVERSIONS.items()
+            if (conversion.stored_version, plural) == (resource.stored_version, resource.plural)
+        ]
+        found = (_builtin(self.catalog, version).get(resource.plural) for version in (resource.stored_version, *others))
+        return list(filter(None, found))
 
     def groups(self) -> dict[str, list[str]]:
         """Each group's versions, the preferred first."""

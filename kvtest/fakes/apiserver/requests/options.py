@@ -109,16 +109,22 @@ class DeleteOptions(NamedTuple):
 
 
 def delete_options(request: Request, catalog: Catalog) -> DeleteOptions:
+    if request.body is None and not request.params:
+        return DeleteOptions()
+    return read_delete_options(sent_delete_options(request, catalog))
+
+
+def sent_delete_options(request: Request, catalog: Catalog) -> Json:
     """A body, if there is one, is all that counts."""
     if request.body is None:
-        return read_delete_options(_from_query(request.params)) if request.params else DeleteOptions()
+        return _from_query(request.params)
     try:
         body = catalog.type("v1", "DeleteOptions").decode(request.body).object
     except DecodeError as error:
         raise BadRequest(str(error)) from None
     if body.get("kind", "DeleteOptions") != "DeleteOptions":
         raise BadRequest("decoded object cannot be converted to DeleteOptions")
-    return read_delete_options(body)
+    return body
 
 
 def read_delete_options(body: Json) -> DeleteOptions:
