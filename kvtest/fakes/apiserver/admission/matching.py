@@ -159,7 +159,7 @@ def _evaluate(expression: str, variables: Mapping[str, Any]) -> Any:
     for name in variables:
         expression = f"[self.{name}].map({name}, {expression}\n)[0]"
     try:
-        return engine.evaluate(expression, variables, [], optional_old=False)
+        return engine.evaluate(expression, engine.native(variables), [], optional_old=False)
     except engine.CelError as error:
         raise ConditionError(str(error)) from None
 
