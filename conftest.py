@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+# pytester unloads whatever is first imported during a test, and this extension module cannot be loaded twice.
+import re2  # noqa: F401
+
 pytest_plugins = ["pytester", "tests.programs", "tests.real_servers"]
 
 

@@ -11,7 +11,7 @@ from kvcontrollers.vmi import VmiController
 from kvtest import Cluster, FakeCluster, Make
 from kvtest.api.core import Pod
 from kvtest.backends.apiserver.backend import ApiServerProvider
-from kvtest.backends.fake.backend import DEFAULT_K8S
+from kvtest.backends.fake.backend import DEFAULT_K8S, FakeBackend
 from kvtest.backends.provider import Settings
 from kvtest.cluster.harness import Harness
 from kvtest.explore.attempt import Attempt, Terms
@@ -68,8 +68,8 @@ def _on_the_fake() -> None:
 
 
 def _under_the_explorer(attempt: Attempt) -> None:
-    with FakeCluster(seed=attempt.seed) as cluster:
-        attempt.attach(cluster)
+    with Cluster(harness := Harness(FakeBackend(seed=attempt.seed))) as cluster:
+        attempt.attach(harness)
         _start_and_migrate(cluster)
         attempt.finish()
 

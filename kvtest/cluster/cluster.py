@@ -4,29 +4,29 @@ from __future__ import annotations
 
 import builtins
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypedDict, TypeVar, Unpack, overload
 
-from kvtest.api.errors import NoSuchKind, UsageError, WaitTimeout, did_you_mean
+from kvtest.api.errors import NoSuchKind, UsageError, did_you_mean
 from kvtest.api.objects import AnyObject, Object
 from kvtest.api.spelling import Suggesting, suggest_keyword
-from kvtest.bundles.base import Bundle, bundle_names, bundle_serving
+from kvtest.bundles.base import Bundle, bundle_names
 from kvtest.clients.freezing import following
-from kvtest.clients.models import as_json, as_object, view_for_model
-from kvtest.cluster import waiting
+from kvtest.clients.models import as_json, as_object
 from kvtest.cluster.clock import ClusterClock
 from kvtest.cluster.doubts.awaiting import must_be_awaited
 from kvtest.cluster.events import ClusterEvents
 from kvtest.cluster.faults import Faults
 from kvtest.cluster.harness import Harness
 from kvtest.cluster.invariants import Invariant, World
+from kvtest.cluster.naming import Naming, naming_subresources
 from kvtest.cluster.seeding import Seeder
-from kvtest.cluster.subresources import naming_subresources
+from kvtest.cluster.waiting.goals import Until
+from kvtest.cluster.waiting.waits import Waits
 from kvtest.schema.checked_views import Schemas
-from kvtest.schema.partials import loose_matches
 from kvtest.timeline.call_sites import call_from_the_test
 
 if TYPE_CHECKING:
@@ -83,17 +83,19 @@ class Cluster(Suggesting):
         self._schemas = Schemas(harness.applier.exact_schema_of)
         self._schemas.conditions = backend.doubts.conditions
         backend.invariants.checked = self._schemas.checked
+        self._naming = Naming(self.client, self.namespace, harness.started.bundles)
+        self._waits = Waits(backend, harness.started, self._naming, self._schemas)
 
     @overload
     def create(self, obj: AnyObject) -> AnyObject: ...
     @overload
     def create(self, obj: object) -> Any: ...
     def create(self, obj: object) -> Any:
-        placed = self._placed(obj)
+        placed = self._naming.placed(obj)
         try:
             return self._hand_out(self.client.create(placed))
         except NoSuchKind:  # a declared view needs no discovery, so the server has answered with a bare 404
-            raise self._not_served(placed.kind, placed.api_version) from None
+            raise self._naming.not_served(placed.kind, placed.api_version) from None
 
     @overload
     def get(self, obj: AnyObject | type[AnyObject], name: str = "", *, namespace: str = "") -> AnyObject: ...
@@ -101,9 +103,9 @@ class Cluster(Suggesting):
     def get(self, obj: object, name: str = "", *, namespace: str = "") -> Any: ...
     def get(self, obj: object, name: str = "", *, namespace: str = "") -> Any:
         """The current state of an object, given an earlier one, or a kind and a name."""
-        target = self._target(obj, name, namespace)
+        target = self._naming.target(obj, name, namespace)
         self._waiter.catch_up()
-        return self._hand_out(self.client.get(self._view_class(target), target.key))
+        return self._hand_out(self.client.get(self._naming.view_class(target), target.key))
 
     @overload
     def list(
@@ -123,7 +125,7 @@ class Cluster(Suggesting):
                 self._doubts.warn(f"A label's value is text, so {odd[0]} stands for '{odd[0]}'. Write it as a string.")
             labels = ",".join(f"{name}={value}" for name, value in labels.items())
         namespace = "" if namespace == "*" else namespace or self.namespace
-        found = self.client.list(self._resolve(kind), namespace, labels=labels, fields=fields)
+        found = self.client.list(self._naming.resolve(kind), namespace, labels=labels, fields=fields)
         if not found and _NAME.fullmatch(labels) and self._names_something(kind, namespace, labels):
             advice = "Write cluster.get(kind, name) for one object, or namespace= for a namespace."
             self._doubts.warn(f"list took {labels!r} for the key of a label, and found nothing. {advice}")
@@ -134,7 +136,7 @@ class Cluster(Suggesting):
     @overload
     def update(self, obj: object, *, subresource: str = "") -> Any: ...
     def update(self, obj: object, *, subresource: str = "") -> Any:
-        placed = self._placed(obj)
+        placed = self._naming.placed(obj)
         with naming_subresources(self.client, placed, subresource):
             return self._hand_out(self.client.update(placed, subresource=subresource))
 
@@ -147,7 +149,7 @@ class Cluster(Suggesting):
         patch = as_json(merge_patch)
         if not isinstance(patch, dict | list):
             raise UsageError(f"a patch is a dict, or a list of JSON-patch operations, not {merge_patch!r:.80}")
-        placed = self._placed(obj)
+        placed = self._naming.placed(obj)
         with naming_subresources(self.client, placed, subresource):
             return self._hand_out(self.client.patch(placed, patch, subresource=subresource))
 
@@ -161,7 +163,7 @@ class Cluster(Suggesting):
         propagation: Literal["Background", "Foreground", "Orphan"] | None = None,
     ) -> None:
         """Asks for the deletion; `wait_for(obj, "gone")` sees it through. Raises `NotFound` if it had gone already."""
-        target = self._target(obj, name, namespace)
+        target = self._naming.target(obj, name, namespace)
         self.client.delete(target, grace_period=grace_period, propagation=propagation, missing_ok=False)
 
     def apply(self, path_or_yaml_or_objects: object) -> builtins.list[Any]:
@@ -230,12 +232,12 @@ class Cluster(Suggesting):
     ) -> AnyObject: ...
     @overload
     def wait_for(
-        self, obj: str | Json | _Model | type[_Model], until: waiting.Until | str | None = None, **goal: Unpack[_Goal]
+        self, obj: str | Json | _Model | type[_Model], until: Until | str | None = None, **goal: Unpack[_Goal]
     ) -> Any: ...
     def wait_for(
         self,
         obj: object,
-        until: waiting.Until | str | None = None,
+        until: Until | str | None = None,
         *,
         phase: str | None = None,
         condition: str | None = None,
@@ -247,12 +249,12 @@ class Cluster(Suggesting):
         name may stand for the object. `timeout` is in the cluster's seconds: by default an hour of virtual time.
         """
         __tracebackhide__ = True
-        return self._wait(self._object_wait(obj, until, phase, condition), timeout)
+        return self._waits.run(self._waits.for_object(obj, until, phase, condition), timeout)
 
     def wait_until(self, probe: Callable[[], T], *, timeout: float | None = None) -> T:
         """Like `wait_for`, until `probe` returns something true, which is returned."""
         __tracebackhide__ = True
-        return self._wait(self._probe_wait(probe), timeout)
+        return self._waits.run(self._waits.for_probe(probe), timeout)
 
     @overload
     async def async_wait_for(self, obj: Object, until: Literal["gone"], **goal: Unpack[_Goal]) -> None: ...
@@ -264,13 +266,13 @@ class Cluster(Suggesting):
     ) -> AnyObject: ...
     @overload
     async def async_wait_for(
-        self, obj: str | Json | _Model | type[_Model], until: waiting.Until | str | None = None, **goal: Unpack[_Goal]
+        self, obj: str | Json | _Model | type[_Model], until: Until | str | None = None, **goal: Unpack[_Goal]
     ) -> Any: ...
     @must_be_awaited
     async def async_wait_for(
         self,
         obj: object,
-        until: waiting.Until | str | None = None,
+        until: Until | str | None = None,
         *,
         phase: str | None = None,
         condition: str | None = None,
@@ -278,13 +280,13 @@ class Cluster(Suggesting):
     ) -> Any:
         """`wait_for` for an async test, whose other tasks run meanwhile."""
         __tracebackhide__ = True
-        return await self._async_wait(self._object_wait(obj, until, phase, condition), timeout)
+        return await self._waits.run_async(self._waits.for_object(obj, until, phase, condition), timeout)
 
     @must_be_awaited
     async def async_wait_until(self, probe: Callable[[], T], *, timeout: float | None = None) -> T:
         """`wait_until` for an async test, whose other tasks run meanwhile. The probe is an ordinary function."""
         __tracebackhide__ = True
-        return await self._async_wait(self._probe_wait(probe), timeout)
+        return await self._waits.run_async(self._waits.for_probe(probe), timeout)
 
     @overload
     def invariant(self, check: Check, *, after: Collection[str] = (), at_rest: bool = False) -> Check: ...
@@ -305,7 +307,7 @@ class Cluster(Suggesting):
             nonlocal unused
             unused = ""
             names = [after] if isinstance(after, str) else after
-            kinds = tuple(self._resolve(name).KIND.name for name in names)
+            kinds = tuple(self._naming.resolve(name).KIND.name for name in names)
             self.backend.invariants.declare(Invariant(check.__name__.replace("_", " "), check, kinds, at_rest))
             return check
 
@@ -372,96 +374,7 @@ class Cluster(Suggesting):
         self.timeline.warner.raise_held_in_the_test()
         return self._schemas.checked(obj.copy())
 
-    def _object_wait(self, obj: object, until: Any, phase: str | None, condition: str | None) -> waiting.Wait[Any]:
-        named = isinstance(obj, str | type)
-        target = self._target(obj, str(until or "") if named else "", "")
-        goal = waiting.goal(target, None if named else until, phase, condition, self._doubts.warn)
-        view, key = self._view_class(target), target.key
-
-        def find() -> Object | None:
-            found = self.backend.admin.find(view, key)
-            return None if found is None else self._schemas.checked(found)
-
-        def doubts(reached: Object | None) -> Iterable[str]:
-            if reached and goal.partial is not None:
-                schema = self._schemas.of(reached.api_version, reached.kind, afresh=True)
-                return loose_matches(goal.partial, reached.raw, schema)
-            sees_every_write = self.offers("fake-server")
-            return waiting.if_it_never_existed(target, self.timeline) if gone and sees_every_write else ()
-
-        gone = not named and until == "gone"
-        wait = waiting.excusing_misses(waiting.for_object(target, goal, find, gone=gone), self._doubts.conditions)
-        return waiting.doubting(wait, doubts, self._doubts.warn)
-
-    def _probe_wait(self, probe: Callable[[], T]) -> waiting.Wait[T]:
-        return waiting.excusing_misses(waiting.for_probe(probe, self._doubts.warn), self._doubts.conditions)
-
     def _names_something(self, kind: object, namespace: str, word: str) -> bool:
         return word == self.namespace or bool(
-            self.backend.admin.list(self._resolve(kind), namespace, fields=f"metadata.name={word}")
+            self.backend.admin.list(self._naming.resolve(kind), namespace, fields=f"metadata.name={word}")
         )
-
-    def _wait(self, wait: waiting.Wait[T], timeout: float | None) -> T:
-        __tracebackhide__ = True
-        if not self._waiter.wait_until(wait.holds, self._seconds(timeout), sees_state=not wait.gone):
-            raise self._timed_out(wait, timeout)
-        return wait.outcome()
-
-    async def _async_wait(self, wait: waiting.Wait[T], timeout: float | None) -> T:
-        __tracebackhide__ = True
-        from kvtest.cluster import async_waiting
-
-        if not await async_waiting.wait_until(self.backend, wait.holds, timeout):
-            raise self._timed_out(wait, timeout)
-        return wait.outcome()
-
-    def _seconds(self, timeout: float | None) -> float:
-        return self._waiter.patience if timeout is None else timeout
-
-    def _timed_out(self, wait: waiting.Wait[Any], timeout: float | None) -> WaitTimeout:
-        virtual = not self._waiter.in_real_time
-        busy = [*self._waiter.busy(), *self._started.last_words()]
-        timed_out = waiting.timed_out(wait.what, self._seconds(timeout), virtual, wait.last_seen(), busy)
-        if virtual and not self.backend.loop.runners:
-            timed_out.add_note("Nothing has been started. Pods, for one, run only after cluster.start('kubernetes').")
-        return timed_out
-
-    def _resolve(self, kind: object) -> type[Object]:
-        if isinstance(kind, str):
-            try:
-                return self.client.resolve(kind)
-            except NoSuchKind as error:
-                raise self._not_served(kind, otherwise=error) from None
-        if isinstance(kind, type) and issubclass(kind, Object):
-            return kind
-        if isinstance(kind, type) and (view := view_for_model(kind, self.client)):
-            return view
-        raise UsageError(f"expected a kind as its name, a view class or an official model class, not {kind!r:.80}")
-
-    def _not_served(self, kind: str, api_version: str = "", *, otherwise: NoSuchKind | None = None) -> NoSuchKind:
-        problem = f"the server has no kind {kind!r}" + (f" in {api_version}" if api_version else "")
-        if bundle := bundle_serving(kind, api_version, besides=self._started.bundles):
-            return NoSuchKind(f"{problem}. Call cluster.start({bundle!r}) first, or apply its CRD.")
-        return otherwise or NoSuchKind(f"{problem}. Is its CRD installed?")
-
-    def _view_class(self, obj: Object) -> type[Object]:
-        return type(obj) if hasattr(type(obj), "KIND") else self.client.resolve(obj.kind, obj.api_version)
-
-    def _placed(self, given: object, namespace: str = "") -> Object:
-        """To be read and sent, not edited: it may be the caller's own."""
-        if isinstance(given, Object) and given.namespace:
-            return given
-        obj = as_object(given, self.client)
-        if not obj.namespace and self.client.kind_of(obj).namespaced:
-            obj.metadata.namespace = namespace or self.namespace
-        return obj
-
-    def _target(self, given: object, name: str, namespace: str) -> Object:
-        """An object that stands for the one meant, whether that was given itself or by kind and name."""
-        if isinstance(given, str | type):
-            prefix, _, name = name.rpartition("/")
-            given, namespace = self._resolve(given)(metadata={"name": name}), prefix or namespace
-        target = self._placed(given, namespace)
-        if not target.name:
-            raise UsageError(f"which {target.kind}? Give its name, or pass the object that create returned")
-        return target

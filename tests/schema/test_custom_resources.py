@@ -6,6 +6,7 @@ import yaml
 from kvtest.api.errors import Invalid
 
 
+@pytest.mark.filterwarnings("ignore:.*dropped the unknown field:kvtest.KvtestWarning")
 def test_pruning_and_defaulting(widgets):
     widgets.define("""
       type: object
@@ -125,6 +126,7 @@ def test_formats_and_gos_regular_expressions(widgets):
         assert passing == strings[:1], demand
 
 
+@pytest.mark.filterwarnings("ignore:.*spec.ruled:kvtest.KvtestWarning")
 def test_a_stricter_schema_spares_what_an_update_leaves_alone(cluster, widgets):
     schema = """
       type: object

@@ -104,6 +104,7 @@ def test_a_flawed_definition_is_refused(widgets, spec, version, fields):
 
 
 @pytest.mark.kvtest_min_k8s("1.34")
+@pytest.mark.filterwarnings("ignore:.*unrecognized format:kvtest.KvtestWarning")
 def test_an_unknown_format_is_accepted_with_a_warning(widgets):
     response = widgets.try_definition(widgets.definition("{type: string, format: colour, default: anything}"))
     assert response.warnings == ('unrecognized format "colour"',)

@@ -15,7 +15,7 @@ from kvtest.api.wire import Caller
 from kvtest.backends.fake.dates import move_to_today
 from kvtest.cluster.backend import Waiter
 from kvtest.cluster.failures import Failures
-from kvtest.cluster.waiting import timed_out
+from kvtest.cluster.waiting.goals import timed_out
 from kvtest.fakes.loop.pacing import Pacer, Stopwatch
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.timeline.recording import Timeline

@@ -10,7 +10,7 @@ from kvtest.api.errors import Unavailable
 from kvtest.backends.real.progress import Progress
 from kvtest.cluster.backend import Waiter
 from kvtest.cluster.failures import Failures
-from kvtest.cluster.waiting import timed_out
+from kvtest.cluster.waiting.goals import timed_out
 from kvtest.runtime.threads.manager import Manager
 from kvtest.timeline.recording import Timeline
 

@@ -46,6 +46,7 @@ def test_an_empty_list_that_is_always_written_comes_back_null(cluster):
     assert create(cluster, "roles", {"rules": []}, "rbac.authorization.k8s.io/v1").body["rules"] is None
 
 
+@pytest.mark.filterwarnings("ignore:.*dropped the unknown field:kvtest.KvtestWarning")
 def test_unknown_fields_are_dropped_and_named(cluster):
     response = create(cluster, "pods", pod({"Image": "j"}, node_name="n"))
 

@@ -10,8 +10,7 @@ from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from kvtest.api.answers import Warn, is_true, require_plain, source_of
 from kvtest.api.diffs import contains
-from kvtest.api.errors import UsageError, did_you_mean
-from kvtest.api.errors import WaitTimeout as WaitTimeout  # released under this module too
+from kvtest.api.errors import UsageError, WaitTimeout, did_you_mean
 from kvtest.api.frozen import Json
 from kvtest.api.masking import masked_field, printable, redact
 from kvtest.api.objects import Object

@@ -1,0 +1,76 @@
+"""Turns the arguments of a test's wait into a goal, and runs the cluster until that is reached."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from kvtest.api.errors import WaitTimeout
+from kvtest.api.objects import Object
+from kvtest.cluster.backend import Backend
+from kvtest.cluster.naming import Naming
+from kvtest.cluster.starting import Started
+from kvtest.cluster.waiting import goals
+from kvtest.schema.checked_views import Schemas
+from kvtest.schema.partials import loose_matches
+
+T = TypeVar("T")
+
+
+class Waits:
+    def __init__(self, backend: Backend, started: Started, naming: Naming, schemas: Schemas) -> None:
+        self._backend = backend
+        self._waiter = backend.waiter
+        self._doubts = backend.doubts
+        self._started = started
+        self._naming = naming
+        self._schemas = schemas
+
+    def for_object(self, obj: object, until: Any, phase: str | None, condition: str | None) -> goals.Wait[Any]:
+        named = isinstance(obj, str | type)
+        target = self._naming.target(obj, str(until or "") if named else "", "")
+        goal = goals.goal(target, None if named else until, phase, condition, self._doubts.warn)
+        view, key = self._naming.view_class(target), target.key
+
+        def find() -> Object | None:
+            found = self._backend.admin.find(view, key)
+            return None if found is None else self._schemas.checked(found)
+
+        def doubts(reached: Object | None) -> Iterable[str]:
+            if reached and goal.partial is not None:
+                schema = self._schemas.of(reached.api_version, reached.kind, afresh=True)
+                return loose_matches(goal.partial, reached.raw, schema)
+            sees_every_write = "fake-server" in self._backend.offers
+            return goals.if_it_never_existed(target, self._backend.timeline) if gone and sees_every_write else ()
+
+        gone = not named and until == "gone"
+        wait = goals.excusing_misses(goals.for_object(target, goal, find, gone=gone), self._doubts.conditions)
+        return goals.doubting(wait, doubts, self._doubts.warn)
+
+    def for_probe(self, probe: Callable[[], T]) -> goals.Wait[T]:
+        return goals.excusing_misses(goals.for_probe(probe, self._doubts.warn), self._doubts.conditions)
+
+    def run(self, wait: goals.Wait[T], timeout: float | None) -> T:
+        __tracebackhide__ = True
+        if not self._waiter.wait_until(wait.holds, self._seconds(timeout), sees_state=not wait.gone):
+            raise self._timed_out(wait, timeout)
+        return wait.outcome()
+
+    async def run_async(self, wait: goals.Wait[T], timeout: float | None) -> T:
+        __tracebackhide__ = True
+        from kvtest.cluster.waiting import asynchronous
+
+        if not await asynchronous.wait_until(self._backend, wait.holds, timeout):
+            raise self._timed_out(wait, timeout)
+        return wait.outcome()
+
+    def _seconds(self, timeout: float | None) -> float:
+        return self._waiter.patience if timeout is None else timeout
+
+    def _timed_out(self, wait: goals.Wait[Any], timeout: float | None) -> WaitTimeout:
+        virtual = not self._waiter.in_real_time
+        busy = [*self._waiter.busy(), *self._started.last_words()]
+        timed_out = goals.timed_out(wait.what, self._seconds(timeout), virtual, wait.last_seen(), busy)
+        if virtual and not self._backend.loop.runners:
+            timed_out.add_note("Nothing has been started. Pods, for one, run only after cluster.start('kubernetes').")
+        return timed_out
