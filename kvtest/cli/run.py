@@ -22,9 +22,9 @@ from kvtest.cli import summary
 from kvtest.cli.options import add_cluster_options, plain_warnings
 from kvtest.cluster.applying.applier import CRD
 from kvtest.cluster.applying.crd_files import read_crds
-from kvtest.cluster.applying.refusals import subject
 from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.harness import Harness
+from kvtest.cluster.replies.refusals import subject
 from kvtest.fakes.loop.scheduler import RESTLESS_SECONDS, RESTLESS_SYNCS
 from kvtest.report.page import render
 

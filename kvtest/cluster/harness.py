@@ -9,10 +9,10 @@ from kvtest.api.masking import safe
 from kvtest.api.wire import Caller
 from kvtest.clients.redirection import Redirection
 from kvtest.cluster.applying.applier import Applier
-from kvtest.cluster.applying.refusals import dropped_fields
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.call_faults import TEST
 from kvtest.cluster.doubts.webhooks import doubted
+from kvtest.cluster.replies.refusals import dropped_fields
 from kvtest.cluster.starting import Started
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Intercepted

@@ -13,9 +13,7 @@ from collections.abc import Hashable
 from itertools import islice
 from pathlib import Path
 
-import kvtest
-
-OUR_CODE = f"{Path(kvtest.__file__).parent}{os.sep}"
+OUR_CODE = f"{Path(__file__).parents[1]}{os.sep}"
 _CALLERS = 2
 """A helper and the test, or the test and what runs it. Further out, the reported run differs from the rest."""
 _MOST_FLICKERS = 50

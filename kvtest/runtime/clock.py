@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 import time
+from collections.abc import Callable
 from typing import Protocol
 
 
@@ -25,6 +27,12 @@ class Calendar:
 
     def now(self) -> float:
         return self.steady.now() + self.offset
+
+
+def real_seconds() -> float:
+    """`time.monotonic()`, even while freezegun has replaced it."""
+    monotonic: Callable[[], float] = getattr(sys.modules.get("freezegun.api"), "real_monotonic", time.monotonic)
+    return monotonic()
 
 
 def steady(clock: Clock) -> Clock:

@@ -14,6 +14,7 @@ import tempfile
 from contextlib import chdir, redirect_stdout, suppress
 from importlib import import_module
 from importlib.metadata import entry_points
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,15 @@ MODULES = (
     "kvtest.api.kubevirt",
     "kvtest.api.workloads",
 )
+PLUMBING = {
+    "CallFault": "by effect kind skip story strikes subresource times verb",
+    "Cluster": "backend",
+    "Fate": "along_with choice effect is_excused since",
+    "Faults": "note",
+    "Timeline": "add note note_once now redact secrets start start_afresh warn warner",
+    "WorkQueue": "add_at_steady delayed done get idle next_due pop ready release_due shut_down",
+}
+"""By class, the members that other parts of kvtest use. The manual does not describe them, and they may change."""
 
 
 class Text(str):
@@ -52,6 +62,11 @@ def is_ours(thing):
     return getattr(thing, "__module__", "").startswith(("kvtest", "kvcontrollers"))
 
 
+def is_self(step):
+    """From Python 3.13, one instruction may load two names."""
+    return (step.argval[-1] if isinstance(step.argval, tuple) else step.argval) == "self"
+
+
 def members(path, thing, besides=()):
     """Those of a class or an instance, less what it inherits unchanged from the classes in `besides`."""
     kind = thing if isinstance(thing, type) else type(thing)
@@ -59,7 +74,9 @@ def members(path, thing, besides=()):
     names = {name for owner in owners for name in (*vars(owner), *vars(owner).get("__annotations__", ()))}
     fields = getattr(kind, "__dataclass_fields__", ())
     for constructor in filter(inspect.isfunction, (vars(owner).get("__init__") for owner in owners)):
-        names |= {step.argval for step in dis.get_instructions(constructor) if step.opname == "STORE_ATTR"}
+        steps = pairwise(dis.get_instructions(constructor))
+        names |= {step.argval for owner, step in steps if step.opname == "STORE_ATTR" and is_self(owner)}
+    names -= {name for owner in owners for name in PLUMBING.get(owner.__name__, "").split()}
     for name in names:
         member = inspect.getattr_static(kind, name, None)
         if name.startswith("_"):

@@ -24,9 +24,9 @@ from kvtest.api.objects import Kind, Object, Status
 from kvtest.api.views import View
 from kvtest.api.wire import PatchType, Request, Response
 from kvtest.clients.models import as_json, as_object, is_model
-from kvtest.cluster.applying.refusals import located, subject
 from kvtest.cluster.applying.three_way import apply_patch
 from kvtest.cluster.backend import Backend
+from kvtest.cluster.replies.refusals import located, subject
 from kvtest.runtime.client import Client
 from kvtest.schema import Catalog, Schema, catalog, custom_type
 from kvtest.schema.builtin.catalogs import NEWEST_BUNDLED

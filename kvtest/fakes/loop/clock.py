@@ -2,20 +2,12 @@
 
 from __future__ import annotations
 
-import sys
-import time
 from collections.abc import Callable
 
 from kvtest.runtime.clock import Calendar
 
 START = 1735689600.0
 """2025-01-01T00:00:00Z."""
-
-
-def real_seconds() -> float:
-    """`time.monotonic()`, even while freezegun has replaced it."""
-    monotonic: Callable[[], float] = getattr(sys.modules.get("freezegun.api"), "real_monotonic", time.monotonic)
-    return monotonic()
 
 
 class VirtualClock:

@@ -12,8 +12,8 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 
-from kvtest.fakes.loop.clock import real_seconds
 from kvtest.fakes.loop.scheduler import Loop
+from kvtest.runtime.clock import real_seconds
 
 _TICK = 0.05
 _BLOCKED_PROBE = 0.25

@@ -22,7 +22,7 @@ import trustme
 from aiohttp import web
 
 from kvtest.api.errors import UsageError
-from kvtest.fakes.loop.clock import real_seconds
+from kvtest.runtime.clock import real_seconds
 
 T = TypeVar("T")
 
