@@ -19,6 +19,7 @@ from kvtest.api.masking import safe
 COMMANDS = {
     "run": "apply manifests to a fresh fake cluster, and print what happens",
     "serve": "serve a fake cluster on loopback, for kubectl and any other client",
+    "envtest": "print a folder for KUBEBUILDER_ASSETS, which runs a Go suite on the fake",
     "setup": "get real control-plane binaries, for --kvtest-backend=apiserver",
 }
 

@@ -14,6 +14,9 @@ from platformdirs import user_cache_path
 
 from kvtest.api.errors import UsageError
 
+STAND_IN = "A stand-in"
+"""How the programs of `kvtest envtest` begin their answer to --version."""
+
 
 class Missing(UsageError):
     """No folder holds the version, so it would have to be downloaded."""
@@ -60,6 +63,8 @@ def inspect(folder: Path) -> Binaries:
         printed = subprocess.run([folder / "kube-apiserver", "--version"], capture_output=True, timeout=60).stdout
     except (OSError, subprocess.TimeoutExpired) as error:
         raise UsageError(f"{folder / 'kube-apiserver'} does not run: {error}") from None
+    if printed.startswith(STAND_IN.encode()):
+        raise UsageError(f"{folder} holds the stand-ins of `kvtest envtest`, which are the fake and no real server")
     if not (version := re.search(rb"v(\d+\.\d+)\.", printed)):
         raise UsageError(f"{folder / 'kube-apiserver'} does not say which version it is")
     return Binaries(folder, version[1].decode())

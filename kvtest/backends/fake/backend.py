@@ -19,6 +19,7 @@ from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.harness import Harness
 from kvtest.cluster.needs import NEEDS, require
 from kvtest.fakes.apiserver import ApiServer, Commit
+from kvtest.fakes.apiserver.flags import DEFAULT_FLAGS, Flags
 from kvtest.fakes.apiserver.rbac.authorizer import Authorizer
 from kvtest.fakes.loop.clock import START, VirtualClock
 from kvtest.fakes.loop.scheduler import Loop
@@ -55,9 +56,13 @@ class FakeBackend(Backend):
     waiter: LoopWaiter
     endpoint: FakeEndpoint
 
-    def __init__(self, k8s: str = DEFAULT_K8S, *, seed: int = 0, start: float = START) -> None:
+    def __init__(
+        self, k8s: str = DEFAULT_K8S, *, seed: int = 0, start: float = START, flags: Flags = DEFAULT_FLAGS
+    ) -> None:
         clock = VirtualClock(start)
-        self.server = self.fake_server = server = ApiServer(k8s, now=clock.calendar.now, random=random.Random(seed))
+        self.server = self.fake_server = server = ApiServer(
+            k8s, now=clock.calendar.now, random=random.Random(seed), flags=flags
+        )
         transport, timeline = InProcess(server), Timeline(start, now=clock.now)
         super().__init__(transport, clock, timeline, k8s=k8s, namespace=NAMESPACE, seed=seed)
         self._loop = Loop(server, clock, seed=seed, faults=self.call_faults.intercept, on_error=self._saw_error)

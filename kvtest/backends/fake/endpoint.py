@@ -24,6 +24,7 @@ from kvtest.runtime.intercept import Send
 if TYPE_CHECKING:
     from kvtest.clients.pool import Pool
     from kvtest.fakes.transports.https import HttpsServer
+    from kvtest.fakes.transports.supplied import Supplied
 
 
 class FakeEndpoint:
@@ -91,7 +92,7 @@ class FakeEndpoint:
         __tracebackhide__ = True
         return self._waiter.wait_for_watch(ready, seconds)
 
-    def listen(self, port: int = 0) -> HttpsServer:
+    def listen(self, port: int = 0, supplied: Supplied | None = None) -> HttpsServer:
         """From here on the cluster runs by itself, in real time."""
         from kvtest.fakes.transports.https import HttpsServer
 
@@ -99,7 +100,7 @@ class FakeEndpoint:
             if self.closed:
                 raise UsageError("the cluster has been closed")
             if self._https is None:
-                self._https = HttpsServer(self.server, self._send, self._failures.add, port)
+                self._https = HttpsServer(self.server, self._send, self._failures.add, port, supplied=supplied)
                 self._cleanup.callback(self._stop_listening, self._https)
                 self._waiter.go_live()
             return self._https

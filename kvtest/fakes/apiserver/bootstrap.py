@@ -10,10 +10,6 @@ from kvtest.fakes.apiserver.storage.drafts import draft_of
 from kvtest.fakes.apiserver.storage.store import Change, key_of
 
 _NAMESPACES = ("default", "kube-node-lease", "kube-public", "kube-system")
-_SERVICE = {
-    "metadata": {"name": "kubernetes", "labels": {"component": "apiserver", "provider": "kubernetes"}},
-    "spec": {"clusterIP": "10.0.0.1", "ports": [{"name": "https", "port": 443, "targetPort": 6443}]},
-}
 _RECORDED = (
     ("scheduling.k8s.io/v1", "priorityclasses"),
     ("rbac.authorization.k8s.io/v1", "clusterroles"),
@@ -26,7 +22,14 @@ _RECORDED = (
 def populate(state: State) -> None:
     for name in _NAMESPACES:
         writes.create(Call(state, Request(SERVER, "create", "v1", "namespaces", body={"metadata": {"name": name}})))
-    writes.create(Call(state, Request(SERVER, "create", "v1", "services", "default", body=_SERVICE)))
+    service = {
+        "metadata": {"name": "kubernetes", "labels": {"component": "apiserver", "provider": "kubernetes"}},
+        "spec": {
+            "clusterIP": str(state.flags.service_addresses[1]),
+            "ports": [{"name": "https", "port": 443, "targetPort": 6443}],
+        },
+    }
+    writes.create(Call(state, Request(SERVER, "create", "v1", "services", "default", body=service)))
     for api_version, plural in _RECORDED:
         _restore(Call(state, Request(SERVER, "create", api_version, plural)))
 

@@ -21,6 +21,7 @@ from kvtest.api.errors import ApiError, BadRequest, NotSupported, UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Response, WatchEvent
 from kvtest.fakes.apiserver import admission, bootstrap
+from kvtest.fakes.apiserver.flags import DEFAULT_FLAGS, Flags
 from kvtest.fakes.apiserver.pipeline import definitions, deletion, reads, writes
 from kvtest.fakes.apiserver.registry import discovery
 from kvtest.fakes.apiserver.registry.served import Registry
@@ -55,7 +56,13 @@ class _ThisThread(threading.local):
 
 class ApiServer:
     def __init__(
-        self, k8s: str = "1.34", *, now: Callable[[], float], random: Random, like: ApiServer | None = None
+        self,
+        k8s: str = "1.34",
+        *,
+        now: Callable[[], float],
+        random: Random,
+        like: ApiServer | None = None,
+        flags: Flags = DEFAULT_FLAGS,
     ) -> None:
         """Starts with what a new cluster has or, as cheaply, with the objects and CRDs that `like` has now."""
         self.catalog = catalog(k8s)
@@ -69,9 +76,9 @@ class ApiServer:
         self.logs = Logs(now)
         if like and like.catalog is not self.catalog:
             raise UsageError(f"a server for Kubernetes {k8s} cannot start like one for {like.catalog.k8s}")
-        start = like._state if like else _new_cluster(self.catalog, int(now()))
+        start = like._state if like else _new_cluster(self.catalog, int(now()), flags)
         self.registry = Registry(self.catalog, start.registry.custom)
-        self._state: State = State(self.registry, start.store.copy(), now, random, self._announce)
+        self._state: State = State(self.registry, start.store.copy(), now, random, self._announce, flags)
         self._state.check_create = self._authorize_create
         self._lock = self._state.lock
         self._tokens = Tokens(self._state)
@@ -185,7 +192,8 @@ class ApiServer:
         """For a server that began like `start`: nothing was written, no time passed, and nobody watches or admits."""
         with self._lock:
             is_attended = self._state.watches or self._state.webhooks
-            return (self.revision, self.now) == (start.revision, start.now) and not is_attended
+            is_alike = (self.revision, self.now, self._state.flags) == (start.revision, start.now, start._state.flags)
+            return is_alike and not is_attended
 
     def skip(self, start: ApiServer, later: ApiServer) -> bool:
         """If it is still like `start`, takes the objects and CRDs that `later` has now, and tells nobody."""
@@ -285,7 +293,7 @@ def _would_create(call: Call) -> bool:
 
 
 @lru_cache(maxsize=16)
-def _new_cluster(known: Catalog, time: int) -> State:
-    state = State(Registry(known), ObjectStore(), lambda: time, Random("a new cluster"), lambda _: None)
+def _new_cluster(known: Catalog, time: int, flags: Flags) -> State:
+    state = State(Registry(known), ObjectStore(), lambda: time, Random("a new cluster"), lambda _: None, flags)
     bootstrap.populate(state)
     return state

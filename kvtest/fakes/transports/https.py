@@ -4,6 +4,7 @@
   answered on the connections' own thread, since handing it to another would add a quarter to its cost.
 - After `close`, no thread, socket or watch remains.
 - A request needs a token that was made here, or one that the server issued to a ServiceAccount.
+  `Supplied` certificates and tokens add to those.
 - Events wait in their `Stream`, which cuts off a watcher that stops reading.
 """
 
@@ -26,7 +27,8 @@ from kvtest.api.wire import Caller, Request, Response
 from kvtest.fakes.apiserver import ApiServer, WouldBlock
 from kvtest.fakes.apiserver.http.handler import MOST_BYTES, Reply, Stream, refuse, respond
 from kvtest.fakes.transports.certificates import loopback_certificate
-from kvtest.fakes.transports.loopback import LoopbackServer, tls_context
+from kvtest.fakes.transports.loopback import HOST, LoopbackServer, tls_context
+from kvtest.fakes.transports.supplied import Supplied
 from kvtest.runtime.intercept import Send
 
 ADMIN = Caller("", "admin", ("system:masters", "system:authenticated"))
@@ -44,6 +46,7 @@ class HttpsServer:
         on_bug: Callable[[BaseException], None],
         port: int = 0,
         is_intercepted: Callable[[], bool] = lambda: True,
+        supplied: Supplied | None = None,
     ) -> None:
         """While `is_intercepted()` is false, `send` must do no more than `server.handle`."""
         self._is_intercepted = is_intercepted
@@ -51,8 +54,9 @@ class HttpsServer:
         self._send = send
         self._on_bug = on_bug
         self._callers: dict[str, Caller] = {}
-        self._authority, tls = _certificates()
-        self._loopback = LoopbackServer("kvtest-https", self._handle, tls, port)
+        self._supplied = supplied
+        self._authority, tls = (b"", supplied.tls) if supplied else _certificates()
+        self._loopback = LoopbackServer("kvtest-https", self._handle, tls, port, supplied.host if supplied else HOST)
         self.url = self._loopback.url
         self._loopback.start()
 
@@ -111,9 +115,10 @@ class HttpsServer:
 
     def _authenticate(self, request: web.BaseRequest) -> Caller | None:
         scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
-        if scheme.lower() != "bearer" or not token.isascii():
+        named = self._supplied.identify(request) if self._supplied else None
+        if not named and (scheme.lower() != "bearer" or not token.isascii()):
             return None
-        named = self._callers.get(token)
+        named = named or self._callers.get(token)
         if named and named.name:
             return named
         agent = request.headers.get("User-Agent", "").partition("/")[0]

@@ -26,6 +26,7 @@ from kvtest.runtime.clock import real_seconds
 
 T = TypeVar("T")
 
+HOST = "127.0.0.1"
 _MOST_HEADER_BYTES = 2**20
 _TURNS_TO_CLOSE = 5
 """A connection that was accepted last takes a few turns of the event loop to appear, and a few more to go."""
@@ -40,15 +41,17 @@ class LoopbackServer:
         handle: Callable[[web.BaseRequest], Awaitable[web.StreamResponse]],
         tls: ssl.SSLContext,
         port: int = 0,
+        host: str = HOST,
     ) -> None:
         """`name` is for its threads. `handle` is cancelled if its client goes away."""
         self._handle = handle
         self._tls = tls
+        family, shown = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
         try:
-            self._listener = socket.create_server(("127.0.0.1", port), backlog=512)
+            self._listener = socket.create_server((host, port), family=family, backlog=512)
         except OSError as error:
-            raise UsageError(f"cannot listen on 127.0.0.1:{port}: {os.strerror(error.errno or 0)}") from None
-        self.url = f"https://127.0.0.1:{self._listener.getsockname()[1]}"
+            raise UsageError(f"cannot listen on {shown}:{port}: {os.strerror(error.errno or 0)}") from None
+        self.url = f"https://{shown}:{self._listener.getsockname()[1]}"
         self._loop = _RealTimeLoop()
         self._closing = asyncio.Event()
         self._workers = ThreadPoolExecutor(sys.maxsize, name)  # it starts a thread only when none is idle

@@ -17,6 +17,11 @@ def is_health_check(path: list[str]) -> bool:
     return bool(path) and path[0] in _HEALTH_PATHS and path[1:] in ([], ["ping"], ["log"], ["etcd"])
 
 
+def is_public(path: list[str]) -> bool:
+    """Whether the default roles let somebody with no credentials read it."""
+    return len(path) == 1 and path[0] in (*_HEALTH_PATHS, "version")
+
+
 def document(registry: Registry, path: list[str], accept: str, address: str) -> tuple[Form, Json]:
     form = negotiate(accept, _aggregated_forms(registry.catalog.minor) if path in (["api"], ["apis"]) else ())
     if form.kind:

@@ -10,13 +10,14 @@ from functools import partial
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
-from kvtest.api.errors import ApiError, NoSuchKind, NotSupported
+from kvtest.api.errors import ApiError, Forbidden, NoSuchKind, NotSupported
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.http import documents, payloads, presentation, routes
 from kvtest.fakes.apiserver.http.negotiation import JSON, Form, negotiate
 from kvtest.fakes.apiserver.http.streams import Source, Stream
 from kvtest.fakes.apiserver.server import ApiServer
+from kvtest.schema.fields import quote
 from kvtest.schema.values import MOST_BYTES
 
 __all__ = ["MOST_BYTES", "Reply", "Stream", "refuse", "respond"]
@@ -53,6 +54,9 @@ def respond(
     try:
         request = routes.resource_request(routes.acting(caller, headers), method, segments, params)
         if request is None:
+            if "system:unauthenticated" in caller.groups and server.authorizer and not documents.is_public(segments):
+                why = f"User {quote(caller.username)} cannot {method.lower()} path {quote(unquote(path))}"
+                raise Forbidden(f"forbidden: {why}", details={})
             return _respond_without_resource(server, method, segments, headers)
         send, watch = send or server.handle, watch or partial(Source, server)
         return _respond_with_resource(server, send, watch, request, headers, body)

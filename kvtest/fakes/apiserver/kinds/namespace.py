@@ -49,9 +49,10 @@ class Namespace(Kind):
         labels = obj["metadata"].get("labels", EMPTY)
         modes = (f"pod-security.kubernetes.io/{mode}" for mode in ("enforce", "audit", "warn"))
         unknown = [key for key in modes if labels.get(key, _LEVELS[0]) not in _LEVELS]
-        if problems := [
+        problems = [
             Invalid(f"metadata.labels[{key}]", labels[key], f"must be one of {', '.join(_LEVELS)}") for key in unknown
-        ]:
+        ]
+        if problems and context.flags.enables("PodSecurity"):
             raise refusal("", "Namespace", obj["metadata"].get("name", ""), problems)
 
     def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Problems:

@@ -111,6 +111,7 @@ class Ingress(Kind):
     def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
         if (
             old
+            or not context.flags.enables("DefaultIngressClass")
             or "ingressClassName" in obj["spec"]
             or "kubernetes.io/ingress.class" in dig(obj, "metadata.annotations", ())
         ):

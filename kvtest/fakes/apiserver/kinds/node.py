@@ -118,8 +118,10 @@ class Node(Kind):
     )
 
     def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
+        if old is not None or not context.flags.enables("TaintNodesByCondition"):
+            return
         taints = dig(obj, "spec.taints", [])
-        if old is None and not any(_NOT_READY.items() <= taint.items() for taint in taints):
+        if not any(_NOT_READY.items() <= taint.items() for taint in taints):
             editable(obj, "spec")["taints"] = [*taints, dict(_NOT_READY)]
 
     def validate_change(self, obj: Json, old: Json, context: WriteContext) -> Problems:

@@ -44,7 +44,9 @@ class PriorityClass(Kind):
         return True
 
     def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
-        for other in context.stored.all("scheduling.k8s.io", "priorityclasses") if obj.get("globalDefault") else ():
+        if not obj.get("globalDefault") or not context.flags.enables("Priority"):
+            return
+        for other in context.stored.all("scheduling.k8s.io", "priorityclasses"):
             name = other["metadata"]["name"]
             if other.get("globalDefault") and not (old and old["metadata"]["name"] == name):
                 why = f"PriorityClass {name} is already marked as default. Only one default can exist"

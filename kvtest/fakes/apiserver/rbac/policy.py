@@ -58,7 +58,7 @@ def groups_of(caller: Caller) -> list[str]:
     groups = list(caller.groups)
     if not groups and caller.username.startswith(_SERVICE_ACCOUNT):
         groups = ["system:serviceaccounts", f"system:serviceaccounts:{caller.username.split(':')[2]}"]
-    return list(dict.fromkeys([*groups, "system:authenticated"]))
+    return groups if "system:unauthenticated" in groups else list(dict.fromkeys([*groups, "system:authenticated"]))
 
 
 def rules_of(role: Json, cluster_roles: Sequence[Json]) -> list[Json]:

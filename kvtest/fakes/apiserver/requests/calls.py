@@ -12,6 +12,7 @@ from kvtest.api.frozen import Json
 from kvtest.api.times import format_time
 from kvtest.api.wire import Caller, Request, Response, Verb
 from kvtest.fakes.apiserver import statuses
+from kvtest.fakes.apiserver.flags import DEFAULT_FLAGS, Flags
 from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.ownership import Writer
 from kvtest.fakes.apiserver.registry.resources import Resource
@@ -46,6 +47,7 @@ class State:
     now: Callable[[], float]
     random: random.Random
     announce: Callable[[Commit], None]
+    flags: Flags = DEFAULT_FLAGS
     lock: StoreLock = field(default_factory=StoreLock)
     """Guards the store, the registry, the watches and `unsettled`."""
     watches: Watches = field(default_factory=Watches)
@@ -75,6 +77,7 @@ class Call:
             request.api_version,
             request.subresource,
             dry_run="dryRun" in request.params,
+            flags=state.flags,
         )
 
     def but(self, **changes: Any) -> Call:

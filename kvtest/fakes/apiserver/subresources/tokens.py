@@ -20,7 +20,6 @@ from kvtest.fakes.apiserver.requests import bodies
 from kvtest.fakes.apiserver.requests.calls import Call, State
 from kvtest.schema import fields
 
-_ISSUER = "https://kubernetes.default.svc"
 _BINDABLE = {"Pod": "pods", "Secret": "secrets", "Node": "nodes"}
 _PLURALS = {"serviceaccount": "serviceaccounts"} | {kind.lower(): plural for kind, plural in _BINDABLE.items()}
 _SHORTEST, _LONGEST = 600, 2**32
@@ -29,6 +28,7 @@ _SHORTEST, _LONGEST = 600, 2**32
 class Tokens:
     def __init__(self, state: State) -> None:
         self._state = state
+        self._issuer = state.flags.token_issuer
         self._key = os.urandom(32)
         self.date_offset = 0
         """How far the server's date has been moved. Each token notes it as its key ID, and so keeps its lifetime."""
@@ -38,7 +38,7 @@ class Tokens:
         bodies.place(call, request)
         request = admission.admit(call, "CREATE", request)
         account = call.require()["metadata"]
-        spec = {**request["spec"], "audiences": request["spec"]["audiences"] or [_ISSUER]}
+        spec = {**request["spec"], "audiences": request["spec"]["audiences"] or [self._issuer]}
         if spec["expirationSeconds"] is None:
             spec["expirationSeconds"] = 3600
         _check_lifetime(spec["expirationSeconds"])
@@ -53,7 +53,7 @@ class Tokens:
             "aud": spec["audiences"],
             "exp": now + spec["expirationSeconds"],
             "iat": now,
-            "iss": _ISSUER,
+            "iss": self._issuer,
             "kubernetes.io": subject,
             "nbf": now,
             "sub": f"system:serviceaccount:{account['namespace']}:{account['name']}",
@@ -68,7 +68,7 @@ class Tokens:
         review = bodies.decode_object(call)
         if not review["spec"].get("token"):
             raise BadRequest("token is required for TokenReview in authentication")
-        wanted = review["spec"].get("audiences") or [_ISSUER]
+        wanted = review["spec"].get("audiences") or [self._issuer]
         claims = self._claims(review["spec"]["token"])
         audiences = [audience for audience in wanted if audience in claims.get("aud", ())]
         if not audiences:
@@ -79,7 +79,7 @@ class Tokens:
 
     def authenticate(self, token: str) -> Caller | None:
         claims = self._claims(token)
-        if _ISSUER not in claims.get("aud", ()):
+        if self._issuer not in claims.get("aud", ()):
             return None
         return Caller(claims["kubernetes.io"]["serviceaccount"]["name"], claims["sub"], _groups(claims))
 

@@ -19,6 +19,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 from kvtest.api.frozen import FrozenDict, Json
 from kvtest.api.wire import Caller
+from kvtest.fakes.apiserver.flags import DEFAULT_FLAGS, Flags
 from kvtest.schema import names
 from kvtest.schema.fields import FieldError
 from kvtest.schema.values import dig
@@ -48,6 +49,7 @@ class WriteContext:
     api_version: str
     subresource: str = ""
     dry_run: bool = False
+    flags: Flags = DEFAULT_FLAGS
     warnings: list[str] = field(default_factory=list)
 
 

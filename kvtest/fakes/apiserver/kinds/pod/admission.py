@@ -18,16 +18,17 @@ _DEFAULT_TOLERATIONS = freeze(
 def admit(pod: Json, old: Json | None, context: WriteContext) -> None:
     if old is not None and pod["spec"] is old["spec"]:
         return
-    spec = editable(pod, "spec")
-    if old is None:
-        _set_priority(pod, context)
-    else:
-        spec.update({key: old["spec"][key] for key in ("priority", "preemptionPolicy") if key not in spec})
+    spec, enables = editable(pod, "spec"), context.flags.enables
+    if enables("Priority"):
+        if old is None:
+            _set_priority(pod, context)
+        else:
+            spec.update({key: old["spec"][key] for key in ("priority", "preemptionPolicy") if key not in spec})
     tolerations = spec.get("tolerations", ())
     covered = {each.get("key") for each in tolerations if each.get("effect", "NoExecute") == "NoExecute"}
-    if None not in covered:
+    if None not in covered and enables("DefaultTolerationSeconds"):
         spec["tolerations"] = [*tolerations, *(each for each in _DEFAULT_TOLERATIONS if each["key"] not in covered)]
-    if old is None and ("runtimeClassName" in spec or "overhead" in spec):
+    if old is None and ("runtimeClassName" in spec or "overhead" in spec) and enables("RuntimeClass"):
         _apply_runtime_class(pod, context)
 
 

@@ -1,11 +1,10 @@
-"""Cluster IPs and node ports. The cluster has one family, IPv4, and gives out addresses from `ADDRESSES`.
+"""Cluster IPs and node ports. The cluster has one family, IPv4, and gives out addresses from one range.
 
 Nothing is recorded here: a stored Service holds what `claims` says it does, and lets go by changing or going away.
 """
 
 from __future__ import annotations
 
-import ipaddress
 from collections.abc import Iterator
 from itertools import chain
 
@@ -18,10 +17,9 @@ from kvtest.fakes.apiserver.kinds.service.spec import addressing
 from kvtest.fakes.apiserver.statuses import internal, unclassified
 from kvtest.schema.fields import FieldError, Invalid, refusal
 
-ADDRESSES = ipaddress.IPv4Network("10.0.0.0/16")
 _NODE_PORTS = range(30000, 32768)
 # The start of each range is left to those who ask for a particular value, until the rest has run out.
-_RESERVED_ADDRESSES, _RESERVED_PORTS = 257, 86
+_MOST_RESERVED_ADDRESSES, _RESERVED_PORTS = 257, 86
 
 
 def has_node_ports(spec: Json) -> bool:
@@ -87,10 +85,12 @@ def choose_families(service: Json, context: WriteContext) -> None:
 
 
 def choose_address(service: Json, context: WriteContext) -> None:
-    spec = service["spec"]
+    spec, network = service["spec"], context.flags.service_addresses
     if (wanted := spec.get("clusterIP")) is None:
-        offsets = _candidates(range(1, ADDRESSES.num_addresses - 1), _RESERVED_ADDRESSES, context)
-        addresses = (str(ADDRESSES[offset]) for offset in offsets)
+        size = network.num_addresses
+        reserved = min(max(16, size // 16), _MOST_RESERVED_ADDRESSES) if size > 16 else 0
+        offsets = _candidates(range(1, size - 1), reserved, context)
+        addresses = (str(network[offset]) for offset in offsets)
         free = next((address for address in addresses if not context.stored.holder(f"cluster IP {address}")), None)
         if free is None:
             raise internal("failed to allocate a serviceIP: range is full")
@@ -100,11 +100,11 @@ def choose_address(service: Json, context: WriteContext) -> None:
 
 
 def _unavailable_address(wanted: str, context: WriteContext) -> str:
-    address = parse_ip(wanted)
-    if address is None or address not in ADDRESSES or address in (ADDRESSES[0], ADDRESSES[-1]):
+    address, network = parse_ip(wanted), context.flags.service_addresses
+    if address is None or address not in network or address in (network[0], network[-1]):
         if context.minor >= 33:
             return "the provided network does not match the current range"
-        return f"the provided IP ({wanted}) is not in the valid range. The range of valid IPs is {ADDRESSES}"
+        return f"the provided IP ({wanted}) is not in the valid range. The range of valid IPs is {network}"
     return "provided IP is already allocated" if context.stored.holder(f"cluster IP {wanted}") else ""
 
 

@@ -84,8 +84,10 @@ class PersistentVolumeClaim(Kind):
     def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
         if old is not None:
             return
-        protect(obj, "kubernetes.io/pvc-protection")
-        if "storageClassName" in obj["spec"] or BETA_CLASS in dig(obj, "metadata.annotations", ()):
+        if context.flags.enables("StorageObjectInUseProtection"):
+            protect(obj, "kubernetes.io/pvc-protection")
+        has_class = "storageClassName" in obj["spec"] or BETA_CLASS in dig(obj, "metadata.annotations", ())
+        if has_class or not context.flags.enables("DefaultStorageClass"):
             return
         if name := default_class(context.stored.all("storage.k8s.io", "storageclasses"), *DEFAULT_MARKS):
             editable(obj, "spec")["storageClassName"] = name
@@ -107,7 +109,7 @@ class PersistentVolumeClaim(Kind):
         if named != before and class_of(obj) != class_of(old):
             problems.append(Immutable(f"metadata.annotations.{BETA_CLASS}", named))
         yield from problems
-        if not problems and _size(obj) > _size(old):
+        if not problems and _size(obj) > _size(old) and context.flags.enables("PersistentVolumeClaimResize"):
             storage_class = context.stored.get("storage.k8s.io", "storageclasses", "", class_of(old)) or EMPTY
             if not storage_class.get("allowVolumeExpansion"):
                 why = (

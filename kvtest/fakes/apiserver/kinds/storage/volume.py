@@ -114,7 +114,7 @@ class PersistentVolume(Kind):
     )
 
     def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
-        if old is None:
+        if old is None and context.flags.enables("StorageObjectInUseProtection"):
             protect(obj, "kubernetes.io/pv-protection")
 
     def prepare_create(self, obj: Json, context: WriteContext) -> None:
