@@ -13,6 +13,7 @@ from kvtest.backends.fake.installer import FakeInstaller
 from kvtest.backends.fake.prebuilt import NAMESPACE
 from kvtest.backends.fake.supervisor import LoopSupervisor
 from kvtest.backends.fake.waiter import LoopWaiter
+from kvtest.backends.fake.webhooks import WebhookLink
 from kvtest.backends.provider import Provider
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.cluster import Cluster
@@ -69,6 +70,7 @@ class FakeBackend(Backend):
         self.calendar = clock.calendar
         server.observers.append(self._saw_commit)
         server.on_reply, server.on_refusal = self.replies.saw_reply, self.replies.saw_refusal
+        self._webhooks = WebhookLink(server.webhook_client, timeline)
         self.supervisor = LoopSupervisor(self._loop)
         self.waiter = LoopWaiter(self._loop, timeline, self.failures)
         self.rbac = Authorizer(server, self.waiter.saw_refusal)
@@ -80,6 +82,7 @@ class FakeBackend(Backend):
         return self._loop
 
     def close(self) -> None:
+        self._webhooks.close()
         self.waiter.close()
         self.endpoint.close()
         for name in list(self._loop.processes):

@@ -21,6 +21,7 @@ from kvtest.cluster.call_faults import TEST
 from kvtest.cluster.replies.lost_changes import lost_field, value_at
 from kvtest.cluster.replies.refusals import nearest_field, unknown_field
 from kvtest.cluster.seeding import SEEDER
+from kvtest.fakes.apiserver.webhooks.client import SKIPPED
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Send
 from kvtest.schema import Schema
@@ -57,7 +58,8 @@ class Replies:
         if not request.is_write or request.caller.name in self.simulated:
             return
         for warning in response.warnings:
-            self._pass_on(warning, request, response.body)
+            if not warning.startswith(SKIPPED):  # the back end says that once, whoever calls
+                self._pass_on(warning, request, response.body)
         if request.subresource in ("", "status") and request.verb in ("create", "update", "patch"):
             self._check_sides(request, response.body)
 

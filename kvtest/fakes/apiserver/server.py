@@ -80,6 +80,9 @@ class ApiServer:
         self.registry = Registry(self.catalog, start.registry.custom)
         self._state: State = State(self.registry, start.store.copy(), now, random, self._announce, flags)
         self._state.check_create = self._authorize_create
+        self.webhook_client = self._state.webhook_client
+        """Calls the webhooks that objects configure, once it has been given a way to."""
+        definitions.adopt(self._state)
         self._lock = self._state.lock
         self._tokens = Tokens(self._state)
         self._thread = _ThisThread()
@@ -95,7 +98,7 @@ class ApiServer:
         try:
             with self._lock.to_read:
                 call = self._route(request)
-            if not blocking and admission.may_block(call):
+            if not blocking and (admission.may_block(call) or definitions.may_convert(call)):
                 raise WouldBlock
             response = self._serve(call)
         except (ApiError, NotSupported) as refusal:
@@ -119,9 +122,13 @@ class ApiServer:
         return stop
 
     def report_progress(self, sink: Callable[[int], None]) -> None:
-        """Calls `sink` with the latest revision: after watchers have been told of it, and before the next."""
+        """Calls `sink` with the latest revision: after watchers have been told of it, and before the next.
+
+        While some watcher waits for a conversion webhook there is no such moment, and it is not called.
+        """
         with self._lock:
-            sink(self.revision)
+            if not self._state.watches.unconverted:
+                sink(self.revision)
 
     def served_now(self) -> Registry:
         """A copy of the registry, which later changes to CRDs leave alone."""
@@ -141,7 +148,8 @@ class ApiServer:
         """The stored objects, oldest first, with no request made."""
         with self._lock:
             found = self.registry.find(api_version, resource)
-            return [found.served(obj) for obj in self._state.store.all(*found.table)]
+            stored = list(self._state.store.all(*found.table))
+        return found.all_served(stored)
 
     def everything(self) -> Iterable[Json]:
         """The stored objects of all kinds, as they are stored."""
@@ -202,6 +210,7 @@ class ApiServer:
                 return False
             self.registry.custom = dict(later.registry.custom)
             self._state.store = later._state.store.copy()
+            definitions.adopt(self._state)
             return True
 
     @property

@@ -52,7 +52,7 @@ class LoopbackServer:
         except OSError as error:
             raise UsageError(f"cannot listen on {shown}:{port}: {os.strerror(error.errno or 0)}") from None
         self.url = f"https://{shown}:{self._listener.getsockname()[1]}"
-        self._loop = _RealTimeLoop()
+        self._loop = RealTimeLoop()
         self._closing = asyncio.Event()
         self._workers = ThreadPoolExecutor(sys.maxsize, name)  # it starts a thread only when none is idle
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
@@ -90,7 +90,7 @@ class LoopbackServer:
         listening.close()
 
 
-class _RealTimeLoop(asyncio.SelectorEventLoop):
+class RealTimeLoop(asyncio.SelectorEventLoop):
     """Keeps real time under freezegun, and can drop all its connections."""
 
     def time(self) -> float:

@@ -33,7 +33,7 @@ def test_operational_endpoints_are_refused(server, path):
     assert server.http("GET", path).code == 501
 
 
-def test_conversion_webhooks_are_refused(server):
+def test_conversion_webhooks_out_of_reach_are_refused(server):
     webhook = {"conversionReviewVersions": ["v1"], "clientConfig": {"service": {"namespace": "default", "name": "s"}}}
     spec = {
         "group": "a.example",
@@ -43,19 +43,10 @@ def test_conversion_webhooks_are_refused(server):
         "conversion": {"strategy": "Webhook", "webhook": webhook},
     }
 
-    assert (
-        "conversion webhook"
-        in server.api.crds.send("create", body=server.api.crds.new("things.a.example", spec=spec)).warnings[0]
-    )
+    server.api.crds.create("things.a.example", spec=spec)
     server.api.resource("a.example/v1", "things", "Thing").create()
     with pytest.raises(NotSupported, match="conversion webhook"):
         server.api.resource("a.example/v2", "things").get()
-
-    swap = {"spec": {"versions": [server.api.version("v1", storage=False), server.api.version("v2")]}}
-    with pytest.raises(NotSupported, match="storage version cannot change"):
-        server.api.crds.patch(swap, "things.a.example")
-    server.api.resource("a.example/v1", "things").delete()
-    assert server.api.crds.patch(swap, "things.a.example")["status"]["storedVersions"] == ["v1", "v2"]
 
 
 def test_autoscaler_v1_knows_only_cpu_targets(server):
@@ -101,8 +92,6 @@ def test_printer_columns_know_part_of_jsonpath(server):
         ("v1", "resourcequotas", {}),
         ("v1", "limitranges", {}),
         ("v1", "namespaces", {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}),
-        ("admissionregistration.k8s.io/v1", "validatingwebhookconfigurations", {}),
-        ("admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations", {}),
     ],
 )
 def test_what_is_not_enforced_warns(server, api_version, plural, metadata):

@@ -7,32 +7,50 @@ refuses by raising an `ApiError`. It runs with no lock held, and runs again if t
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from kvtest.api.admission import Operation
 from kvtest.api.frozen import Json
-from kvtest.fakes.apiserver.admission import function_webhooks, kind_plugins, namespace_lifecycle, rbac_escalation
+from kvtest.fakes.apiserver.admission import (
+    configured_webhooks,
+    function_webhooks,
+    kind_plugins,
+    namespace_lifecycle,
+    rbac_escalation,
+)
+from kvtest.fakes.apiserver.admission.matching import Attributes
 from kvtest.fakes.apiserver.requests.calls import Call
 
 MUTATING: tuple[Callable[[Call, Operation, Json, Json | None], Json], ...] = (
     namespace_lifecycle.admit,
     kind_plugins.admit,
-    function_webhooks.mutate,
 )
-"""These come before the kind's validation. Each returns the draft that the next one gets."""
+"""These come before the kind's validation. Each returns the draft that the next one gets.
+
+Mutating webhooks follow them. If one of those changes the object these run again, so they must be safe to repeat.
+"""
 
 VALIDATING: tuple[Callable[[Call, Operation, Json, Json | None], None], ...] = (
     rbac_escalation.validate,
     function_webhooks.validate,
+    configured_webhooks.validate,
 )
 """These come after it, and see the object as it will be stored."""
 
 
 def may_block(call: Call) -> bool:
     """Whether a plugin might run the user's code or wait for the network. Any plugin that can must be asked here."""
-    return call.request.is_write and function_webhooks.exist_for(call)
+    return call.request.is_write and (function_webhooks.exist_for(call) or configured_webhooks.exist(call))
 
 
 def mutate(call: Call, operation: Operation, draft: Json, old: Json | None) -> Json:
+    draft = function_webhooks.mutate(call, operation, _built_in(call, operation, old, draft), old)
+    if not call.state.store.has_any(configured_webhooks.MUTATING):
+        return draft
+    return configured_webhooks.mutate(Attributes(call, operation, draft, old), partial(_built_in, call, operation, old))
+
+
+def _built_in(call: Call, operation: Operation, old: Json | None, draft: Json) -> Json:
     for plugin in MUTATING:
         draft = plugin(call, operation, draft, old)
     return draft

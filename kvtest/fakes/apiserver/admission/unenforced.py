@@ -4,14 +4,10 @@ from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.registry.resources import Resource
-from kvtest.schema.values import dig
 
-_WEBHOOKS = "no webhook is called; register a Python function as admission instead"
 _CONSEQUENCES = {
     ("", "resourcequotas"): "nothing is counted against it",
     ("", "limitranges"): "its defaults and limits are not applied",
-    ("admissionregistration.k8s.io", "mutatingwebhookconfigurations"): _WEBHOOKS,
-    ("admissionregistration.k8s.io", "validatingwebhookconfigurations"): _WEBHOOKS,
     ("admissionregistration.k8s.io", "validatingadmissionpolicies"): "its rules are not evaluated",
     ("admissionregistration.k8s.io", "validatingadmissionpolicybindings"): "its policy is not evaluated",
     ("apiregistration.k8s.io", "apiservices"): "no request is passed on to its service",
@@ -28,8 +24,6 @@ def warnings(resource: Resource, obj: Json, old: Json | None) -> list[str]:
 def _warning(resource: Resource, obj: Json) -> str | None:
     if consequence := _CONSEQUENCES.get(resource.table):
         return f"kvtest stores this {resource.kind} but does not enforce it: {consequence}"
-    if resource.kind == "CustomResourceDefinition" and dig(obj, "spec.conversion.strategy") == "Webhook":
-        return "kvtest does not call this CRD's conversion webhook: only its storage version can be used"
     if resource.table == ("", "namespaces"):
         level = obj["metadata"].get("labels", EMPTY).get("pod-security.kubernetes.io/enforce", "privileged")
         if level != "privileged":

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
-from kvtest.api import errors
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver.kinds.parts.rules import Rules, WriteContext, editable
 from kvtest.schema import catalog, names
@@ -73,12 +72,6 @@ class CustomResourceDefinition(Rules):
         yield from _validate_approval(obj)
 
     def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Iterable[FieldError]:
-        problems = list(self._validate_change(obj, old, context))
-        if not problems:
-            _refuse_conversion(obj, old, context)
-        return problems
-
-    def _validate_change(self, obj: Json, old: Json, context: WriteContext) -> Iterator[FieldError]:
         if obj["spec"] != old["spec"]:
             yield from _validate_spec(obj["spec"], context.minor)
         conditions = old["status"].get("conditions") or ()
@@ -98,18 +91,6 @@ class CustomResourceDefinition(Rules):
         known = _unrecognised_formats(old, context.minor) if old else []
         unknown = _unrecognised_formats(obj, context.minor)
         return [f"unrecognized format {quote(name)}" for name in unknown if name not in known]
-
-
-def _refuse_conversion(obj: Json, old: Json, context: WriteContext) -> None:
-    """Stored objects follow the storage version by being relabelled, which is not what a webhook would do to them."""
-    spec = obj["spec"]
-    if dig(spec, "conversion.strategy") != "Webhook" or _storage_versions(obj) == _storage_versions(old):
-        return
-    if any(context.stored.all(spec["group"], spec["names"]["plural"])):
-        raise errors.NotSupported(
-            f"kvtest does not call the conversion webhook of {obj['metadata']['name']}, "
-            "so its storage version cannot change while it has objects"
-        )
 
 
 def _storage_versions(obj: Json) -> list[str]:

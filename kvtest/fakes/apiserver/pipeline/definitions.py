@@ -12,6 +12,7 @@ from kvtest.api.frozen import EMPTY, Json, freeze
 from kvtest.api.wire import Request
 from kvtest.fakes.apiserver import ownership
 from kvtest.fakes.apiserver.pipeline import deletion
+from kvtest.fakes.apiserver.registry.converted_resources import ConvertedResource
 from kvtest.fakes.apiserver.registry.custom_resources import CustomResource
 from kvtest.fakes.apiserver.requests.calls import CRDS, SERVER, Call, State
 from kvtest.fakes.apiserver.requests.options import DeleteOptions
@@ -35,6 +36,18 @@ def settle(state: State) -> None:
             _clean_up(call, crd)
         else:
             _establish(call, crd)
+
+
+def adopt(state: State) -> None:
+    """For a state that was copied from another server's, whose conversion webhooks it must call by itself."""
+    for crd in state.store.all(*CRDS):
+        if crd["spec"]["conversion"]["strategy"] == "Webhook" and crd["metadata"]["name"] in state.registry.custom:
+            _register(state, crd)
+
+
+def may_convert(call: Call) -> bool:
+    """Whether the request might wait for a conversion webhook, if only on behalf of a watcher."""
+    return call.resource.calls_webhook or (call.resource.table == CRDS and call.request.is_write)
 
 
 def _establish(call: Call, crd: Json) -> None:
@@ -95,9 +108,16 @@ def _serve(state: State, crd: Json) -> None:
 
 
 def _register(state: State, crd: Json) -> list[CustomResource]:
-    versions = [CustomResource(state.registry.catalog, crd, version) for version in crd["spec"]["versions"]]
-    state.registry.custom[crd["metadata"]["name"]] = {resource.api_version: resource for resource in versions}
-    return versions
+    catalog, versions = state.registry.catalog, dict[str, CustomResource]()
+    for version in crd["spec"]["versions"]:
+        resource = (
+            ConvertedResource(catalog, crd, version, versions, state.webhook_client, state.lock)
+            if crd["spec"]["conversion"]["strategy"] == "Webhook"
+            else CustomResource(catalog, crd, version)
+        )
+        versions[resource.api_version] = resource
+    state.registry.custom[crd["metadata"]["name"]] = versions
+    return list(versions.values())
 
 
 def _clean_up(call: Call, crd: Json) -> None:

@@ -13,6 +13,7 @@ from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.registry.resources import Resource
 from kvtest.fakes.apiserver.requests import options
 from kvtest.fakes.apiserver.requests.calls import Call
+from kvtest.fakes.apiserver.storage.converting_watcher import ConvertingWatcher
 from kvtest.fakes.apiserver.storage.query import NAME, Query, parse_query
 from kvtest.fakes.apiserver.storage.store import key_of
 from kvtest.fakes.apiserver.storage.watches import Watcher
@@ -43,8 +44,12 @@ def list_objects(call: Call) -> Response:
     if params.get("resourceVersion") == "0" and not params.get("continue"):
         limit = 0  # a real server answers from its watch cache, which does not page
     with call.state.lock.to_read:
-        found, metadata = _select(call, query, limit)
-    items = [resource.served(obj) for _, obj in found]
+        found, metadata = _select(call, query.of_identity() if resource.calls_webhook else query, limit)
+    items = resource.all_served([obj for _, obj in found])
+    if resource.calls_webhook:  # selectors are about the converted objects
+        items = list(filter(query.matches, items))
+        if query.is_selective:
+            metadata.pop("remainingItemCount", None)
     body = {"kind": resource.list_kind, "apiVersion": resource.api_version, "metadata": metadata, "items": items}
     return call.reply(200, body)
 
@@ -78,17 +83,35 @@ def watch(call: Call, sink: Callable[[WatchEvent], None]) -> Callable[[], None]:
     watcher = Watcher(query, sink, resource.served, after=version)
     if sends_initial:
         _refuse_the_future(call, version)
-        backlog = [WatchEvent("ADDED", resource.served(obj)) for _, obj in table.select(query)]
-        if options.streams_lists(call.context.minor) and options.flag(params, "allowWatchBookmarks"):
-            backlog.append(bookmark(resource, state.store.revision, annotations={"k8s.io/initial-events-end": "true"}))
+        backlog = _initial_events(call, query)
     elif 0 < version < table.forgotten:
         sink(WatchEvent("ERROR", Expired(f"too old resource version: {version} ({table.forgotten})").status))
         return lambda: None
     else:
-        changes = table.changes_since(version or state.store.revision)
-        backlog = [event for change in changes if (event := watcher.event_for(change))]
-    state.watches.add(resource.table, watcher, backlog)
+        backlog = list
+    if resource.calls_webhook:
+        watcher = ConvertingWatcher(watcher, state.watches, state.lock)
+        watcher.postpone(backlog)
+        backlog = list
+    changes = () if sends_initial else table.changes_since(version or state.store.revision)
+    missed = [event for change in changes if (event := watcher.event_for(change))]
+    state.watches.add(resource.table, watcher, backlog() + missed)
     return lambda: state.watches.remove(resource.table, watcher)
+
+
+def _initial_events(call: Call, query: Query) -> Callable[[], list[WatchEvent]]:
+    """The objects are chosen now, and converted when the result is called."""
+    resource, store = call.resource, call.state.store
+    found = store.table(*resource.table).select(query.of_identity() if resource.calls_webhook else query)
+    ending = []
+    if options.streams_lists(call.context.minor) and options.flag(call.request.params, "allowWatchBookmarks"):
+        ending = [bookmark(resource, store.revision, annotations={"k8s.io/initial-events-end": "true"})]
+
+    def events() -> list[WatchEvent]:
+        served = resource.all_served([obj for _, obj in found])
+        return [WatchEvent("ADDED", obj) for obj in served if not resource.calls_webhook or query.matches(obj)] + ending
+
+    return events
 
 
 def bookmark(resource: Resource, revision: int, **metadata: Json) -> WatchEvent:

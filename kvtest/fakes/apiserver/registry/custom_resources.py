@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
 
-from kvtest.api.errors import BadRequest, NotSupported
+from kvtest.api.errors import BadRequest
 from kvtest.api.frozen import Json, freeze
 from kvtest.api.wire import Request
 from kvtest.fakes.apiserver import statuses
@@ -36,7 +36,6 @@ class CustomResource(Resource):
         self.scale_paths: Json = dig(version, "subresources.scale") or {}
         self._storage = next(each for each in crd["spec"]["versions"] if each["storage"])
         self.stored_version = f"{group}/{self._storage['name']}"
-        self._converts_by_webhook = dig(crd, "spec.conversion.strategy") == "Webhook"
         self._has_default_status = dig(self._storage, "schema.openAPIV3Schema.properties.status.default") is not None
         if version.get("deprecated"):
             self.warning = version.get("deprecationWarning") or self._deprecation(crd["spec"]["versions"])
@@ -62,10 +61,6 @@ class CustomResource(Resource):
             raise statuses.not_found(self, request.name)
         if request.verb not in verbs:
             raise statuses.verb_not_supported(self, request.verb)
-        if self._converts_by_webhook and self.api_version != self.stored_version:
-            raise NotSupported(
-                f"kvtest does not call the conversion webhook of {self.definition}; use {self.stored_version}"
-            )
         self._check_name(request)
 
     def served(self, stored: Json) -> Json:

@@ -23,6 +23,8 @@ class Resource:
 
     definition = ""
     """The name of the CRD behind it, if any."""
+    calls_webhook = False
+    """Whether `served` and `stored` may wait for a conversion webhook."""
 
     def __init__(self, catalog: Catalog, api_version: str, entries: Sequence[Json]) -> None:
         """`entries` are from discovery: the resource's own, and then those of its subresources."""
@@ -79,6 +81,9 @@ class Resource:
         if not self._conversion:
             return stored
         return self.type.decode(self._conversion.from_stored(stored) | {"apiVersion": self.api_version}).object
+
+    def all_served(self, stored: Sequence[Json]) -> list[Json]:
+        return [self.served(obj) for obj in stored]
 
     def internal(self, served: Json) -> Json:
         if not self._conversion:

@@ -21,6 +21,7 @@ from kvtest.fakes.apiserver.storage.drafts import with_metadata
 from kvtest.fakes.apiserver.storage.lock import StoreLock
 from kvtest.fakes.apiserver.storage.store import Change, ObjectStore, key_of
 from kvtest.fakes.apiserver.storage.watches import Watches
+from kvtest.fakes.apiserver.webhooks.client import WebhookClient
 
 SERVER = Caller("kube-apiserver", "system:apiserver")
 """The server's own identity, for what it does unasked."""
@@ -53,6 +54,7 @@ class State:
     watches: Watches = field(default_factory=Watches)
     webhooks: Mapping[tuple[str, str], tuple[Webhook, ...]] = field(default_factory=dict)
     """By group and plural. It is replaced and never edited, so a call goes by those that there were when it began."""
+    webhook_client: WebhookClient = field(default_factory=WebhookClient)
     unsettled: dict[str, None] = field(default_factory=dict)
     """The names of the CRDs that the server's own controllers have to look at."""
     check_grant: Callable[[Request, Json, Json | None], None] | None = None

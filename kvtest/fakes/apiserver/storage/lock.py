@@ -31,6 +31,15 @@ class StoreLock:
         for action in actions:
             action()
 
+    @property
+    def is_mine(self) -> bool:
+        """Whether this thread is inside `with lock:`."""
+        if not self._depth or not self.to_read.acquire(blocking=False):
+            return False
+        is_held = self._depth > 0
+        self.to_read.release()
+        return is_held
+
     def after_release(self, action: Callable[[], object]) -> None:
         """Runs `action` on this thread, as soon as it does not hold the lock."""
         with self:

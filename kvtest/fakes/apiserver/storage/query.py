@@ -38,6 +38,10 @@ class Query(NamedTuple):
     def matches(self, obj: Json) -> bool:
         return all(term.matches(obj) for term in self.terms)
 
+    def of_identity(self) -> Query:
+        """The part that is about the name and the namespace, which no conversion changes."""
+        return Query(tuple(term for term in self.terms if term.dimension in METADATA_FIELDS))
+
     @property
     def is_selective(self) -> bool:
         """Whether it asks for less than a whole namespace."""

@@ -3,7 +3,7 @@
 - Stored objects are frozen, and every change has a revision greater than all before it, in any table.
 - A table remembers its last `HISTORY` changes and no more, so memory does not grow with the number of writes.
 - A selection that names a label or a field's value costs what its matches cost, once that index has been built.
-- `ObjectStore.get`, `all` and `holder` are safe without the lock, for admission's sake. Everything else needs it.
+- `ObjectStore.get`, `all`, `has_any` and `holder` are safe without the lock, for admission. Everything else needs it.
 """
 
 from __future__ import annotations
@@ -163,6 +163,9 @@ class ObjectStore:
     def get(self, group: str, resource: str, namespace: str, name: str) -> Json | None:
         table = self._tables.get((group, resource)) or self.table(group, resource)
         return table.objects.get(key_of(namespace, name))
+
+    def has_any(self, table: tuple[str, str]) -> bool:
+        return table in self._tables and bool(self._tables[table].objects)
 
     def all(self, group: str, resource: str) -> Iterator[Json]:
         return iter(list(self.table(group, resource).objects.values()))

@@ -59,6 +59,8 @@ class Watches:
         self._serials = count()
         self._undelivered: deque[tuple[Watcher, WatchEvent]] = deque()
         self._delivering = False
+        self.unconverted = 0
+        """How many watchers have changes that wait for a conversion webhook."""
 
     def __bool__(self) -> bool:
         return any(self._audiences.values())
@@ -69,7 +71,10 @@ class Watches:
         audience = self._audiences.setdefault(table, {}).setdefault(dimension, _Audience(read))
         for value in values:
             audience.by_value.setdefault(value, {})[watcher.serial] = watcher
-        self._undelivered.extend((watcher, event) for event in backlog)
+        self.send(watcher, backlog)
+
+    def send(self, watcher: Watcher, events: list[WatchEvent]) -> None:
+        self._undelivered.extend((watcher, event) for event in events)
         self._deliver()
 
     def remove(self, table: tuple[str, str], watcher: Watcher) -> None:

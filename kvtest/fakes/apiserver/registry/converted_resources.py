@@ -1,0 +1,93 @@
+"""A custom resource whose versions are converted by a webhook.
+
+- An object stays in the version in which it was last written, even when the storage version changes.
+- The webhook is called only for objects that are in another version than the one wanted, and never under the lock.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from random import Random
+
+from kvtest.api.errors import NotSupported
+from kvtest.api.frozen import Json
+from kvtest.api.wire import Request
+from kvtest.fakes.apiserver import statuses
+from kvtest.fakes.apiserver.registry.custom_resources import CustomResource
+from kvtest.fakes.apiserver.storage.lock import StoreLock
+from kvtest.fakes.apiserver.webhooks import conversion
+from kvtest.fakes.apiserver.webhooks.answers import type_of
+from kvtest.fakes.apiserver.webhooks.client import WebhookClient
+from kvtest.schema import Catalog, DecodeError
+
+
+class ConvertedResource(CustomResource):
+    """Unlike other resources, it belongs to one server."""
+
+    calls_webhook = True
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        crd: Json,
+        version: Json,
+        siblings: Mapping[str, CustomResource],
+        client: WebhookClient,
+        lock: StoreLock,
+    ) -> None:
+        """`siblings` will hold all the versions of its CRD."""
+        super().__init__(catalog, crd, version)
+        self._siblings = siblings
+        self._crd = crd
+        self._client = client
+        self._lock = lock
+        self._random = Random(self.api_version)  # its own, so that a read does not change the names generated later
+
+    def check_route(self, request: Request) -> None:
+        super().check_route(request)
+        if self.api_version != self.stored_version:
+            self._check_callable()
+
+    def served(self, stored: Json) -> Json:
+        return self.all_served([stored], as_list=False)[0]
+
+    def all_served(self, stored: Sequence[Json], *, as_list: bool = True) -> list[Json]:
+        strangers = [obj for obj in stored if obj["apiVersion"] != self.api_version]
+        if not strangers:
+            return list(stored)
+        converted = iter(self._convert(strangers, as_list=as_list))
+        return [obj if obj["apiVersion"] == self.api_version else next(converted) for obj in stored]
+
+    def stored(self, internal: Json) -> Json:
+        storage = self._siblings[self.stored_version]
+        return super().stored(internal) if storage is self else storage.reread(storage.served(internal))
+
+    def reread(self, obj: Json) -> Json:
+        """`obj` as its own version prunes and defaults it today."""
+        own = self._siblings.get(obj["apiVersion"])
+        return own.type.decode({**obj, "kind": self.kind}).object if own else obj
+
+    def _convert(self, objects: Sequence[Json], *, as_list: bool) -> list[Json]:
+        self._check_callable()
+        if self._lock.is_mine:
+            raise NotSupported(
+                f"kvtest cannot call the conversion webhook of {self.definition} while a write is being stored. "
+                f"In an invariant, read {objects[0]['apiVersion']}, or pass at_rest=True"
+            )
+        if unknown := next((obj["apiVersion"] for obj in objects if obj["apiVersion"] not in self._siblings), None):
+            raise statuses.unclassified(f"request to convert CR from an invalid group/version: {unknown}")
+        subject = type_of({"apiVersion": self.stored_version, "kind": self.list_kind} if as_list else objects[0])
+        try:
+            converted = conversion.convert(
+                self._client, self._crd, objects, self.api_version, subject=subject, random=self._random
+            )
+            return [self._pruning_type.decode(obj).object for obj in converted]
+        except (conversion.ConversionFailed, DecodeError) as failure:
+            raise statuses.unclassified(str(failure)) from None
+
+    def _check_callable(self) -> None:
+        if obstacle := self._client.obstacle(self._crd["spec"]["conversion"]["webhook"]["clientConfig"]):
+            raise NotSupported(
+                f"kvtest does not call the conversion webhook of {self.definition}, "
+                f"so only {self.stored_version} can be used: {obstacle}"
+            )
