@@ -36,6 +36,16 @@ def notation_of(text: str | int | float) -> Notation:
     return _parse(str(text))[1]
 
 
+def add_quantities(left: str, right: str) -> str:
+    """In the notation of the first that is not zero."""
+    first, notation = _parse(left)
+    return format_quantity(first + parse_quantity(right), notation if first else notation_of(right))
+
+
+def subtract_quantities(left: str, right: str) -> str:
+    return add_quantities(left, format_quantity(-parse_quantity(right), notation_of(right)))
+
+
 def format_quantity(amount: Fraction | int, notation: Notation = "decimal") -> str:
     """The shortest exact spelling. Binary notation gives way to decimal for small or fractional amounts."""
     if amount == 0:

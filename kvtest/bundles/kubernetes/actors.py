@@ -11,6 +11,7 @@ from kvtest.fakes.actors.control_plane.disruption import DisruptionController
 from kvtest.fakes.actors.control_plane.garbage_collector import GarbageCollector
 from kvtest.fakes.actors.control_plane.namespaces import NamespaceController, ServiceAccountController
 from kvtest.fakes.actors.control_plane.node_lifecycle import NodeLifecycle
+from kvtest.fakes.actors.control_plane.resource_quota import ResourceQuotaController
 from kvtest.fakes.actors.control_plane.scheduler import Scheduler
 from kvtest.fakes.actors.control_plane.volume_binder import VolumeBinder
 from kvtest.fakes.actors.control_plane.volume_provisioner import VolumeProvisioner
@@ -64,6 +65,7 @@ class Simulation:
             _in_control_plane("daemon-set-controller", DaemonSetController),
             _in_control_plane("job-controller", partial(JobController, shows_verdicts=minor >= 31)),
             _in_control_plane("job-cleaner", JobCleaner),
+            _in_control_plane("resource-quota-controller", ResourceQuotaController),
         ]
 
     @cached_property

@@ -159,5 +159,5 @@ def test_text_without_objects_is_a_mistake(cluster):
 
 @pytest.mark.kvtest_needs("fake-server")
 def test_the_servers_warnings_are_passed_on(cluster):
-    with pytest.warns(ManifestWarning, match="<text>:1: ResourceQuota a: .*does not enforce"):
-        cluster.apply("apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: a}")
+    with pytest.warns(ManifestWarning, match="<text>:1: FlowSchema a: .*does not enforce"):
+        cluster.apply("apiVersion: flowcontrol.apiserver.k8s.io/v1\nkind: FlowSchema\nmetadata: {name: a}")

@@ -86,30 +86,13 @@ def test_printer_columns_know_part_of_jsonpath(server):
     assert ".spec..size" in json.loads(reply.body)["message"]
 
 
-@pytest.mark.parametrize(
-    ("api_version", "plural", "metadata"),
-    [
-        ("v1", "resourcequotas", {}),
-        ("v1", "limitranges", {}),
-        ("v1", "namespaces", {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}),
-    ],
-)
-def test_what_is_not_enforced_warns(server, api_version, plural, metadata):
-    resource = server.api.resource(api_version, plural)
-    if plural not in ("resourcequotas", "limitranges"):
-        resource = resource.but(namespace="")
+@pytest.mark.parametrize("plural", ["flowschemas", "prioritylevelconfigurations"])
+def test_what_is_not_enforced_warns(server, plural):
+    resource = server.api.resource("flowcontrol.apiserver.k8s.io/v1", plural).but(namespace="")
 
-    [warning] = resource.send("create", body=resource.new(metadata=metadata)).warnings
+    [warning] = resource.send("create", body=resource.new()).warnings
 
     assert "does not enforce it" in warning
-
-
-def test_update_that_asks_for_enforcement_warns_once(server):
-    def label(labels):
-        return server.api.namespaces.send("patch", "default", {"metadata": {"labels": labels}}).warnings
-
-    assert "does not enforce it" in label({"pod-security.kubernetes.io/enforce": "restricted"})[0]
-    assert label({"team": "a"}) == ()
 
 
 def test_crd_is_served_at_once(server):
@@ -207,9 +190,9 @@ def test_reviews_have_no_managed_fields(server):
 
 
 def test_kinds_that_are_merely_stored_are_checked_lightly(server):
-    limit_ranges = server.api.resource("v1", "limitranges", "LimitRange")
+    schemas = server.api.resource("flowcontrol.apiserver.k8s.io/v1", "flowschemas", "FlowSchema").but(namespace="")
 
-    assert limit_ranges.create(spec={"limits": [{"type": "Nonsense"}]})["spec"]["limits"] == [{"type": "Nonsense"}]
+    assert schemas.create(spec={"matchingPrecedence": -1})["spec"]["matchingPrecedence"] == -1
 
 
 def test_rarer_warnings_are_not_given(server):

@@ -15,14 +15,18 @@ from kvtest.fakes.apiserver.admission import (
     configured_webhooks,
     function_webhooks,
     kind_plugins,
+    limit_ranger,
     namespace_lifecycle,
     rbac_escalation,
 )
 from kvtest.fakes.apiserver.admission.matching import Attributes
+from kvtest.fakes.apiserver.admission.pod_security import plugin as pod_security
+from kvtest.fakes.apiserver.admission.quota import plugin as quota
 from kvtest.fakes.apiserver.requests.calls import Call
 
 MUTATING: tuple[Callable[[Call, Operation, Json, Json | None], Json], ...] = (
     namespace_lifecycle.admit,
+    limit_ranger.mutate,
     kind_plugins.admit,
 )
 """These come before the kind's validation. Each returns the draft that the next one gets.
@@ -32,10 +36,15 @@ Mutating webhooks follow them. If one of those changes the object these run agai
 
 VALIDATING: tuple[Callable[[Call, Operation, Json, Json | None], None], ...] = (
     rbac_escalation.validate,
+    limit_ranger.validate,
+    pod_security.validate,
     function_webhooks.validate,
     configured_webhooks.validate,
 )
 """These come after it, and see the object as it will be stored."""
+
+charge = quota.charge
+"""ResourceQuota comes last. Unlike the others it writes, so it is called under the lock, just before the commit."""
 
 
 def may_block(call: Call) -> bool:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from kvtest.api.frozen import EMPTY, Json
+from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, reads, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
 from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import QUALIFIED_NAME, Problems, Record, dig, each, holds, optional
 from kvtest.schema import names
-from kvtest.schema.fields import Invalid, refusal
+from kvtest.schema.fields import Invalid
 
-_LEVELS = ("privileged", "baseline", "restricted")
 _STANDARD = holds(
     lambda name: "/" in name or name in ("kubernetes", "orphan", "foregroundDeletion"),
     "name is neither a standard finalizer name nor is it fully qualified",
@@ -44,16 +43,6 @@ class Namespace(Kind):
     def prepare_update(self, obj: Json, old: Json, context: WriteContext) -> None:
         if context.subresource != "finalize":
             obj["spec"] = old["spec"]
-
-    def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
-        labels = obj["metadata"].get("labels", EMPTY)
-        modes = (f"pod-security.kubernetes.io/{mode}" for mode in ("enforce", "audit", "warn"))
-        unknown = [key for key in modes if labels.get(key, _LEVELS[0]) not in _LEVELS]
-        problems = [
-            Invalid(f"metadata.labels[{key}]", labels[key], f"must be one of {', '.join(_LEVELS)}") for key in unknown
-        ]
-        if problems and context.flags.enables("PodSecurity"):
-            raise refusal("", "Namespace", obj["metadata"].get("name", ""), problems)
 
     def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         phase = dig(obj, "status.phase", "")

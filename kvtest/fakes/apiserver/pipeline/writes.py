@@ -81,6 +81,7 @@ def revise(call: Call, propose: Callable[[Json | None], Json]) -> Response:
         with call.state.lock:
             if not reading.is_current(call, new):
                 return None
+            admission.charge(call, new, stored)
             new = _store_update(call, new, stored)
         return call.reply(200, call.resource.served(new))
 
@@ -130,9 +131,11 @@ def _insert(call: Call, reading: Reading, draft: Json) -> Response | None:
             call.state.check_create(call.request)
         if call.state.store.revision != reading.revision:
             _refuse_if_home_is_going(call, new)
-        if rival := call.state.store.get(*resource.table, call.request.namespace, name):
-            if not is_named and reading.precedes(rival):
-                return None
+        rival = call.state.store.get(*resource.table, call.request.namespace, name)
+        if rival and not is_named and reading.precedes(rival):
+            return None
+        admission.charge(call, new, None)  # a real server charges even for a name that turns out to be taken
+        if rival:
             raise statuses.already_exists(resource, name, deleting="deletionTimestamp" in rival["metadata"])
         new = call.commit(None, new)
     return call.reply(201, resource.served(new))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from kvtest.api.core import Pod
+from kvtest.api.errors import AlreadyExists, ApiError
 from kvtest.api.frozen import Json
+from kvtest.api.times import format_time
 from kvtest.api.workloads import Deployment, ReplicaSet
 from kvtest.fakes.actors.control_plane.workloads.parent import Parent
 from kvtest.fakes.actors.control_plane.workloads.pods import template_hash
 from kvtest.fakes.actors.control_plane.workloads.rollout import HASH_LABEL, REVISION, Rollout, revision_of
-from kvtest.fakes.actors.edits import patch_metadata, write_status
+from kvtest.fakes.actors.edits import condition, patch_metadata, with_conditions, write_status
 from kvtest.runtime import Context, last_state
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -31,6 +33,15 @@ class DeploymentController(Parent[Deployment, ReplicaSet]):
         write_status(self.client, owner, rollout.status(self.clock.now()))
         if rollout.deadline is not None and rollout.deadline > self.clock.now():
             self.queue.add_at(owner.key, rollout.deadline)
+
+    def report_refusal(self, owner: Deployment, child: ReplicaSet, error: ApiError) -> None:
+        if isinstance(error, AlreadyExists):  # the cache is behind
+            return
+        reason, message = "ReplicaSetCreateError", f'Failed to create new replica set "{child.name}": {error}'
+        self.recorder.warning(owner, reason, message)
+        failure = condition("Progressing", False, reason, message) | {"lastUpdateTime": format_time(self.clock.now())}
+        conditions = with_conditions(owner.status.raw.get("conditions", ()), [failure], self.clock.now())
+        write_status(self.client, owner, {**owner.status.raw, "conditions": conditions})
 
     def _advance(self, rollout: Rollout) -> bool:
         """False if there is nothing to do now."""

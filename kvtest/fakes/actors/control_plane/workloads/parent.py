@@ -63,8 +63,11 @@ class Parent(Controller, Generic[Owner, Child]):
         try:
             return self._expectations.create(owner.key, child)
         except ApiError as error:
-            self.recorder.warning(owner, "FailedCreate", f"Error creating: {error}")
+            self.report_refusal(owner, child, error)
             raise
+
+    def report_refusal(self, owner: Owner, child: Child, error: ApiError) -> None:
+        self.recorder.warning(owner, "FailedCreate", f"Error creating: {error}")
 
     def delete_child(self, owner: Owner, child: Child) -> None:
         if not child.deleting:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
 from kvtest.api.core import PersistentVolumeClaim, Pod
-from kvtest.api.errors import AlreadyExists
+from kvtest.api.errors import AlreadyExists, ApiError, Forbidden, Invalid
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.objects import Object
 from kvtest.api.workloads import StatefulSet
@@ -27,9 +25,20 @@ class StatefulSetController(Parent[StatefulSet, Pod]):
             in_use = [owner.status.current_revision, *(pod.labels.get(REVISION_LABEL, "") for pod in pods.values())]
             record_revision(self.client, owner, "controller.kubernetes.io/hash", in_use)
             self._tie_claims(owner, pods)
-        elif not owner.deleting and not self._fill(owner, pods) and not self._trim(owner, pods):
-            self._update(owner, pods)
+        elif not owner.deleting:
+            try:
+                if not self._fill(owner, pods) and not self._trim(owner, pods):
+                    self._update(owner, pods)
+            except (Forbidden, Invalid):  # a refusal may last, and the other pods are still to be reported
+                write_status(self.client, owner, self._status(owner, list(pods.values())))
+                raise
         write_status(self.client, owner, self._status(owner, list(pods.values())))
+
+    def report_refusal(self, owner: StatefulSet, child: Pod, error: ApiError) -> None:
+        self._warn(owner, f"Pod {child.name}", error)
+
+    def _warn(self, owner: StatefulSet, what: str, error: object) -> None:
+        self.recorder.warning(owner, "FailedCreate", f"create {what} in StatefulSet {owner.name} failed error: {error}")
 
     def _fill(self, owner: StatefulSet, pods: dict[int, Pod]) -> bool:
         """True if what follows must wait."""
@@ -85,8 +94,15 @@ class StatefulSetController(Parent[StatefulSet, Pod]):
         claim.metadata.annotations = given.get("annotations", {})
         if owner.spec.persistent_volume_claim_retention_policy.when_deleted == "Delete":
             claim.metadata.owner_references = [owner.as_owner()]
-        with suppress(AlreadyExists):
-            self.client.create(claim)
+        try:
+            if not self.client.find(PersistentVolumeClaim, claim.key):  # or a quota would be charged for it again
+                self.client.create(claim)
+        except AlreadyExists:
+            pass
+        except ApiError as error:
+            self._warn(owner, f"Claim {claim.name} for Pod {pod_name}", error)
+            self._warn(owner, f"Pod {pod_name}", f"failed to create PVC {claim.name}: {error}")
+            raise
         return claim.name
 
     def _tie_claims(self, owner: StatefulSet, pods: dict[int, Pod]) -> None:
