@@ -28,7 +28,7 @@ def main() -> int:
             program = import_module(f"{stand_ins.__name__}.{options.program.replace('-', '_')}")
             program.serve(options, CommandLine(sys.argv[divide + 1 :]), reporter.say)
         except (UsageError, OSError) as error:
-            reporter.say(f"cannot start: {error}")
+            reporter.say(f"cannot start: {error}", is_fatal=True)
             return 1
     return 0
 

@@ -19,7 +19,7 @@ _HARMLESS = ("*-urls", "data-dir", "name", "unsafe-no-fsync", "log*", "debug", "
 
 
 def serve(options: argparse.Namespace, flags: CommandLine, report: Callable[[str], None]) -> None:
-    host, port = _address(flags.take_list("listen-client-urls"), "listen-client-urls")
+    host, port = address_in(flags.take_list("listen-client-urls"), "listen-client-urls")
     for flag in flags.left_over(_HARMLESS):
         report(f"{flag} is ignored: this etcd stores nothing")
     api_servers = 0
@@ -55,14 +55,14 @@ def serve(options: argparse.Namespace, flags: CommandLine, report: Callable[[str
 def greet(urls: list[str]) -> bool:
     """For a kube-apiserver, so that etcd can tell when a suite restarts it. Whether a stand-in answered."""
     try:
-        with closing(HTTPConnection(*_address(urls, "etcd-servers"), timeout=5)) as connection:
+        with closing(HTTPConnection(*address_in(urls, "etcd-servers"), timeout=5)) as connection:
             connection.request("GET", _GREETING)
             return connection.getresponse().status == 200
     except (OSError, HTTPException, UsageError):
         return False
 
 
-def _address(urls: list[str], flag: str) -> tuple[str, int]:
+def address_in(urls: list[str], flag: str) -> tuple[str, int]:
     try:
         [url] = map(urlsplit, urls)
     except ValueError:

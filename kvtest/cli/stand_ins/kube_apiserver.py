@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import closing
 
-from kvtest.api.errors import ApiError, KvtestWarning, NotSupported
+from kvtest.api.errors import ApiError, KvtestWarning, NotSupported, UsageError
 from kvtest.api.wire import Request
 from kvtest.backends.fake.backend import FakeBackend
 from kvtest.cli.stand_ins import etcd
@@ -35,7 +35,8 @@ def serve(options: argparse.Namespace, flags: CommandLine, report: Callable[[str
         cluster.settle()
         _report_trouble(backend, report)
         backend.waiter.go_live(lambda: time.time() - started)
-        backend.endpoint.listen(wanted.port, wanted.supplied)
+        if not backend.endpoint.listen(wanted.port, wanted.supplied).url.endswith(f":{wanted.port}"):
+            raise UsageError("a bundle that starts a program of its own cannot be used here; leave out its --with")
         if etcd_servers and not etcd.greet(etcd_servers):
             report("--etcd-servers is ignored: objects are kept in memory, and none is read from that etcd")
         try:

@@ -26,10 +26,11 @@ class Reporter:
         self._prefix = f"kvtest's {program}: "
         self._file = file
         self._said: set[str] = set()
+        self._unshown = 0
         self._saying = threading.Lock()
         self._is_hidden = os.path.samestat(os.fstat(2), Path(os.devnull).stat())
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, *, is_fatal: bool = False) -> None:
         with self._saying:
             if text in self._said:
                 return
@@ -39,13 +40,15 @@ class Reporter:
                 sys.stderr.write(line)
             if self._file:
                 _append(self._file, line, os.O_CREAT)
-            if len(self._said) <= MOST_SHOWN:
+            if is_fatal or len(self._said) <= MOST_SHOWN:
                 self._show(line)
+            else:
+                self._unshown += 1
 
     def close(self) -> None:
-        if (more := len(self._said) - MOST_SHOWN) > 0:
+        if self._unshown:
             where = f"see {self._file}" if self._file else "`kvtest envtest --warnings FILE` keeps them all"
-            self._show(safe(f"{self._prefix}and {more} more; {where}") + "\n")
+            self._show(safe(f"{self._prefix}and {self._unshown} more; {where}") + "\n")
 
     def _show(self, line: str) -> None:
         if self._is_hidden:
