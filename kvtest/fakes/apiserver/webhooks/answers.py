@@ -50,13 +50,14 @@ class Answer(NamedTuple):
 
 
 def read_review(answer: Answer | CallFailed) -> Json:
-    """Nulls are dropped, the members of its `response` have their proper types, and a patch is bytes."""
+    """Nulls are dropped, the members of its `response` have their proper types, and a patch is bytes.
+
+    It is read as JSON whatever its media type: controller-runtime's webhooks answer as text/plain.
+    """
     if isinstance(answer, CallFailed):
         raise answer
     if not 200 <= answer.code <= 206:
         raise CallFailed(_refusal(answer))
-    if answer.media_type not in ("", "application/json"):
-        raise CallFailed(f"serializer for {answer.media_type} doesn't exist")
     if not answer.body:
         raise CallFailed(f"0-length response with status code: {answer.code} and content type: {answer.media_type}")
     try:
