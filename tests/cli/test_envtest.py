@@ -55,7 +55,7 @@ def pair(pytestconfig, assets, tmp_path_factory):
         pair.start_apiserver(
             *("--service-cluster-ip-range", "10.96.8.0/24", f"--token-auth-file={pair.folder / 'tokens.csv'}"),
             *(f"--disable-admission-plugins={DISABLED}", "--disable-admission-plugins=NamespaceLifecycle,PodSecurity"),
-            "--disable-admission-plugins=LimitRanger,ResourceQuota,MutatingAdmissionWebhook",
+            "--disable-admission-plugins=LimitRanger,ResourceQuota,MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
         )
         yield pair
 
@@ -138,7 +138,9 @@ def test_disabled_policies_and_webhooks_let_a_pod_in(pair):
     pair.create("/api/v1/namespaces", {"metadata": {"name": "strict", "labels": labels}})
     limits = [{"type": "Container", "default": {"cpu": "1"}}]
     pair.create(f"{strict}/limitranges", {"metadata": {"name": "l"}, "spec": {"limits": limits}})
-    pair.create(f"{strict}/resourcequotas", {"metadata": {"name": "q"}, "spec": {"hard": {"pods": "0"}}})
+    quota = pair.create(f"{strict}/resourcequotas", {"metadata": {"name": "q"}, "spec": {"hard": {"pods": "0"}}})
+    quota["status"] = {"hard": {"pods": "0"}, "used": {"pods": "0"}}
+    assert pair.call("PUT", f"{strict}/resourcequotas/q/status", quota)[0] == 200
     webhook = {
         "name": "broken.example.com",
         "clientConfig": {"url": f"https://127.0.0.1:{pair.etcd_port}/"},
@@ -147,7 +149,8 @@ def test_disabled_policies_and_webhooks_let_a_pod_in(pair):
         "admissionReviewVersions": ["v1"],
     }
     configuration = {"metadata": {"name": "broken"}, "webhooks": [webhook]}
-    pair.create("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations", configuration)
+    for phase in ("mutating", "validating"):
+        pair.create(f"/apis/admissionregistration.k8s.io/v1/{phase}webhookconfigurations", configuration)
     assert pair.create(f"{strict}/pods", POD)["spec"]["containers"][0]["resources"] == {}
 
 

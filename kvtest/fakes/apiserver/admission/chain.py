@@ -1,12 +1,13 @@
-"""The admission plugins, in kube-apiserver's order. A new plugin is a module beside this one, and a line in a list.
+"""The admission plugins, in kube-apiserver's order. A new plugin is a module beside this one, and a line in a table.
 
 A plugin gets the call, the operation, the object (empty for a delete) and its old version (None for a create), and
 refuses by raising an `ApiError`. It runs with no lock held, and runs again if the write has to start again.
+The tables give each the name by which `--disable-admission-plugins` turns it off, if it has one.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from kvtest.api.admission import Operation
@@ -24,27 +25,30 @@ from kvtest.fakes.apiserver.admission.pod_security import plugin as pod_security
 from kvtest.fakes.apiserver.admission.quota import plugin as quota
 from kvtest.fakes.apiserver.requests.calls import Call
 
-MUTATING: tuple[Callable[[Call, Operation, Json, Json | None], Json], ...] = (
-    namespace_lifecycle.admit,
-    limit_ranger.mutate,
-    kind_plugins.admit,
-)
+MUTATING: Mapping[str, Callable[[Call, Operation, Json, Json | None], Json]] = {
+    "NamespaceLifecycle": namespace_lifecycle.admit,
+    "LimitRanger": limit_ranger.mutate,
+    "those of one kind": kind_plugins.admit,
+}
 """These come before the kind's validation. Each returns the draft that the next one gets.
 
 Mutating webhooks follow them. If one of those changes the object these run again, so they must be safe to repeat.
 """
 
-VALIDATING: tuple[Callable[[Call, Operation, Json, Json | None], None], ...] = (
-    rbac_escalation.validate,
-    limit_ranger.validate,
-    pod_security.validate,
-    function_webhooks.validate,
-    configured_webhooks.validate,
-)
+VALIDATING: Mapping[str, Callable[[Call, Operation, Json, Json | None], None]] = {
+    "RBAC's own check": rbac_escalation.validate,
+    "LimitRanger": limit_ranger.validate,
+    "PodSecurity": pod_security.validate,
+    "Python functions": function_webhooks.validate,
+    "ValidatingAdmissionWebhook": configured_webhooks.validate,
+}
 """These come after it, and see the object as it will be stored."""
 
-charge = quota.charge
-"""ResourceQuota comes last. Unlike the others it writes, so it is called under the lock, just before the commit."""
+
+def charge(call: Call, obj: Json, old: Json | None) -> None:
+    """ResourceQuota comes last. Unlike the others it writes, so it is called under the lock, just before the commit."""
+    if call.state.flags.enables("ResourceQuota"):
+        quota.charge(call, obj, old)
 
 
 def may_block(call: Call) -> bool:
@@ -54,20 +58,26 @@ def may_block(call: Call) -> bool:
 
 def mutate(call: Call, operation: Operation, draft: Json, old: Json | None) -> Json:
     draft = function_webhooks.mutate(call, operation, _built_in(call, operation, old, draft), old)
-    if not call.state.store.has_any(configured_webhooks.MUTATING):
+    if not call.state.store.has_any(configured_webhooks.MUTATING) or not call.state.flags.enables(
+        "MutatingAdmissionWebhook"
+    ):
         return draft
     return configured_webhooks.mutate(Attributes(call, operation, draft, old), partial(_built_in, call, operation, old))
 
 
 def _built_in(call: Call, operation: Operation, old: Json | None, draft: Json) -> Json:
-    for plugin in MUTATING:
-        draft = plugin(call, operation, draft, old)
+    disabled = call.state.flags.disabled_plugins
+    for name, plugin in MUTATING.items():
+        if name not in disabled:
+            draft = plugin(call, operation, draft, old)
     return draft
 
 
 def validate(call: Call, operation: Operation, obj: Json, old: Json | None) -> None:
-    for plugin in VALIDATING:
-        plugin(call, operation, obj, old)
+    disabled = call.state.flags.disabled_plugins
+    for name, plugin in VALIDATING.items():
+        if name not in disabled:
+            plugin(call, operation, obj, old)
 
 
 def admit(call: Call, operation: Operation, draft: Json, old: Json | None = None) -> Json:
