@@ -85,6 +85,8 @@ class ApiServer:
         definitions.adopt(self._state)
         self._lock = self._state.lock
         self._tokens = Tokens(self._state)
+        self.static_tokens = self._tokens.static
+        """The tokens that a transport accepts besides those issued here, for TokenReview to know them too."""
         self._thread = _ThisThread()
 
     def handle(self, request: Request, *, blocking: bool = True) -> Response:

@@ -15,6 +15,9 @@ from kvtest.api.frozen import EMPTY, FrozenDict, FrozenList, Json
 from kvtest.schema.builtin import gotypes, scalars
 from kvtest.schema.builtin.scalars import DecodeError, Mismatch
 
+# Lists that a kind's rules, or the owners of its fields, must see even when they are empty.
+_EMPTY_IS_NOT_ABSENT = {("HPAScalingRules", "policies"), ("Role", "rules"), ("ClusterRole", "rules")}
+
 Decode: TypeAlias = Callable[[Any, Any, list[str]], Any]
 """Takes a value that isn't null and the old one, and adds the paths of unknown fields, relative to it, to the list."""
 
@@ -117,6 +120,8 @@ class _Struct:
         if record is None:
             return None
         field = self._decoders.field(record["go"], keep="keep" in record)
+        if (self._name.rpartition(".")[2], key) in _EMPTY_IS_NOT_ABSENT:
+            field = field._replace(keeps_empty=True)
         self._fields[key] = field._replace(keeps_empty=False) if "omitzero" in record else field
         return self._fields[key]
 

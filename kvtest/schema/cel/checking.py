@@ -127,7 +127,7 @@ class _Checker:
         self._check_literals(name, operands)
 
         result = fits[0][1] if all(result == fits[0][1] for _, result in fits) else DYN
-        estimates = [costs.estimate(name, signature.parameters, types) for signature, _ in fits]
+        estimates = [costs.estimate(name, signature, types) for signature, _ in fits]
         sizes = [estimate.size for estimate in estimates if estimate.size is not None]
         spent = [argument.cost for argument in arguments]
         before = spent[0] + max(spent[1:]) if name == "_?_:_" else sum(spent)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kvtest.schema.cel.signatures import OPAQUE
+from kvtest.schema.cel.signatures import OPAQUE, Signature
 from kvtest.schema.cel.types import UNBOUNDED, Type
 
 LIST, MAP = 10, 30
@@ -31,12 +31,15 @@ def size_of(value: Type) -> int:
     return 1 if value.name in _FIXED_SIZE else UNBOUNDED
 
 
-def estimate(name: str, parameters: Sequence[Type], arguments: Sequence[Type]) -> Estimate:
-    """For the overload of `name` that has these parameters, leaving out what the arguments themselves cost."""
+def estimate(name: str, overload: Signature, arguments: Sequence[Type]) -> Estimate:
+    """For one overload of `name`, leaving out what the arguments themselves cost."""
+    parameters = overload.parameters
     sizes = [size_of(argument) for argument in arguments]
     first = parameters[0].name if parameters else ""
     if name in ("_&&_", "_||_", "_?_:_"):
         return Estimate(0)
+    if name == "matches" and not overload.is_method:  # the server has a price only for the method
+        return Estimate(1)
     if name == "dyn":
         return Estimate(1, sizes[0])
     if name in ("_==_", "_!=_"):
@@ -47,8 +50,9 @@ def estimate(name: str, parameters: Sequence[Type], arguments: Sequence[Type]) -
         return Estimate(1 + sizes[0] * sizes[1] * (2 if name == "sets.equivalent" else 1))
     if name == "validate":
         return Estimate(_scan(sizes[1]) * _LONGEST_FORMAT_PATTERN // 4)
-    if name in ("containsIP", "containsCIDR") and parameters[1].name == "string":
-        return Estimate(4 + _scan(sizes[1]))
+    if name in ("containsIP", "containsCIDR"):
+        comparison = 4 if name == "containsIP" else 7
+        return Estimate(comparison + (_scan(sizes[1]) if parameters[1].name == "string" else 0))
     if first == "list":
         return _on_list(name, arguments, sizes)
     return _on_text(name, first, sizes) if first in ("string", "bytes") else Estimate(1)

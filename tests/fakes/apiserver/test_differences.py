@@ -49,23 +49,6 @@ def test_conversion_webhooks_out_of_reach_are_refused(server):
         server.api.resource("a.example/v2", "things").get()
 
 
-def test_autoscaler_v1_knows_only_cpu_targets(server):
-    v1, v2 = (
-        server.api.resource(f"autoscaling/{v}", "horizontalpodautoscalers", "HorizontalPodAutoscaler")
-        for v in ("v1", "v2")
-    )
-    target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "a"}
-    v1.create(spec={"scaleTargetRef": target, "maxReplicas": 3, "targetCPUUtilizationPercentage": 50})
-    [metric] = v2.get()["spec"]["metrics"]
-    assert metric["resource"] == {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 50}}
-    assert v1.patch({"spec": {"maxReplicas": 4}})["spec"]["targetCPUUtilizationPercentage"] == 50
-
-    v2.patch({"spec": {"metrics": [metric | {"resource": metric["resource"] | {"name": "memory"}}]}})
-
-    with pytest.raises(NotSupported, match="use autoscaling/v2"):
-        v1.patch({"spec": {"maxReplicas": 5}})
-
-
 def test_rules_of_a_restricted_caller_are_not_listed(server):
     server.authorizer = lambda request: None
     reviews = server.api.resource("authorization.k8s.io/v1", "selfsubjectrulesreviews")
@@ -197,15 +180,18 @@ def test_kinds_that_are_merely_stored_are_checked_lightly(server):
 
 def test_rarer_warnings_are_not_given(server):
     secrets = server.api.resource("v1", "secrets", "Secret")
-    garbled = secrets.new(type="kubernetes.io/tls", stringData={"tls.crt": "not PEM", "tls.key": "nor this"})
+    blocks = {"tls.crt": "CERTIFICATE", "tls.key": "PRIVATE KEY"}
+    pair = {key: f"-----BEGIN {label}-----\nYQ==\n-----END {label}-----\n" for key, label in blocks.items()}
 
-    assert secrets.send("create", body=garbled).warnings == ()
+    assert secrets.send("create", body=secrets.new(type="kubernetes.io/tls", stringData=pair)).warnings == ()
 
 
 def test_empty_list_has_no_owner(server):
-    role = server.api.resource("rbac.authorization.k8s.io/v1", "roles", "Role").create(rules=[])
+    slices = server.api.resource("discovery.k8s.io/v1", "endpointslices", "EndpointSlice")
 
-    assert "managedFields" not in role["metadata"]
+    assert (
+        "f:endpoints" not in slices.create(addressType="IPv4", endpoints=[])["metadata"]["managedFields"][0]["fieldsV1"]
+    )
 
 
 def test_refused_change_of_spec_has_no_diff(server, refusal):

@@ -15,7 +15,7 @@ from kvtest.fakes.apiserver.kinds.parts.rules import Rules
 _KINDS = {
     "": {
         "configmaps": "config.ConfigMap",
-        "endpoints": "endpoints.Endpoints",
+        "endpoints": "network.endpoints.Endpoints",
         "events": "event.Event",
         "limitranges": "limit_range.LimitRange",
         "namespaces": "namespace.Namespace",
@@ -35,6 +35,7 @@ _KINDS = {
         "validatingwebhookconfigurations": "webhook_configuration.ValidatingWebhookConfiguration",
     },
     "apiextensions.k8s.io": {"customresourcedefinitions": "crd.CustomResourceDefinition"},
+    "apiregistration.k8s.io": {"apiservices": "api_service.APIService"},
     "apps": {
         "controllerrevisions": "controller_revision.ControllerRevision",
         "daemonsets": "daemonset.DaemonSet",
@@ -42,15 +43,19 @@ _KINDS = {
         "replicasets": "deployment.ReplicaSet",
         "statefulsets": "statefulset.StatefulSet",
     },
-    "autoscaling": {"horizontalpodautoscalers": "autoscaler.HorizontalPodAutoscaler"},
+    "autoscaling": {"horizontalpodautoscalers": "autoscaler.v2.HorizontalPodAutoscaler"},
     "batch": {"cronjobs": "job.cronjob.CronJob", "jobs": "job.job.Job"},
     "coordination.k8s.io": {"leases": "lease.Lease"},
-    "discovery.k8s.io": {"endpointslices": "endpoints.EndpointSlice"},
+    "discovery.k8s.io": {"endpointslices": "network.endpoints.EndpointSlice"},
     "events.k8s.io": {"events": "event.Event"},
+    "flowcontrol.apiserver.k8s.io": {
+        "flowschemas": "flow_control.FlowSchema",
+        "prioritylevelconfigurations": "flow_control.PriorityLevelConfiguration",
+    },
     "networking.k8s.io": {
-        "ingressclasses": "networking.IngressClass",
-        "ingresses": "networking.Ingress",
-        "networkpolicies": "networking.NetworkPolicy",
+        "ingressclasses": "network.ingress.IngressClass",
+        "ingresses": "network.ingress.Ingress",
+        "networkpolicies": "network.policy.NetworkPolicy",
     },
     "node.k8s.io": {"runtimeclasses": "runtime_class.RuntimeClass"},
     "policy": {"poddisruptionbudgets": "budget.PodDisruptionBudget"},

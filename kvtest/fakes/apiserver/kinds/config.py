@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import base64
 import json
+import re
+from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, reads, shown
@@ -18,6 +20,7 @@ from kvtest.schema.fields import Forbidden, Invalid, Required, TooLong
 _MOST_BYTES = 1024 * 1024
 _LOCKED = "field is immutable when `immutable` is set"
 _ACCOUNT_NAME = "kubernetes.io/service-account.name"
+_MOUNTABLE = "kubernetes.io/enforce-mountable-secrets"
 # The keys that each type of secret must hold.
 _NEEDED_KEYS = {
     "kubernetes.io/tls": ("tls.crt", "tls.key"),
@@ -112,6 +115,26 @@ class Secret(Kind):
         yield from _locked(obj, old, "data")
         yield from self.validate_create(obj, context)
 
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
+        if obj["type"] == "kubernetes.io/tls" and (flaw := _key_pair_flaw(obj["data"])):
+            yield f"tls: {flaw}"
+
+
+def _key_pair_flaw(data: Json) -> str:
+    """Judged by the labels of the PEM blocks, and not by what is in them."""
+    certificates, keys = (
+        re.findall("^-----BEGIN (.*)-----", base64.b64decode(data[key] or "").decode(errors="replace"), re.MULTILINE)
+        for key in ("tls.crt", "tls.key")
+    )
+    if not certificates:
+        return "failed to find any PEM data in certificate input"
+    if len(certificates) == 1 and certificates[0].endswith("PRIVATE KEY"):
+        found = "but did find a private key; PEM inputs may have been switched"
+        return f"failed to find certificate PEM data in certificate input, {found}"
+    if not keys:
+        return "failed to find any PEM data in key input"
+    return "found a certificate rather than a key in the PEM for the private key" if keys == ["CERTIFICATE"] else ""
+
 
 def _name_secrets_only(account: Json) -> None:
     if "secrets" in account:
@@ -127,3 +150,9 @@ class ServiceAccount(Kind):
 
     def prepare_update(self, obj: Json, old: Json, context: WriteContext) -> None:
         _name_secrets_only(obj)
+
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
+        has, had = (_MOUNTABLE in dig(each, "metadata.annotations", ()) for each in (obj, old or EMPTY))
+        if has and not had and context.minor >= 32:
+            advice = "prefer separate namespaces to isolate access to mounted secrets"
+            yield f"metadata.annotations[{_MOUNTABLE}]: deprecated in v1.32+; {advice}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kvtest.api.frozen import Json
+from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.kinds.parts.cells import (
     AGE,
     NAME,
@@ -130,7 +130,10 @@ def _controlled_pods(spec: Json, path: str, scope: Scope) -> Problems:
     if "template" not in spec:
         yield Required(f"{path}.template")
     else:
-        yield from _CONTROLLED_PODS(spec | {"selector": {"matchLabels": spec.get("selector")}}, path, scope)
+        pod_labels = dig(spec, "template.metadata.labels")
+        if not spec.get("selector", EMPTY).items() <= (pod_labels or EMPTY).items():
+            yield Invalid(f"{path}.template.metadata.labels", pod_labels, "`selector` does not match template `labels`")
+        yield from _CONTROLLED_PODS(spec | {"selector": {}}, path, scope)
 
 
 class ReplicationController(ReplicaSet):

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from kvtest.api.frozen import EMPTY, Json
+from kvtest.fakes.apiserver.kinds.parts.advice import sloppy_cidrs
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, column, joined, reads, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Defaults
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
@@ -130,6 +133,9 @@ class Node(Kind):
                 yield Forbidden(f"spec.{key}", f'node updates may not change {words} except from "" to valid')
         if dig(obj, "spec.externalID") != dig(old, "spec.externalID"):
             yield Forbidden("spec.externalID", "may not be updated")
+
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
+        return sloppy_cidrs(obj, context.minor, "spec.podCIDRs.*")
 
     def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         yield from super().validate_status(obj, old, context)

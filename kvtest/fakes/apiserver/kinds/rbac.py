@@ -73,6 +73,12 @@ def _binding(*role_kinds: str, namespaced: bool) -> Record:
     return Record(optional("roleRef", role), optional("subjects", each(subject)))
 
 
+def _role_selector(selector: Json, path: str, scope: Scope) -> Problems:
+    if problems := list(label_selector(selector, path, scope)):
+        yield from problems
+        yield Invalid(path, None, "invalid label selector.")
+
+
 def _subject_group(subject: Json) -> None:
     if group := _SUBJECT_GROUPS.get(subject.get("kind", "")):
         subject.setdefault("apiGroup", group)
@@ -98,15 +104,21 @@ class _Rbac(Kind):
 class Role(_Rbac):
     shape = Record(_policy_rules(namespaced=True))
 
+    def prepare_create(self, obj: Json, context: WriteContext) -> None:
+        obj["rules"] = obj.get("rules") or None  # an empty list has an owner, but is not stored
 
-class ClusterRole(_Rbac):
+    def prepare_update(self, obj: Json, old: Json, context: WriteContext) -> None:
+        self.prepare_create(obj, context)
+
+
+class ClusterRole(Role):
     shape = Record(
         _policy_rules(namespaced=False),
         section(
             "aggregationRule",
             required(
                 "clusterRoleSelectors",
-                each(label_selector),
+                each(_role_selector),
                 why="at least one clusterRoleSelector required if aggregationRule is non-nil",
             ),
         ),

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from kvtest.api.frozen import EMPTY, Json, thaw
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, containers
-from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_SPEC
+from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_SPEC, claim_warnings
 from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Defaults, inside
 from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
@@ -136,6 +138,14 @@ class StatefulSet(Workload):
         scope = Scope(context.minor)
         yield from _AT_CREATION(obj, "", scope)
         yield from self.shape(obj, "", scope)
+
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
+        yield from super().warnings(obj, old, context)
+        for index, claim in enumerate(obj["spec"].get("volumeClaimTemplates", ())):
+            yield from claim_warnings(claim["spec"], f"spec.volumeClaimTemplates[{index}]")
+        if obj["spec"]["revisionHistoryLimit"] < 0 and context.minor >= 33:
+            advice = "a negative value retains all historical revisions; a value >= 0 is recommended"
+            yield f"spec.revisionHistoryLimit: {advice}"
 
     def validate_change(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         def mutable_since(minor: int) -> list[str]:

@@ -14,7 +14,12 @@ from kvtest.schema.values import identical
 
 Parts: TypeAlias = dict[str, tuple[Any, Schema | None]]
 
-_encode = json.JSONEncoder(separators=(",", ":"), sort_keys=True, ensure_ascii=False).encode
+_to_json = json.JSONEncoder(separators=(",", ":"), sort_keys=True, ensure_ascii=False).encode
+_AS_GO_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
+
+
+def _encode(value: Any) -> str:
+    return _to_json(value).translate(_AS_GO_ESCAPES)
 
 
 def is_divisible(value: Any, schema: Schema | None) -> bool:

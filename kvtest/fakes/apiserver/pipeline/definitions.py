@@ -51,15 +51,18 @@ def may_convert(call: Call) -> bool:
 
 
 def _establish(call: Call, crd: Json) -> None:
-    status, wanted = crd["status"], crd["spec"]["names"]
+    draft, wanted = draft_of(crd), crd["spec"]["names"]
+    _judge_approval(call, draft)
+    status = draft["status"]
     if status["acceptedNames"] == wanted and _holds(crd, "Established"):
         _serve(call.state, crd)
+        _write(call, crd, draft)
         return
     clashes = dict(_clashes(call.state, crd))
     accepted = {
         key: names for key in wanted if (names := (status["acceptedNames"] if key in clashes else wanted).get(key))
     }
-    draft = draft_of(crd) | {"status": {**status, "acceptedNames": {"plural": "", "kind": "", **accepted}}}
+    draft["status"] = {**status, "acceptedNames": {"plural": "", "kind": "", **accepted}}
     if clashes:
         key, message = list(clashes.items())[-1]
         _set_condition(call, draft, "NamesAccepted", "False", f"{key[0].upper()}{key[1:]}Conflict", message)
@@ -73,6 +76,17 @@ def _establish(call: Call, crd: Json) -> None:
     else:
         _set_condition(call, draft, "Established", "False", "NotAccepted", "not all names are accepted")
     _write(call, crd, draft)
+
+
+def _judge_approval(call: Call, draft: Json) -> None:
+    if not f".{draft['spec']['group']}".endswith((".k8s.io", ".kubernetes.io")):
+        return
+    approval = draft["metadata"].get("annotations", EMPTY).get("api-approved.kubernetes.io", "")
+    if approval.startswith("unapproved"):
+        verdict = ("False", "UnapprovedAnnotation", f"not approved: {quote(approval)}")
+    else:
+        verdict = ("True", "ApprovedAnnotation", f"approved in {approval}")
+    _set_condition(call, draft, "KubernetesAPIApprovalPolicyConformant", *verdict)
 
 
 def _clashes(state: State, crd: Json) -> Iterator[tuple[str, str]]:

@@ -75,7 +75,6 @@ def revise(call: Call, propose: Callable[[Json | None], Json]) -> Response:
         stored = reading.stored
         if stored is None:
             return _insert(call, reading, propose(None))
-        call.resource.check_round_trip(stored)
         old = call.resource.served(stored)
         new = _checked_update(call, propose(old), old, stored)
         with call.state.lock:
@@ -198,6 +197,8 @@ def _checked_update(call: Call, draft: Json, served: Json, stored: Json) -> Json
     if call.request.subresource != "status":
         context.warnings.extend(rules.warnings(new, old, context))
         context.warnings.extend(unenforced.warnings(resource, new, old))
+    else:
+        context.warnings.extend(rules.status_warnings(new, context))
     if not has_own_admission:
         admission.validate(call, "UPDATE", resource.served(new), served)
     return resource.stored(new)

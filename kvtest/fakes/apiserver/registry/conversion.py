@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from kvtest.api.frozen import Json
+from kvtest.fakes.apiserver.kinds.autoscaler import v1 as autoscalers
 
 
 class Conversion(NamedTuple):
@@ -35,30 +36,6 @@ _EVENT_SELECTABLE = {"reason": "reason", "type": "type", "reportingController": 
 _EVENT_SELECTABLE |= {f"regarding.{field}": f"involvedObject.{field}" for field in _REFERENCE_FIELDS}
 
 
-def _autoscaler_to_v2(obj: Json) -> Json:
-    spec, status = dict(obj["spec"]), dict(obj.get("status", {}))
-    if (target := spec.pop("targetCPUUtilizationPercentage", None)) is not None:
-        spec["metrics"] = [_cpu_metric("target", {"type": "Utilization", "averageUtilization": target})]
-    if (current := status.pop("currentCPUUtilizationPercentage", None)) is not None:
-        status["currentMetrics"] = [_cpu_metric("current", {"averageUtilization": current})]
-    return {**obj, "spec": spec, "status": status}
-
-
-def _autoscaler_to_v1(obj: Json) -> Json:
-    spec = {**obj["spec"], "targetCPUUtilizationPercentage": _cpu_use(obj["spec"].get("metrics"), "target")}
-    current = _cpu_use(obj["status"].get("currentMetrics"), "current")
-    return {**obj, "spec": spec, "status": {**obj["status"], "currentCPUUtilizationPercentage": current}}
-
-
-def _cpu_metric(role: str, amount: Json) -> Json:
-    return {"type": "Resource", "resource": {"name": "cpu", role: amount}}
-
-
-def _cpu_use(metrics: list[Json] | None, role: str) -> int | None:
-    resources = (metric.get("resource", {}) for metric in metrics or ())
-    return next((each[role].get("averageUtilization") for each in resources if each.get("name") == "cpu"), None)
-
-
 CONVERSIONS: Mapping[tuple[str, str], Conversion] = {
     ("events.k8s.io/v1", "events"): Conversion(
         "v1",
@@ -66,7 +43,7 @@ CONVERSIONS: Mapping[tuple[str, str], Conversion] = {
         partial(_renamed, {stored: served for served, stored in _EVENT_FIELDS.items()}),
         _EVENT_SELECTABLE,
     ),
-    ("autoscaling/v1", "horizontalpodautoscalers"): Conversion("autoscaling/v2", _autoscaler_to_v2, _autoscaler_to_v1),
+    ("autoscaling/v1", "horizontalpodautoscalers"): Conversion("autoscaling/v2", autoscalers.to_v2, autoscalers.to_v1),
     ("flowcontrol.apiserver.k8s.io/v1beta3", "flowschemas"): Conversion("flowcontrol.apiserver.k8s.io/v1"),
     ("flowcontrol.apiserver.k8s.io/v1beta3", "prioritylevelconfigurations"): Conversion(
         "flowcontrol.apiserver.k8s.io/v1"

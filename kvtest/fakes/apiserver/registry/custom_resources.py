@@ -187,6 +187,7 @@ class _CustomRules(Rules):
             if "/" not in finalizer and finalizer not in (*known, *names.STANDARD_FINALIZERS):
                 yield (
                     f'metadata.finalizers: "{finalizer}": prefer a domain-qualified finalizer name '
+                    f"{'including a path (/) ' if context.minor >= 34 else ''}"
                     "to avoid accidental conflicts with other finalizer writers"
                 )
 

@@ -91,13 +91,6 @@ class Resource:
         converted = self._conversion.to_stored(served) | {"apiVersion": self.stored_version}
         return self.catalog.type(self.stored_version, self.kind).decode(converted).object
 
-    def check_round_trip(self, stored: Json) -> None:
-        """Refuse to update through a version that would lose part of the object."""
-        if self._conversion and self.internal(self.served(stored)).get("spec") != stored.get("spec"):
-            raise NotSupported(
-                f"kvtest cannot carry all of this {self.kind} through {self.api_version}; use {self.stored_version}"
-            )
-
     def stored(self, internal: Json) -> Json:
         return internal
 

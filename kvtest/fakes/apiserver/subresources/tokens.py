@@ -30,6 +30,7 @@ class Tokens:
         self._state = state
         self._issuer = state.flags.token_issuer
         self._key = os.urandom(32)
+        self.static: dict[str, Caller] = {}
         self.date_offset = 0
         """How far the server's date has been moved. Each token notes it as its key ID, and so keeps its lifetime."""
 
@@ -69,13 +70,30 @@ class Tokens:
         if not review["spec"].get("token"):
             raise BadRequest("token is required for TokenReview in authentication")
         wanted = review["spec"].get("audiences") or [self._issuer]
-        claims = self._claims(review["spec"]["token"])
-        audiences = [audience for audience in wanted if audience in claims.get("aud", ())]
-        if not audiences:
-            return call.reply(201, review | {"status": {"user": {}, "error": "invalid bearer token"}})
-        user = {"username": claims["sub"], "uid": claims["kubernetes.io"]["serviceaccount"]["uid"]}
-        user["groups"] = list(_groups(claims))
-        return call.reply(201, review | {"status": {"authenticated": True, "user": user, "audiences": audiences}})
+        user, meant_for = self._holder(review["spec"]["token"])
+        if audiences := [audience for audience in wanted if audience in meant_for]:
+            return call.reply(201, review | {"status": {"authenticated": True, "user": user, "audiences": audiences}})
+        error = "invalid bearer token"
+        if user and review["spec"]["token"] not in self.static:
+            has, needs = (f"[{' '.join(map(fields.quote, each))}]" for each in (meant_for, wanted))
+            error = f"[{error}, token audiences {has} is invalid for the target audiences {needs}]"
+        return call.reply(201, review | {"status": {"user": {}, "error": error}})
+
+    def _holder(self, token: str) -> tuple[Json, list[str]]:
+        """The user that a token stands for, and its audiences. Both are empty unless it is good."""
+        if caller := self.static.get(token):
+            groups = list(dict.fromkeys((*caller.groups, "system:authenticated")))
+            return {"username": caller.username, "uid": caller.username, "groups": groups}, [self._issuer]
+        if not (claims := self._claims(token)):
+            return EMPTY, []
+        subject = claims["kubernetes.io"]
+        user = {"username": claims["sub"], "uid": subject["serviceaccount"]["uid"], "groups": list(_groups(claims))}
+        extra = {
+            f"authentication.kubernetes.io/{kind}-{key}": [value]
+            for kind in ("pod", "node")
+            for key, value in subject.get(kind, EMPTY).items()
+        }
+        return user | ({"extra": extra} if extra else {}), claims["aud"]
 
     def authenticate(self, token: str) -> Caller | None:
         claims = self._claims(token)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.selectors import Selector
 from kvtest.api.times import parse_time
-from kvtest.fakes.apiserver.kinds.job.spec import JOB_GATES, JOB_SPEC
+from kvtest.fakes.apiserver.kinds.job.spec import JOB_GATES, JOB_SPEC, job_warnings
 from kvtest.fakes.apiserver.kinds.job.status import has_condition, job_status
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, SELECTOR, ago, column, containers, reads
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, if_empty
@@ -162,6 +164,11 @@ class Job(Workload):
         if template != previous:
             yield Immutable("spec.template", spec["template"])
         yield from unchanged(obj, old, *(f"spec.{key}" for key in _FIXED))
+
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
+        yield from super().warnings(obj, old, context)
+        if old is None or obj["spec"] != old["spec"]:
+            yield from job_warnings(obj["spec"], "spec")
 
     def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         return job_status(obj, old, Scope(context.minor))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver.kinds.parts.defaults import Gates
@@ -19,6 +20,7 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
     distinct,
     each,
     holds,
+    no_longer_than,
     one_of,
     optional,
     required,
@@ -28,7 +30,7 @@ from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
 from kvtest.fakes.apiserver.kinds.pod.spec import pod_template
 from kvtest.schema.fields import OMIT, Invalid, NotSupported, Required, quote
 
-_MOST_INDEXES = 100_000
+_MOST_INDEXES, _MOST_TRACKED = 100_000, 10_000
 _ACTIONS = ("Count", "FailIndex", "FailJob", "Ignore")
 JOB_GATES: Gates = {"template": TEMPLATE_GATES, "successPolicy": 31, "managedBy": 32}
 
@@ -70,7 +72,7 @@ def _indexing(spec: Json, path: str, scope: Scope) -> Problems:
     yield from _COMPLETION_MODE(spec, path, scope)
     if (mode := spec.get("completionMode", "NonIndexed")) != "Indexed":
         for key in ("backoffLimitPerIndex", "maxFailedIndexes"):
-            if key in spec and mode:
+            if key in spec and mode == "NonIndexed":
                 yield Invalid(f"{path}.{key}", spec[key], "requires indexed completion mode")
         return
     if completions is None:
@@ -82,6 +84,22 @@ def _indexing(spec: Json, path: str, scope: Scope) -> Problems:
         yield Invalid(f"{path}.maxFailedIndexes", failures, "must be less than or equal to completions")
     if failures is not None and failures > _MOST_INDEXES:
         yield Invalid(f"{path}.maxFailedIndexes", failures, f"must be less than or equal to {_MOST_INDEXES}")
+    if (completions or 0) > _MOST_INDEXES and "backoffLimitPerIndex" in spec:
+        if failures is None:
+            yield Required(f"{path}.maxFailedIndexes", f"must be specified when completions is above {_MOST_INDEXES}")
+        why = f"when completions are above {_MOST_INDEXES} and used with backoff limit per index"
+        for key in ("parallelism", "maxFailedIndexes"):
+            if spec.get(key, 0) > _MOST_TRACKED:
+                yield Invalid(f"{path}.{key}", spec[key], f"must be less than or equal to {_MOST_TRACKED} {why}")
+
+
+def job_warnings(spec: Json, path: str) -> Iterator[str]:
+    is_huge = spec.get("completions", 0) > _MOST_INDEXES and spec.get("parallelism", 0) > _MOST_TRACKED
+    if is_huge and spec.get("completionMode") == "Indexed":
+        yield (
+            f"{path}: In Indexed Jobs with a number of completions higher than 10^5 and a parallelism higher than "
+            "10^4, Kubernetes might not be able to track completedIndexes when a big number of indexes fail"
+        )
 
 
 def _exit_codes(match: Json, path: str, scope: Scope) -> Problems:
@@ -178,7 +196,7 @@ def _pods_end(spec: Json, path: str, scope: Scope) -> Problems:
 JOB_SPEC = Record(
     counts("parallelism", "completions", "activeDeadlineSeconds", "backoffLimit", "ttlSecondsAfterFinished"),
     counts("backoffLimitPerIndex", "maxFailedIndexes"),
-    optional("managedBy", domain_prefixed_path),
+    optional("managedBy", domain_prefixed_path, no_longer_than(63)),
     _indexing,
     _failure_policy,
     _success_policy,

@@ -34,6 +34,8 @@ def job_status(job: Json, old: Json, scope: Scope) -> Problems:
         known = {problem.detail for problem in _consistency(old)}
         yield from (problem for problem in _consistency(job) if problem.detail not in known)
         yield from _progress(job, old)
+    elif scope.minor == 31:
+        yield from _success_stands(job)
 
 
 def _conditions(why: str) -> FieldError:
@@ -67,10 +69,13 @@ def _consistency(job: Json) -> Problems:
     yield from _indexes(status, job["spec"])
     if "ready" in status and status["ready"] > status.get("active", 0):
         yield Invalid("status.ready", status["ready"], "cannot set more ready pods than active")
-    if met and failed:
-        yield _conditions("cannot set SuccessCriteriaMet=True and Failed=true conditions")
-    if met and doomed:
-        yield _conditions("cannot set SuccessCriteriaMet=True and FailureTarget=true conditions")
+    yield from _success_stands(job)
+
+
+def _success_stands(job: Json) -> Problems:
+    for name in ("Failed", "FailureTarget") if has_condition(job, "SuccessCriteriaMet") else ():
+        if has_condition(job, name):
+            yield _conditions(f"cannot set SuccessCriteriaMet=True and {name}=true conditions")
 
 
 def _finished(status: Json) -> Problems:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, Gates
-from kvtest.fakes.apiserver.kinds.parts.resources import positive_amount, round_up
+from kvtest.fakes.apiserver.kinds.parts.resources import fractional_bytes, positive_amount, round_up
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_SUBDOMAIN,
     Problems,
@@ -17,6 +19,7 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
     optional,
     required,
     unless_empty,
+    without,
 )
 from kvtest.schema.fields import Forbidden, Invalid, Required
 
@@ -47,7 +50,10 @@ def _source_kind(source: Json, path: str, scope: Scope) -> Problems:
 
 
 def _sources_agree(spec: Json, path: str, scope: Scope) -> Problems:
-    if "dataSource" in spec and spec.get("dataSourceRef", spec["dataSource"]) != spec["dataSource"]:
+    if (
+        "dataSource" in spec
+        and without(spec.get("dataSourceRef", spec["dataSource"]), "namespace") != spec["dataSource"]
+    ):
         yield Invalid(path, {}, "must match dataSourceRef")
 
 
@@ -64,3 +70,8 @@ CLAIM_SPEC = Record(
     _sources_agree,
     optional("volumeAttributesClassName", unless_empty(DNS_SUBDOMAIN)),
 )
+
+
+def claim_warnings(spec: Json, path: str) -> Iterator[str]:
+    for bound in ("requests", "limits"):
+        yield from fractional_bytes(dig(spec, f"resources.{bound}.storage"), f"{path}.resources.{bound}[storage]")

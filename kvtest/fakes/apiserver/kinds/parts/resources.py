@@ -46,6 +46,16 @@ def resource_name(name: str) -> tuple[str, ...]:
     return ("must be a standard resource type or fully qualified",)
 
 
+@lru_cache(maxsize=256)
+def container_resource_name(name: str) -> tuple[str, ...]:
+    complaints = resource_name(name)
+    if "/" not in name and name not in COMPUTE and not is_huge_pages(name):
+        return (*complaints, "must be a standard resource for containers")
+    if not is_native(name) and not is_extended(name):
+        return (*complaints, "doesn't follow extended resource name standard")
+    return complaints
+
+
 def amount(name: str, quantity: str, path: str) -> Problems:
     value = parse_quantity(quantity)
     if value.numerator < 0:

@@ -2,8 +2,8 @@
 
 A create calls `default`, `admit`, webhooks, `prepare_create`, `allocate`, `validate_create`, and `warnings`.
 An update calls `default`, `admit`, webhooks, `prepare_update`, `allocate`, `validate_update`, and `warnings`; a write
-to the status subresource calls `prepare_status` and `validate_status` in their place. The pipeline itself looks after
-metadata and generation, and keeps status and the rest apart for a kind with a status subresource.
+to the status subresource calls `prepare_status`, `validate_status` and `status_warnings` in their place. The pipeline
+itself looks after metadata and generation, and keeps status and the rest apart for a kind with a status subresource.
 
 `default` gets an object that is editable throughout. For the other hooks, only its top level and its metadata's are
 sure to be: reach anything deeper through `editable`. `old` is frozen. A section that an update left alone is the very
@@ -129,6 +129,9 @@ class Rules:
         return ()
 
     def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterable[str]:
+        return ()
+
+    def status_warnings(self, obj: Json, context: WriteContext) -> Iterable[str]:
         return ()
 
     def grace_period(self, obj: Json, requested: int | None) -> int | None:

@@ -21,6 +21,7 @@ from kvtest.schema.fields import (
     Invalid,
     NotSupported,
     Required,
+    TooLong,
 )
 
 
@@ -137,6 +138,10 @@ def between(low: int, high: int) -> Rule:
     return holds(lambda number: low <= number <= high, f"must be between {low} and {high}, inclusive")
 
 
+def no_longer_than(most: int) -> Rule:
+    return lambda value, path, scope: (TooLong(path, most, scope.minor),) if len(value) > most else ()
+
+
 def since(minor: int, rule: Rule, before: Rule | None = None) -> Rule:
     """`rule` from Kubernetes 1.`minor` on, and `before` until then."""
 
@@ -147,17 +152,17 @@ def since(minor: int, rule: Rule, before: Rule | None = None) -> Rule:
     return check
 
 
-def single_choice(choices: Mapping[str, Rule], what: str) -> Rule:
-    """The rule for a mapping that holds exactly one of `choices`."""
+def single_choice(choices: Mapping[str, Rule], what: str, shown: Mapping[str, str] = EMPTY) -> Rule:
+    """The rule for a mapping that holds exactly one of `choices`, of which messages misname those in `shown`."""
 
     def check(record: Json, path: str, scope: Scope) -> Problems:
         chosen = [key for key in choices if key in record]
         if not chosen:
             yield Required(path, f"must specify a {what}")
             return
-        yield from choices[chosen[0]](record[chosen[0]], f"{path}.{chosen[0]}", scope)
+        yield from choices[chosen[0]](record[chosen[0]], f"{path}.{shown.get(chosen[0], chosen[0])}", scope)
         for key in chosen[1:]:
-            yield Forbidden(f"{path}.{key}", f"may not specify more than 1 {what}")
+            yield Forbidden(f"{path}.{key.replace('cephfs', 'cephFS')}", f"may not specify more than 1 {what}")
 
     return check
 
@@ -188,6 +193,7 @@ NON_NEGATIVE = holds(lambda number: number >= 0, "must be greater than or equal 
 POSITIVE = holds(lambda number: number > 0, "must be greater than 0")
 DNS_LABEL = text(names.dns_label)
 DNS_SUBDOMAIN = text(names.dns_subdomain)
+PATH_SEGMENT = text(names.path_segment)
 QUALIFIED_NAME = text(names.qualified_name)
 
 
@@ -199,6 +205,18 @@ def dig(obj: Json, path: str, default: Any = None) -> Any:
         if value is None:
             return default
     return value
+
+
+def found_at(value: Any, pattern: str, path: str = "") -> Iterator[tuple[str, Any]]:
+    """The path and value of each match of a dotted pattern, in which `*` stands for every item of a list."""
+    key, _, rest = pattern.partition(".")
+    if not key:
+        yield path, value
+    elif key == "*":
+        for index, item in enumerate(value):
+            yield from found_at(item, rest, f"{path}[{index}]")
+    elif (inner := value.get(key)) is not None:
+        yield from found_at(inner, rest, f"{path}.{key}" if path else key)
 
 
 def without(record: Json, *keys: str) -> Json:

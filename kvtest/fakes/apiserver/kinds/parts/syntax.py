@@ -85,16 +85,25 @@ def _without_leading_zeros(address: str) -> str:
 @lru_cache(maxsize=1024)
 def parse_ip(address: str) -> Address | None:
     try:
-        return None if "%" in address else ipaddress.ip_address(_without_leading_zeros(address))
+        parsed = None if "%" in address else ipaddress.ip_address(_without_leading_zeros(address))
     except ValueError:
         return None
+    return getattr(parsed, "ipv4_mapped", None) or parsed
+
+
+def is_ipv6(address: str) -> bool:
+    """Of an address or a block. An IPv4 address stays one even if it is written as IPv6."""
+    return isinstance(parse_ip(address.partition("/")[0]), ipaddress.IPv6Address)
 
 
 def parse_cidr(block: str) -> Network | None:
     try:
-        return ipaddress.ip_network(_without_leading_zeros(block), False) if re.search("/[0-9]+$", block) else None
+        parsed = ipaddress.ip_network(_without_leading_zeros(block), False) if re.search("/[0-9]+$", block) else None
     except ValueError:
         return None
+    if parsed and (mapped := getattr(parsed[0], "ipv4_mapped", None)):
+        return ipaddress.IPv4Network((mapped, parsed.prefixlen - 96))
+    return parsed
 
 
 def ip(address: str, path: str, scope: Scope) -> Problems:
@@ -123,7 +132,7 @@ def routable_ip(address: str, path: str, scope: Scope) -> Problems:
 
 def is_dual_stack(addresses: list[str]) -> bool:
     """Whether there is exactly one address, or block, of each family."""
-    return sorted(":" in address for address in addresses) == [False, True]
+    return sorted(map(is_ipv6, addresses)) == [False, True]
 
 
 def count_or_percent(value: int | str, path: str, scope: Scope) -> Problems:
@@ -140,9 +149,27 @@ def magnitude(value: int | str) -> int:
     return int(match[1]) if (match := re.fullmatch("([0-9]{1,18})%?", value)) else 0
 
 
+TOKEN_LIFETIME = Record(
+    optional(
+        "expirationSeconds",
+        holds(lambda seconds: seconds >= 600, "may not specify a duration less than 10 minutes"),
+        holds(lambda seconds: seconds <= 2**32, "may not specify a duration larger than 2^32 seconds"),
+    )
+)
 AT_MOST_ALL = holds(
     lambda value: not str(value).endswith("%") or magnitude(value) <= 100, "must not be greater than 100%"
 )
+
+
+def no_backsteps(file: str, path: str, scope: Scope) -> Problems:
+    if ".." in file.split("/"):
+        yield Invalid(path, file, "must not contain '..'")
+
+
+def descending_path(file: str, path: str, scope: Scope) -> Problems:
+    if file.startswith("/"):
+        yield Invalid(path, file, "must be a relative path")
+    yield from no_backsteps(file, path, scope)
 
 
 def domain_prefixed_path(value: str, path: str, scope: Scope) -> Problems:

@@ -114,6 +114,9 @@ def resize_changes(new: Json, old: Json) -> Problems:
     fixed = False
     for key in _RUNNING:
         for index, (container, before) in enumerate(zip(new.get(key) or (), old.get(key) or (), strict=False)):
+            if container.get("name") != before["name"]:
+                yield Forbidden(f"spec.{key}[{index}].name", "containers may not be renamed or reordered on resize")
+                return
             for bound in ("requests", "limits"):
                 now, then = (dig(each, f"resources.{bound}", EMPTY) for each in (container, before))
                 if then.keys() - now.keys():

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import lru_cache
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.quantity import format_quantity, notation_of, parse_quantity
 from kvtest.fakes.apiserver.kinds.parts.resources import (
-    COMPUTE,
     amount,
-    is_extended,
+    container_resource_name,
     is_huge_pages,
     is_native,
     resource_name,
@@ -77,16 +75,6 @@ def qos_class(spec: Json) -> str:
     return "Guaranteed" if exact else "Burstable"
 
 
-@lru_cache(maxsize=256)
-def container_resource_name(name: str) -> tuple[str, ...]:
-    complaints = resource_name(name)
-    if "/" not in name and name not in COMPUTE and not is_huge_pages(name):
-        return (*complaints, "must be a standard resource for containers")
-    if not is_native(name) and not is_extended(name):
-        return (*complaints, "doesn't follow extended resource name standard")
-    return complaints
-
-
 def _entry(name: str, quantity: str, path: str) -> Problems:
     yield from names.check(container_resource_name, name, path)
     yield from amount(name, quantity, path)
@@ -141,12 +129,19 @@ def _claims(claims: list[Json], path: str, scope: Scope) -> Problems:
         if identity in seen:
             yield Duplicate(here, identity)
         seen.add(identity)
+        if "request" in claim:
+            yield from names.check(names.dns_label, claim["request"], f"{here}.request")
         if name not in known:
             yield NotFound(here, name)._replace(detail=f"must be one of the names in pod.spec.resourceClaims{choices}")
 
 
 def pod_requirements(resources: Json, path: str, scope: Scope) -> Problems:
     """The rule for the requests and limits of the pod as a whole."""
+    if dig(scope.pod, "os.name") == "windows":
+        yield Forbidden(path, "may not be set for a windows pod")
+        return
+    if "claims" in resources:
+        yield Forbidden(f"{path}.claims", "claims may not be set for Resources at pod-level")
     for bound in ("limits", "requests"):
         for name in resources.get(bound, ()):
             if not _is_pod_level(name) and not resource_name(name):

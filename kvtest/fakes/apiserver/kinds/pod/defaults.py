@@ -7,12 +7,14 @@ from functools import lru_cache
 
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_DEFAULTS, CLAIM_GATES
-from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Defaults, Gates, inside
+from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Defaults, Gates, inside, ungated
 from kvtest.fakes.apiserver.kinds.parts.resources import round_up
+from kvtest.fakes.apiserver.kinds.parts.shapes import without
+from kvtest.fakes.apiserver.kinds.pod.security import CONTAINER_LISTS
 
 _NAME = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 _IMAGE = re.compile(
-    rf"(?:[-.a-zA-Z0-9]+(?::[0-9]+)?/)?{_NAME}(?:/{_NAME})*"
+    rf"(?P<name>(?:[-.a-zA-Z0-9]+(?::[0-9]+)?/)?{_NAME}(?:/{_NAME})*)"
     r"(?::(?P<tag>\w[\w.-]{0,127}))?(?:@(?P<digest>sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128}))?",
     re.ASCII,
 )
@@ -20,8 +22,8 @@ _IMAGE = re.compile(
 
 @lru_cache(maxsize=256)
 def _pull_policy(image: str) -> str:
-    match = _IMAGE.fullmatch(image) if len(image) < 1024 else None
-    latest = match and (match["tag"] == "latest" or not (match["tag"] or match["digest"]))
+    match = _IMAGE.fullmatch(image) if len(image) < 1024 and not re.fullmatch("[0-9a-f]{64}", image) else None
+    latest = match and len(match["name"]) <= 255 and (match["tag"] == "latest" or not (match["tag"] or match["digest"]))
     return "Always" if latest else "IfNotPresent"
 
 
@@ -109,7 +111,7 @@ _AFFINITY_GATES: Gates = {
     "requiredDuringSchedulingIgnoredDuringExecution": _TERM_GATES,
     "preferredDuringSchedulingIgnoredDuringExecution": {"podAffinityTerm": _TERM_GATES},
 }
-SPEC_GATES: Gates = {
+_SPEC_GATES: Gates = {
     "containers": {**_CONTAINER_GATES, "restartPolicy": lambda policy, minor: policy if minor < 34 else None},
     "initContainers": {
         **_CONTAINER_GATES,
@@ -117,7 +119,6 @@ SPEC_GATES: Gates = {
     },
     "ephemeralContainers": _CONTAINER_GATES,
     "volumes": {
-        "image": NOT_YET,
         "projected": {"sources": {"clusterTrustBundle": NOT_YET, "podCertificate": NOT_YET}},
         "ephemeral": {"volumeClaimTemplate": {"spec": CLAIM_GATES}},
     },
@@ -128,4 +129,25 @@ SPEC_GATES: Gates = {
     "resourceClaims": 34,
     "resources": 34,
 }
-TEMPLATE_GATES: Gates = {"spec": SPEC_GATES}
+
+
+def _without_image_volumes(spec: Json) -> Json:
+    """They are switched off, and go whole, along with their mounts."""
+    dropped = {volume.get("name") for volume in spec.get("volumes", ()) if "image" in volume}
+    if not dropped:
+        return spec
+
+    def unmounted(holder: Json, key: str) -> Json:
+        kept = [item for item in holder.get(key, ()) if item.get("name") not in dropped]
+        return {**holder, key: kept} if kept else without(holder, key)
+
+    lists = [key for key in CONTAINER_LISTS if spec.get(key)]
+    return unmounted(spec, "volumes") | {key: [unmounted(each, "volumeMounts") for each in spec[key]] for key in lists}
+
+
+def gated_spec(spec: Json, minor: int) -> Json:
+    kept: Json = ungated(_without_image_volumes(spec), _SPEC_GATES, minor)
+    return kept
+
+
+TEMPLATE_GATES: Gates = {"spec": gated_spec}

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json, thaw
 from kvtest.api.times import format_time
+from kvtest.fakes.apiserver.kinds.parts.advice import sloppy_ips
 from kvtest.fakes.apiserver.kinds.parts.cells import reads
 from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Gates
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind, restore_metadata
 from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Scope, dig, without
 from kvtest.fakes.apiserver.kinds.pod import admission, changes, compute
-from kvtest.fakes.apiserver.kinds.pod.app_armor import adopt_annotations, write_annotations
+from kvtest.fakes.apiserver.kinds.pod.app_armor import adopt_annotations, mismatched_profiles, write_annotations
 from kvtest.fakes.apiserver.kinds.pod.columns import COLUMNS
-from kvtest.fakes.apiserver.kinds.pod.defaults import SPEC_DEFAULTS, SPEC_GATES
+from kvtest.fakes.apiserver.kinds.pod.defaults import SPEC_DEFAULTS, gated_spec
 from kvtest.fakes.apiserver.kinds.pod.scheduling import PREFERRED, REQUIRED
 from kvtest.fakes.apiserver.kinds.pod.security import pod_annotations
 from kvtest.fakes.apiserver.kinds.pod.spec import pod_spec
@@ -50,7 +51,7 @@ class Pod(Kind):
     sees_initial_status = True
     returns_deleted = True
     generation_fields = ("spec",)
-    gates = {"spec": SPEC_GATES, "status": _STATUS_GATES}
+    gates = {"spec": gated_spec, "status": _STATUS_GATES}
     columns = COLUMNS
     selectable = {path: reads(path) for path in _SELECTABLE} | {
         "spec.host": reads("spec.nodeName"),
@@ -115,11 +116,13 @@ class Pod(Kind):
             yield Forbidden("spec.ephemeralContainers", "cannot be set on create")
         if "nodeName" in spec and "schedulingGates" in spec:
             yield Forbidden("spec.nodeName", "cannot be set until all schedulingGates have been cleared")
+        if "annotations" in obj["metadata"]:
+            yield from mismatched_profiles(obj)
 
     def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         spec, scope = obj["spec"], Scope(context.minor)
         if spec == old["spec"]:
-            yield from _annotations(obj, old)
+            yield from _annotations(obj, old, scope)
             return
         yield from _whole_pod(obj, scope)
         yield from changes.annotation_changes(*(each["metadata"].get("annotations", {}) for each in (obj, old)))
@@ -131,13 +134,16 @@ class Pod(Kind):
             yield from changes.spec_changes(spec, old["spec"], scope)
 
     def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Problems:
-        yield from _annotations(obj, old)
+        yield from _annotations(obj, old, Scope(context.minor))
         yield from changes.status_changes(obj, old, Scope(context.minor))
 
     def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
         if old is None:
             yield from name_warnings(obj, "the Pod's hostname")
             yield from pod_warnings(obj, "", context.minor)
+
+    def status_warnings(self, obj: Json, context: WriteContext) -> Iterator[str]:
+        return sloppy_ips(obj, context.minor, "status.podIPs.*.ip", "status.hostIPs.*.ip")
 
     def grace_period(self, obj: Json, requested: int | None) -> int:
         if "nodeName" not in obj["spec"] or obj["status"].get("phase") in ("Succeeded", "Failed"):
@@ -209,10 +215,10 @@ def _resized(spec: Json, wanted: Json) -> Json:
     return resized
 
 
-def _annotations(pod: Json, old: Json) -> Problems:
+def _annotations(pod: Json, old: Json, scope: Scope) -> Problems:
     new, previous = pod["metadata"].get("annotations", EMPTY), old["metadata"].get("annotations", EMPTY)
     if new != previous:
-        yield from pod_annotations(new, pod["spec"], "metadata.annotations")
+        yield from pod_annotations(new, pod["spec"], "metadata.annotations", scope)
         yield from changes.annotation_changes(new, previous)
 
 
@@ -220,7 +226,7 @@ def _whole_pod(pod: Json, scope: Scope) -> Problems:
     """The rules for a spec, and those that only a real pod is held to."""
     spec = pod["spec"]
     if annotations := pod["metadata"].get("annotations"):
-        yield from pod_annotations(annotations, spec, "metadata.annotations")
+        yield from pod_annotations(annotations, spec, "metadata.annotations", scope)
     yield from pod_spec(spec, "spec", scope)
     if "volumes" in spec:
         yield from _own_volumes(pod)
@@ -237,7 +243,11 @@ def _own_volumes(pod: Json) -> Problems:
             claim = f"{pod['metadata'].get('name', '')}-{volume['name']}"
             for complaint in names.dns_subdomain(claim):
                 yield Invalid(f"spec.volumes[{index}].name", volume["name"], f"PVC name {quote(claim)}: {complaint}")
+    made = {f"{pod['metadata'].get('name')}-{volume['name']}" for _, volume in volumes if "ephemeral" in volume}
     for index, volume in volumes:
+        if (claim := dig(volume, "persistentVolumeClaim.claimName")) in made:
+            why = "must not reference a PVC that gets created for an ephemeral volume"
+            yield Invalid(f"spec.volumes[{index}].persistentVolumeClaim.claimName", claim, why)
         for position, source in enumerate(dig(volume, "projected.sources", ())):
             if "serviceAccountToken" in source and "serviceAccountName" not in pod["spec"]:
                 path = f"spec.volumes[{index}].projected.sources[{position}].serviceAccountToken"

@@ -13,11 +13,14 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
     between,
     dig,
     each,
+    found_at,
     holds,
     one_of,
     optional,
     required,
 )
+from kvtest.fakes.apiserver.kinds.parts.syntax import descending_path
+from kvtest.fakes.apiserver.kinds.pod.windows import WINDOWS_OPTIONS
 from kvtest.schema.fields import Forbidden, Invalid, Required, quote
 
 APP_ARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"
@@ -26,6 +29,10 @@ CONTAINER_LISTS = ("initContainers", "containers", "ephemeralContainers")
 
 _ID = between(0, 2**31 - 1)
 _SYSCTL = r"^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[\./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?$"
+_SHARED_SYSCTLS = {
+    "hostNetwork": r"net\..*",
+    "hostIPC": r"kernel\.(sem|msg(max|mnb|mni)?|shm(all|max|mni|_rmid_forced)?)|fs\.mqueue\..*",
+}
 _NOT_ON_WINDOWS = (
     *("appArmorProfile", "seLinuxOptions", "seccompProfile", "fsGroup", "fsGroupChangePolicy", "sysctls"),
     *("capabilities", "readOnlyRootFilesystem", "privileged", "allowPrivilegeEscalation", "procMount"),
@@ -42,6 +49,8 @@ def _profile(key: str, name: str) -> Rule:
         path, file, kind = f"{path}.localhostProfile", profile.get("localhostProfile"), profile.get("type", "")
         if kind == "Localhost" and (file is None or (not file and name == "AppArmor")):
             yield Required(path, f"must be set when {name} type is Localhost")
+        elif kind == "Localhost" and name == "AppArmor" and file != str(file).strip():
+            yield Invalid(path, file, "must not be padded with whitespace")
         elif kind == "Localhost" and name == "seccomp":
             yield from descending_path(str(file), path, scope)
         elif file is not None and (name == "seccomp" or kind in ("RuntimeDefault", "Unconfined")):
@@ -49,17 +58,6 @@ def _profile(key: str, name: str) -> Rule:
             yield Invalid(path, shown, f"can only be set when {name} type is Localhost")
 
     return Record(kinds, local_file)
-
-
-def no_backsteps(file: str, path: str, scope: Scope) -> Problems:
-    if ".." in file.split("/"):
-        yield Invalid(path, file, "must not contain '..'")
-
-
-def descending_path(file: str, path: str, scope: Scope) -> Problems:
-    if file.startswith("/"):
-        yield Invalid(path, file, "must be a relative path")
-    yield from no_backsteps(file, path, scope)
 
 
 def _escalation(context: Json, path: str, scope: Scope) -> Problems:
@@ -83,6 +81,12 @@ def _shared_processes(context: Json, path: str, scope: Scope) -> Problems:
         yield Invalid(f"{path}.shareProcessNamespace", True, "ShareProcessNamespace and HostPID cannot both be enabled")
 
 
+def _own_namespace(sysctl: str, path: str, scope: Scope) -> Problems:
+    for key, names in _SHARED_SYSCTLS.items():
+        if scope.pod.get(key) and re.fullmatch(names, sysctl.replace("/", ".")):
+            yield Invalid(path, sysctl, f"may not be specified when '{key}' is true")
+
+
 _SECCOMP = optional("seccompProfile", _profile("seccompProfile", "seccomp"))
 _APP_ARMOR = optional("appArmorProfile", _profile("appArmorProfile", "AppArmor"))
 _SYSCTL_NAME = holds(
@@ -95,6 +99,7 @@ CONTAINER_SECURITY = Record(
     optional("procMount", one_of("Default", "Unmasked"), _unmasked),
     _SECCOMP,
     _escalation,
+    optional("windowsOptions", WINDOWS_OPTIONS),
     _APP_ARMOR,
 )
 POD_SECURITY = Record(
@@ -103,9 +108,10 @@ POD_SECURITY = Record(
     optional("runAsGroup", _ID),
     optional("supplementalGroups", each(_ID)),
     _shared_processes,
-    optional("sysctls", each(Record(required("name", _SYSCTL_NAME)), unique="name")),
+    optional("sysctls", each(Record(required("name", _SYSCTL_NAME, _own_namespace)), unique="name")),
     optional("fsGroupChangePolicy", one_of("Always", "OnRootMismatch")),
     _SECCOMP,
+    optional("windowsOptions", WINDOWS_OPTIONS),
     _APP_ARMOR,
     optional("supplementalGroupsPolicy", one_of("Merge", "Strict")),
     optional("seLinuxChangePolicy", one_of("Recursive")),
@@ -118,6 +124,9 @@ def user_namespace(host_users: bool, path: str, scope: Scope) -> Problems:
             shown = key if key == "hostNetwork" else f"H{key[1:]}"
             field = "`hostUsers`" if scope.minor >= 34 else "`pod.Spec.HostUsers`"
             yield Forbidden(path.removesuffix("hostUsers") + shown, f"when {field} is false")
+    for key in CONTAINER_LISTS if scope.minor >= 34 and not host_users else ():
+        for where, _ in found_at(scope.pod, f"{key}.*.volumeDevices", path.removesuffix(".hostUsers")):
+            yield Forbidden(where, "when `hostUsers` is false")
 
 
 def suits_os(os: Json, path: str, scope: Scope) -> Problems:
@@ -140,7 +149,7 @@ def suits_os(os: Json, path: str, scope: Scope) -> Problems:
                 yield Forbidden(f"{where}.securityContext.{key}", "cannot be set for a windows pod")
 
 
-def pod_annotations(annotations: Json, spec: Json, path: str) -> Problems:
+def pod_annotations(annotations: Json, spec: Json, path: str, scope: Scope) -> Problems:
     containers = {each.get("name") for group in CONTAINER_LISTS for each in spec.get(group) or ()}
     for key, value in annotations.items():
         if key == "kubernetes.io/config.mirror" and not spec.get("nodeName"):
@@ -149,6 +158,8 @@ def pod_annotations(annotations: Json, spec: Json, path: str) -> Problems:
             yield Invalid(f"{path}[{key}]", value, "must be a 32bit integer")
         elif key.startswith(SECCOMP_ANNOTATIONS) and not _is_profile(value, "docker/default"):
             yield Invalid(f"{path}.{key}", value, "must be a valid seccomp profile")
+        elif key.startswith(SECCOMP_ANNOTATIONS):
+            yield from descending_path(value.removeprefix("localhost/"), f"{path}.{key}", scope)
         elif key.startswith(APP_ARMOR_ANNOTATION):
             name = key.removeprefix(APP_ARMOR_ANNOTATION)
             if name not in containers:

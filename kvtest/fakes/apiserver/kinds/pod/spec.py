@@ -30,6 +30,7 @@ from kvtest.fakes.apiserver.kinds.pod.containers import containers
 from kvtest.fakes.apiserver.kinds.pod.scheduling import AFFINITY, spread, toleration
 from kvtest.fakes.apiserver.kinds.pod.security import POD_SECURITY, pod_annotations, suits_os, user_namespace
 from kvtest.fakes.apiserver.kinds.pod.volumes import sort_volumes
+from kvtest.fakes.apiserver.kinds.pod.windows import host_processes
 from kvtest.schema import names
 from kvtest.schema.fields import Duplicate, Forbidden, Invalid, Required
 
@@ -47,6 +48,7 @@ def _search(domain: str, path: str, scope: Scope) -> Problems:
     if scope.minor < 33:
         yield from DNS_SUBDOMAIN(domain.removesuffix("."), path, scope)
     elif domain != ".":
+        yield from names.check(lambda name: names.too_long(name, 253), domain.removesuffix("."), path)
         yield from names.check(_search_domain, domain.removesuffix("."), path)
 
 
@@ -89,8 +91,8 @@ def _claim_source(claim: Json, path: str, scope: Scope) -> Problems:
         yield Invalid(path, shown, "must specify one of: `resourceClaimName`, `resourceClaimTemplateName`")
 
 
-def _overhead(overhead: Json, path: str, scope: Scope) -> Problems:
-    return requirements({"limits": overhead}, path, scope)
+def overhead(amounts: Json, path: str, scope: Scope) -> Problems:
+    return requirements({"limits": amounts}, path, scope)
 
 
 _RESOURCE_CLAIM = Record(
@@ -104,7 +106,13 @@ _DNS_CONFIG = Record(
         "nameservers", holds(lambda servers: len(servers) <= 3, "must not have more than 3 nameservers"), each(ip)
     ),
     optional(
-        "searches", holds(lambda paths: len(paths) <= 32, "must not have more than 32 search paths"), each(_search)
+        "searches",
+        holds(lambda paths: len(paths) <= 32, "must not have more than 32 search paths"),
+        holds(
+            lambda paths: len(" ".join(paths)) <= 2048,
+            "must not have more than 2048 characters (including spaces) in the search list",
+        ),
+        each(_search),
     ),
     optional("options", each(_dns_option)),
 )
@@ -123,6 +131,7 @@ _SPEC = Record(
     optional("readinessGates", each(Record(always("conditionType", QUALIFIED_NAME)))),
     optional("schedulingGates", _scheduling_gates),
     optional("topologySpreadConstraints", spread),
+    host_processes,
     optional("hostUsers", user_namespace),
     optional("serviceAccountName", DNS_SUBDOMAIN),
     optional("nodeName", DNS_SUBDOMAIN),
@@ -134,7 +143,7 @@ _SPEC = Record(
     optional("priorityClassName", DNS_SUBDOMAIN),
     optional("runtimeClassName", DNS_SUBDOMAIN),
     optional("preemptionPolicy", not_empty, unless_empty(PREEMPTION_POLICY)),
-    optional("overhead", _overhead),
+    optional("overhead", overhead),
     optional("os", suits_os),
 )
 
@@ -149,7 +158,7 @@ def pod_template(template: Json, path: str, scope: Scope) -> Problems:
     spec, notes = template["spec"], dig(template, "metadata.annotations", {})
     yield from labels(dig(template, "metadata.labels", {}), f"{path}.labels", scope)
     yield from annotation_map(notes, f"{path}.annotations", scope)
-    yield from pod_annotations(notes, spec, f"{path}.annotations")
+    yield from pod_annotations(notes, spec, f"{path}.annotations", scope)
     yield from pod_spec(spec, f"{path}.spec", scope)
     if "ephemeralContainers" in spec:
         yield Forbidden(f"{path}.spec.ephemeralContainers", "ephemeral containers not allowed in pod template")

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from kvtest.api.frozen import Json
+from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.quantity import parse_quantity
 from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_SPEC
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_LABEL,
+    DNS_SUBDOMAIN,
     Problems,
     Record,
-    Rule,
     Scope,
     always,
     annotation_map,
-    between,
     dig,
     each,
     holds,
@@ -21,16 +20,13 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
     one_of,
     optional,
     required,
+    since,
     single_choice,
 )
+from kvtest.fakes.apiserver.kinds.parts.storage_sources import STORAGE_SOURCES, csi_driver_name, needs
+from kvtest.fakes.apiserver.kinds.parts.syntax import TOKEN_LIFETIME, descending_path
 from kvtest.fakes.apiserver.kinds.pod.environment import VOLUME_FIELD_REF, resource_ref
-from kvtest.fakes.apiserver.kinds.pod.security import descending_path, no_backsteps
-from kvtest.schema import names
-from kvtest.schema.fields import Duplicate, FieldError, Forbidden, Invalid, NotFound, Required, TooLong
-
-
-def _needs(*keys: str) -> Record:
-    return Record(*map(required, keys))
+from kvtest.schema.fields import Duplicate, FieldError, Forbidden, Invalid, NotFound, Required
 
 
 def _file_name(file: str, path: str, scope: Scope) -> Problems:
@@ -57,14 +53,6 @@ def _downward_source(file: Json, path: str, scope: Scope) -> Problems:
         yield from resource_ref(file["resourceFieldRef"], f"{path}.resourceFieldRef", scope)
 
 
-def csi_driver_name(name: str, path: str, scope: Scope) -> Problems:
-    if not name:
-        yield Required(path)
-    if len(name) > 63:
-        yield TooLong(path, 63, scope.minor)
-    yield from (Invalid(path, name, complaint) for complaint in names.dns_subdomain(name.lower()))
-
-
 _MODE = holds(lambda mode: 0 <= mode <= 0o777, "must be a number between 0 and 0777 (octal), both inclusive")
 _DEFAULT_MODE = optional("defaultMode", _MODE)
 _FILE = (required("path"), always("path", _file_name))
@@ -82,14 +70,7 @@ _PROJECTION = Record(
     optional("configMap", Record(required("name"), _KEYS)),
     optional("downwardAPI", _downward_api),
 )
-_TOKEN_FILE = Record(*_FILE)
-_LIFETIME = Record(
-    optional(
-        "expirationSeconds",
-        holds(lambda seconds: seconds >= 600, "may not specify a duration less than 10 minutes"),
-        holds(lambda seconds: seconds <= 2**32, "may not specify a duration larger than 2^32 seconds"),
-    )
-)
+_TOKEN_FILE = Record(required("path"), since(31, Record(always("path", _file_name))))
 
 
 def _projections(volume: Json, path: str, scope: Scope) -> Problems:
@@ -103,40 +84,33 @@ def _projections(volume: Json, path: str, scope: Scope) -> Problems:
                     yield Invalid(path, source[key].get("name", file), "conflicting duplicate paths")
                 files.add(file)
         if (token := source.get("serviceAccountToken")) is not None:
-            yield from _LIFETIME(token, f"{here}.serviceAccountToken", scope)
+            yield from TOKEN_LIFETIME(token, f"{here}.serviceAccountToken", scope)
             yield from _TOKEN_FILE(token, path, scope)
         if len(source) > 1:
             yield Forbidden(here, "may not specify more than 1 volume type per source")
 
 
-_HOST_PATH_TYPES = ("", "BlockDevice", "CharDevice", "Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket")
-_ABSOLUTE = holds(lambda file: file.startswith("/"), "must be an absolute path")
-_IQN = holds(lambda name: name.startswith(("iqn", "eui", "naa")), "must be valid format starting with iqn, eui, or naa")
-STORAGE_SOURCES: dict[str, Rule] = {
-    "hostPath": Record(required("path", no_backsteps), optional("type", one_of(*_HOST_PATH_TYPES))),
-    "gcePersistentDisk": _needs("pdName"),
-    "awsElasticBlockStore": _needs("volumeID"),
-    "nfs": Record(required("server"), required("path"), always("path", _ABSOLUTE)),
-    "iscsi": Record(required("targetPortal"), required("iqn", _IQN), optional("lun", between(0, 255))),
-    "glusterfs": _needs("endpoints", "path"),
-    "flocker": _needs(),
-    "rbd": _needs("monitors", "image"),
-    "cinder": _needs("volumeID"),
-    "cephfs": _needs("monitors"),
-    "quobyte": _needs("registry", "volume"),
-    "fc": _needs(),
-    "flexVolume": _needs("driver"),
-    "azureFile": _needs("secretName", "shareName"),
-    "vsphereVolume": _needs("volumePath"),
-    "photonPersistentDisk": _needs("pdID"),
-    "portworxVolume": _needs("volumeID"),
-    "azureDisk": _needs("diskName", "diskURI"),
-    "storageos": _needs("volumeName"),
-    "scaleIO": _needs("gateway", "system", "volumeName"),
-}
-"""The sources that pods and PersistentVolumes have in common."""
+def _only_labels_and_annotations(metadata: Json, path: str, scope: Scope) -> Problems:
+    for key, value in metadata.items():
+        if value and key not in ("annotations", "labels"):
+            yield Forbidden(f"{path}.{key}", "cannot be set")
+
+
+def _csi_secret(source: Json, path: str, scope: Scope) -> Problems:
+    if (secret := source.get("nodePublishSecretRef")) is None:
+        return
+    if name := secret.get("name"):
+        yield from DNS_SUBDOMAIN(name, f"{path}.name", scope)
+    else:
+        yield Required(f"{path}.nodePublishSecretRef.name")
+
+
 _CLAIM_TEMPLATE = Record(
-    optional("metadata", Record(optional("annotations", annotation_map), optional("labels", labels))),
+    optional(
+        "metadata",
+        Record(optional("annotations", annotation_map), optional("labels", labels)),
+        _only_labels_and_annotations,
+    ),
     always("spec", CLAIM_SPEC, zero={}),
 )
 _SOURCE = single_choice(
@@ -146,16 +120,26 @@ _SOURCE = single_choice(
         "gitRepo": Record(required("repository"), optional("directory", descending_path)),
         "secret": Record(required("secretName"), _DEFAULT_MODE, _KEYS),
         **STORAGE_SOURCES,
-        "persistentVolumeClaim": _needs("claimName"),
+        "persistentVolumeClaim": needs("claimName"),
         "downwardAPI": Record(_DEFAULT_MODE, _downward_api),
         "configMap": Record(required("name"), _DEFAULT_MODE, _KEYS),
         "projected": Record(_DEFAULT_MODE, _projections),
-        "csi": Record(always("driver", csi_driver_name), optional("nodePublishSecretRef", _needs("name"))),
+        "csi": Record(always("driver", csi_driver_name), _csi_secret),
         "ephemeral": Record(required("volumeClaimTemplate", _CLAIM_TEMPLATE)),
     },
     "volume type",
+    shown={"gcePersistentDisk": "persistentDisk"},
 )
-_VOLUME = Record(_SOURCE, required("name", DNS_LABEL))
+
+
+def _initiator_fits(volume: Json, path: str, scope: Scope) -> Problems:
+    source, name = volume.get("iscsi", EMPTY), volume.get("name", "")
+    if "initiatorName" in source and len(f"{name}:{source['targetPortal']}") > 64:
+        why = "Total length of <volume name>:<iscsi.targetPortal> must be under 64 characters"
+        yield Invalid(f"{path}.name", name, f"{why} if iscsi.initiatorName is specified.")
+
+
+_VOLUME = Record(_SOURCE, _initiator_fits, required("name", DNS_LABEL))
 
 
 def sort_volumes(volumes: list[Json], path: str, scope: Scope) -> tuple[dict[str, Json], list[FieldError]]:

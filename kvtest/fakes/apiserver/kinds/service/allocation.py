@@ -12,7 +12,7 @@ from kvtest.api import errors
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import Scope
-from kvtest.fakes.apiserver.kinds.parts.syntax import parse_ip
+from kvtest.fakes.apiserver.kinds.parts.syntax import is_ipv6, parse_ip
 from kvtest.fakes.apiserver.kinds.service.spec import addressing
 from kvtest.fakes.apiserver.statuses import internal, unclassified
 from kvtest.schema.fields import FieldError, Invalid, refusal
@@ -63,8 +63,8 @@ def choose_families(service: Json, context: WriteContext) -> None:
             problems.append(Invalid("spec.ipFamilyPolicy", policy, why))
     for index, address in enumerate(addresses):
         if index >= len(families) and address != "None":
-            families.append("IPv6" if ":" in address else "IPv4")
-            if ":" in address:
+            families.append("IPv6" if is_ipv6(address) else "IPv4")
+            if is_ipv6(address):
                 problems.append(
                     Invalid(f"spec.clusterIPs[{index}]", addresses, "IPv6 is not configured on this cluster")
                 )

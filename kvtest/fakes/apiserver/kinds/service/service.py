@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from kvtest.api.frozen import Json
+from kvtest.fakes.apiserver.kinds.parts.advice import sloppy_balancers, sloppy_cidrs, sloppy_ips
 from kvtest.fakes.apiserver.kinds.parts.cells import (
     AGE,
     NAME,
@@ -19,10 +20,18 @@ from kvtest.fakes.apiserver.kinds.parts.cells import (
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
 from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
-from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Record, dig, optional, without
+from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Record, Scope, dig, optional, without
 from kvtest.fakes.apiserver.kinds.service import allocation
 from kvtest.fakes.apiserver.kinds.service.allocation import has_health_check, has_node_ports, node_ports
-from kvtest.fakes.apiserver.kinds.service.spec import LOAD_BALANCER_STATUS, SERVICE_SPEC, is_external
+from kvtest.fakes.apiserver.kinds.service.spec import (
+    LOAD_BALANCER_STATUS,
+    OLD_HINTS,
+    SERVICE_SPEC,
+    TOPOLOGY_MODE,
+    annotated_ranges,
+    is_external,
+    one_topology_mode,
+)
 from kvtest.schema import names
 from kvtest.schema.fields import Forbidden, Invalid
 
@@ -121,7 +130,7 @@ class Service(Kind):
     )
     gates = {"spec": {"trafficDistribution": 31}, "status": {"loadBalancer": {"ingress": {"ipMode": 30}}}}
     initial_status = {"loadBalancer": {}}
-    shape = Record(optional("spec", SERVICE_SPEC))
+    shape = Record(one_topology_mode, optional("spec", SERVICE_SPEC), annotated_ranges)
     status_shape = LOAD_BALANCER_STATUS
     selectable = {"spec.clusterIP": reads("spec.clusterIP"), "spec.type": reads("spec.type")}
     selectable_since = 31
@@ -196,6 +205,8 @@ class Service(Kind):
         ):
             yield Forbidden("spec.healthCheckNodePort", "field is immutable")
         yield from super().validate_update(obj, old, context)
+        if spec is before:
+            yield from Record(one_topology_mode, annotated_ranges)(obj, "", Scope(context.minor))
 
     def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         if dig(obj, "status.loadBalancer.ingress") and not _is_balanced(obj["spec"]):
@@ -204,8 +215,23 @@ class Service(Kind):
             yield from super().validate_status(obj, old, context)
 
     def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
-        spec = obj["spec"]
+        spec, minor = obj["spec"], context.minor
+        if OLD_HINTS in dig(obj, "metadata.annotations", ()):
+            yield f"annotation {OLD_HINTS} is deprecated, please use {TOPOLOGY_MODE} instead"
+        if spec.get("clusterIP") == "None" and minor >= 34:
+            yield from (
+                f"spec.{key} is ignored for headless services"
+                for key in ("loadBalancerIP", "externalIPs")
+                if key in spec
+            )
+            if spec["sessionAffinity"] != "None":
+                yield "spec.SessionAffinity is ignored for headless services"
+        yield from sloppy_ips(obj, minor, "spec.clusterIPs.*", "spec.externalIPs.*", "spec.loadBalancerIP")
+        yield from sloppy_cidrs(obj, minor, "spec.loadBalancerSourceRanges.*")
         if "externalIPs" in spec and not _has_address(spec):
             yield 'spec.externalIPs is ignored when spec.type is "ExternalName"'
         if "externalName" in spec and _has_address(spec):
             yield 'spec.externalName is ignored when spec.type is not "ExternalName"'
+
+    def status_warnings(self, obj: Json, context: WriteContext) -> Iterator[str]:
+        return sloppy_balancers(obj, context.minor)

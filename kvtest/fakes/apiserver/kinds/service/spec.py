@@ -27,12 +27,15 @@ from kvtest.fakes.apiserver.kinds.parts.syntax import (
     cidr,
     ip,
     is_dual_stack,
+    is_ipv6,
     parse_ip,
     port_or_name,
     routable_ip,
 )
 from kvtest.schema.fields import Duplicate, Forbidden, Invalid, Required
 
+_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges"
+OLD_HINTS, TOPOLOGY_MODE = "service.kubernetes.io/topology-aware-hints", "service.kubernetes.io/topology-mode"
 _DAY = 86400
 _AFFINITY_SECONDS = holds(lambda seconds: 0 < seconds <= _DAY, f"must be greater than 0 and less than {_DAY}")
 _PORT = Record(
@@ -66,16 +69,18 @@ def addressing(spec: Json, path: str, scope: Scope) -> Problems:
     if addresses[:1] == ["None"]:
         if len(addresses) > 1:
             yield Invalid(path, addresses, "'None' must be the first and only value")
+        for index, address in enumerate(addresses[1:], 1):
+            yield from ip(address, f"{path}[{index}]", scope)
         return
     yield from (malformed := list(each(ip)(addresses, path, scope)))
     if len(addresses) > 2:
         yield Invalid(path, addresses, "may only hold up to 2 values")
-    if malformed:
+    if malformed or len(addresses) > 2:
         return
     if len(addresses) > 1 and not is_dual_stack(addresses):
         yield Invalid(path, addresses, "may specify no more than one IP for each IP family")
     for index, (address, family) in enumerate(zip(addresses, spec.get("ipFamilies", ()), strict=False)):
-        if family == ("IPv4" if ":" in address else "IPv6"):
+        if family == ("IPv4" if is_ipv6(address) else "IPv6"):
             yield Invalid(
                 f"{path}[{index}]", address, f"expected an {family} value as indicated by `ipFamilies[{index}]`"
             )
@@ -133,6 +138,8 @@ def _external_traffic(spec: Json, path: str, scope: Scope) -> Problems:
     if "healthCheckNodePort" in spec and not (spec["type"] == "LoadBalancer" and policy == "Local"):
         why = "may only be set when `type` is 'LoadBalancer' and `externalTrafficPolicy` is 'Local'"
         yield Invalid("spec.healthCheckNodePort", spec["healthCheckNodePort"], why)
+    elif "healthCheckNodePort" in spec:
+        yield from PORT(spec["healthCheckNodePort"], "spec.healthCheckNodePort", scope)
 
 
 def _for_load_balancers(key: str, *rules: Rule, shown: str = "") -> Rule:
@@ -149,6 +156,24 @@ def _for_load_balancers(key: str, *rules: Rule, shown: str = "") -> Rule:
 
 def _padded_cidr(block: str, path: str, scope: Scope) -> Problems:
     return cidr(block.strip(), path, scope)
+
+
+def annotated_ranges(service: Json, path: str, scope: Scope) -> Problems:
+    """The annotation that stands in for `loadBalancerSourceRanges`."""
+    ranges, path = service["metadata"].get("annotations", {}).get(_RANGES), f"metadata.annotations[{_RANGES}]"
+    if ranges is None or "loadBalancerSourceRanges" in service["spec"]:
+        return
+    if service["spec"]["type"] != "LoadBalancer":
+        yield Forbidden(path, "may only be used when `type` is 'LoadBalancer'")
+    if ranges.strip():
+        yield from each(_padded_cidr, indexed=False)(ranges.split(","), path, scope)
+
+
+def one_topology_mode(service: Json, path: str, scope: Scope) -> Problems:
+    annotations = service["metadata"].get("annotations", {})
+    if (mode := annotations.get(TOPOLOGY_MODE)) is not None and annotations.get(OLD_HINTS, mode) != mode:
+        why = f"must match annotations[{OLD_HINTS}] when both are specified"
+        yield Invalid(f"metadata.annotations[{TOPOLOGY_MODE}]", mode, why)
 
 
 def _external_ip(address: str, path: str, scope: Scope) -> Problems:

@@ -9,10 +9,10 @@ from kvtest.api.frozen import EMPTY, Json, thaw
 from kvtest.api.quantity import parse_quantity
 from kvtest.fakes.apiserver.kinds.parts.admission import default_class, denial
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, shown
-from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_DEFAULTS, CLAIM_GATES, CLAIM_SPEC
+from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_DEFAULTS, CLAIM_GATES, CLAIM_SPEC, claim_warnings
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
-from kvtest.fakes.apiserver.kinds.parts.resources import fractional_bytes, round_up
+from kvtest.fakes.apiserver.kinds.parts.resources import round_up
 from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Record, Scope, dig, optional, unchanged, without
 from kvtest.fakes.apiserver.kinds.storage.persistent import (
@@ -22,11 +22,13 @@ from kvtest.fakes.apiserver.kinds.storage.persistent import (
     VOLUME_MODE_COLUMN,
     amounts,
     class_of,
+    class_warnings,
     protect,
     shown_modes,
     shown_phase,
 )
 from kvtest.fakes.apiserver.kinds.storage.storage_class import DEFAULT_MARKS
+from kvtest.schema import names
 from kvtest.schema.fields import Forbidden, Immutable, NotSupported
 
 _SIZE = "spec.resources.requests.storage"
@@ -39,6 +41,8 @@ def _size(claim: Json, path: str = _SIZE) -> Any:
 def _resize_states(states: Json, path: str, scope: Scope) -> Problems:
     known = [f"{side}Resize{state}" for side in ("Controller", "Node") for state in ("InProgress", "Infeasible")]
     known.append("NodeResizePending")
+    for name in states:
+        yield from names.check(names.qualified_name, name, path)
     yield from (NotSupported(path, name, known) for name, state in states.items() if state not in known)
 
 
@@ -137,16 +141,14 @@ class PersistentVolumeClaim(Kind):
         yield from (problem._replace(path="volumeMode") for problem in unchanged(obj, old, "spec.volumeMode"))
 
     def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
-        if BETA_CLASS in dig(obj, "metadata.annotations", ()):
-            advice = 'deprecated since v1.8; use "storageClassName" attribute instead'
-            yield f"metadata.annotations[{BETA_CLASS}]: {advice}"
-        yield from fractional_bytes(dig(obj, _SIZE), "spec.resources.requests[storage]")
+        yield from class_warnings(obj)
+        yield from claim_warnings(obj["spec"], "spec")
 
 
 def _pair_sources(spec: Json, *, any_kind: bool = False) -> None:
     """Each of the two source fields fills in the other. Alone, the older one may name only a claim or a snapshot."""
     if "dataSourceRef" in spec:
-        spec.setdefault("dataSource", spec["dataSourceRef"])
+        spec.setdefault("dataSource", without(spec["dataSourceRef"], "namespace"))
     elif (source := spec.pop("dataSource", None)) is not None:
         kind = (source.get("apiGroup") or "", source.get("kind"))
         if any_kind or kind in (("", "PersistentVolumeClaim"), ("snapshot.storage.k8s.io", "VolumeSnapshot")):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.quantity import parse_quantity
 from kvtest.fakes.apiserver.kinds.parts.cells import shown
@@ -18,6 +20,11 @@ PENDING = inside("status", Defaults(phase="Pending"))
 
 def class_of(obj: Json) -> str:
     return str(dig(obj, "metadata.annotations", EMPTY).get(BETA_CLASS, dig(obj, "spec.storageClassName", "")))
+
+
+def class_warnings(obj: Json) -> Iterator[str]:
+    if BETA_CLASS in dig(obj, "metadata.annotations", ()):
+        yield f'metadata.annotations[{BETA_CLASS}]: deprecated since v1.8; use "storageClassName" attribute instead'
 
 
 def protect(obj: Json, finalizer: str) -> None:

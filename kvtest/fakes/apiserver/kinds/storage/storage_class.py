@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver.kinds.parts.admission import is_marked
+from kvtest.fakes.apiserver.kinds.parts.advice import OLD_NODE_LABELS
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
@@ -16,13 +19,14 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
     always,
     distinct,
     each,
+    found_at,
     one_of,
     optional,
     required,
     unchanged,
     unless_empty,
 )
-from kvtest.schema.fields import Forbidden, Invalid
+from kvtest.schema.fields import Duplicate, Forbidden, Invalid
 
 DEFAULT_MARKS = ("storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class")
 
@@ -40,6 +44,16 @@ def _class_name(storage_class: Json, now: float) -> str:
     return str(storage_class["metadata"]["name"]) + (" (default)" if is_marked(storage_class, *DEFAULT_MARKS) else "")
 
 
+def _distinct_terms(terms: list[Json], path: str, scope: Scope) -> Problems:
+    seen = set()
+    for index, term in enumerate(terms):
+        expressions = term.get("matchLabelExpressions", ())
+        meaning = frozenset((each.get("key"), frozenset(each.get("values") or ())) for each in expressions)
+        if meaning in seen or not meaning:
+            yield Duplicate(f"{path}[{index}].matchLabelExpressions", "")
+        seen.add(meaning)
+
+
 _TOPOLOGY = Record(required("values", distinct), always("key", QUALIFIED_NAME))
 
 
@@ -51,7 +65,11 @@ class StorageClass(Kind):
         optional("parameters", _parameter_keys),
         optional("reclaimPolicy", unless_empty(one_of("Delete", "Retain"))),
         optional("volumeBindingMode", one_of("Immediate", "WaitForFirstConsumer")),
-        optional("allowedTopologies", each(Record(optional("matchLabelExpressions", each(_TOPOLOGY, unique="key"))))),
+        optional(
+            "allowedTopologies",
+            each(Record(optional("matchLabelExpressions", each(_TOPOLOGY, unique="key")))),
+            _distinct_terms,
+        ),
     )
     columns = (
         NAME._replace(cell=_class_name),
@@ -67,3 +85,8 @@ class StorageClass(Kind):
             if obj.get(key) != old.get(key):
                 yield Forbidden(key, f"updates to {key} are forbidden.")
         yield from unchanged(obj, old, "volumeBindingMode")
+
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
+        for path, label in found_at(obj, "allowedTopologies.*.matchLabelExpressions.*.key"):
+            if label in OLD_NODE_LABELS:
+                yield f"{path}: {OLD_NODE_LABELS[label]}"

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.times import format_time
+from kvtest.fakes.apiserver.kinds.parts.advice import node_terms, old_volume
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, shown
 from kvtest.fakes.apiserver.kinds.parts.claim_spec import VOLUME_MODE, access_modes
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
@@ -26,16 +28,17 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
     single_choice,
     unchanged,
 )
+from kvtest.fakes.apiserver.kinds.parts.storage_sources import STORAGE_SOURCES, csi_driver_name
+from kvtest.fakes.apiserver.kinds.parts.syntax import no_backsteps
 from kvtest.fakes.apiserver.kinds.pod.defaults import STORAGE_DEFAULTS
 from kvtest.fakes.apiserver.kinds.pod.scheduling import NODE_SELECTOR
-from kvtest.fakes.apiserver.kinds.pod.security import no_backsteps
-from kvtest.fakes.apiserver.kinds.pod.volumes import STORAGE_SOURCES, csi_driver_name
 from kvtest.fakes.apiserver.kinds.storage.persistent import (
     ATTRIBUTES_CLASS_COLUMN,
     PENDING,
     VOLUME_MODE_COLUMN,
     amounts,
     class_of,
+    class_warnings,
     protect,
     shown_modes,
     shown_phase,
@@ -59,8 +62,13 @@ def _local_needs_affinity(spec: Json, path: str, scope: Scope) -> Problems:
         yield Required(f"{path}.nodeAffinity", "Local volume requires node affinity")
 
 
+def _spares_the_root(spec: Json, path: str, scope: Scope) -> Problems:
+    if spec["persistentVolumeReclaimPolicy"] == "Recycle" and posixpath.normpath(dig(spec, "hostPath.path", "")) == "/":
+        yield Forbidden(f"{path}.persistentVolumeReclaimPolicy", "may not be 'recycle' for a hostPath mount of '/'")
+
+
 _SECRET = Record(required("name", DNS_SUBDOMAIN), required("namespace", DNS_LABEL))
-_CSI_SECRETS = ("controllerPublish", "controllerExpand", "nodePublish", "nodeStage", "nodeExpand")
+_CSI_SECRETS = ("controllerPublish", "controllerExpand", "nodePublish", "nodeExpand")
 _VOLUME_SOURCES = STORAGE_SOURCES | {
     "local": Record(required("path", no_backsteps)),
     "csi": Record(
@@ -76,6 +84,7 @@ _VOLUME_SPEC = Record(
     optional("nodeAffinity", Record(required("required", NODE_SELECTOR, why="must specify required node constraints"))),
     single_choice(_VOLUME_SOURCES, "volume type"),
     _local_needs_affinity,
+    _spares_the_root,
     optional("storageClassName", DNS_SUBDOMAIN),
     optional("volumeMode", VOLUME_MODE),
 )
@@ -138,8 +147,11 @@ class PersistentVolume(Kind):
             yield Invalid("nodeAffinity", spec.get("nodeAffinity"), why)
 
     def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
-        if obj["spec"]["persistentVolumeReclaimPolicy"] == "Recycle" and context.minor >= 33:
+        yield from class_warnings(obj)
+        if obj["spec"]["persistentVolumeReclaimPolicy"] == "Recycle" and context.minor >= 31:
             yield (
                 "spec.persistentVolumeReclaimPolicy: The Recycle reclaim policy is deprecated. "
                 "Instead, the recommended approach is to use dynamic provisioning."
             )
+        yield from node_terms(obj, "spec.nodeAffinity.required.nodeSelectorTerms.*", "", context.minor)
+        yield from old_volume(obj["spec"], "spec")

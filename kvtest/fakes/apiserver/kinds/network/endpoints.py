@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from kvtest.api.frozen import Json
+from kvtest.fakes.apiserver.kinds.parts.advice import sloppy_ips
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, abridged, column, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_LABEL,
     DNS_SUBDOMAIN,
@@ -19,9 +23,12 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
     one_of,
     optional,
     required,
+    section,
+    text,
     unless_empty,
 )
-from kvtest.fakes.apiserver.kinds.parts.syntax import PORT, PROTOCOL, ip, parse_ip, routable_ip
+from kvtest.fakes.apiserver.kinds.parts.syntax import PORT, PROTOCOL, ip, is_ipv6, parse_ip, routable_ip
+from kvtest.schema import names
 from kvtest.schema.fields import Invalid, Required
 
 _NAMED = each(Record(required("name")))
@@ -55,6 +62,7 @@ def _endpoints(endpoints: Json) -> str:
 
 
 _PLACE = Record(optional("hostname", DNS_LABEL), optional("nodeName", DNS_SUBDOMAIN))
+_HINTS = section("hints", optional("forZones", each(Record(always("name", text(names.label_value))), unique="name")))
 _ADDRESSES = each(Record(always("ip", _address), _PLACE))
 _PORT = Record(
     optional("name", DNS_LABEL),
@@ -76,21 +84,30 @@ class Endpoints(Kind):
     shape = Record(optional("subsets", each(_SUBSET)))
     columns = (NAME, column("Endpoints", _endpoints), AGE)
 
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
+        return sloppy_ips(obj, context.minor, "subsets.*.addresses.*.ip", "subsets.*.notReadyAddresses.*.ip")
+
 
 def _slice_endpoints(piece: Json, path: str, scope: Scope) -> Problems:
     family = piece.get("addressType")
 
     def address(value: str, path: str, scope: Scope) -> Problems:
-        if family == "FQDN":
-            yield from DNS_SUBDOMAIN(value.removesuffix("."), path, scope)
+        if family == "FQDN" and not value:
+            yield Required(path)
+        elif family == "FQDN":
+            yield from DNS_SUBDOMAIN(name := value.removesuffix("."), path, scope)
+            if "." not in name and not names.dns_subdomain(name):
+                yield Invalid(path, name, "should be a domain with at least two segments separated by dots")
         elif family in ("IPv4", "IPv6") and parse_ip(value) is None:
             yield from ip(value, path, scope)
         elif family in ("IPv4", "IPv6"):
-            if (":" in value) != (family == "IPv6"):
-                yield Invalid(path, value, f"must be an {family} address")
+            if is_ipv6(value) != (family == "IPv6"):
+                yield Invalid(
+                    path.rpartition("[")[0] if scope.minor >= 33 else path, value, f"must be an {family} address"
+                )
             yield from routable_ip(value, path, scope)
 
-    endpoint = Record(required("addresses", each(address), why="must contain at least 1 address"), _PLACE)
+    endpoint = Record(required("addresses", each(address), why="must contain at least 1 address"), _PLACE, _HINTS)
     yield from each(endpoint)(piece.get("endpoints") or (), "endpoints", scope)
 
 
@@ -116,7 +133,13 @@ class EndpointSlice(Kind):
         optional(
             "ports",
             _distinct_names,
-            each(Record(optional("name", unless_empty(DNS_LABEL)), optional("protocol", PROTOCOL))),
+            each(
+                Record(
+                    optional("name", unless_empty(DNS_LABEL)),
+                    optional("protocol", PROTOCOL),
+                    optional("appProtocol", QUALIFIED_NAME),
+                )
+            ),
         ),
     )
     immutable = ("addressType",)
@@ -127,3 +150,9 @@ class EndpointSlice(Kind):
         column("Endpoints", _slice_addresses),
         AGE,
     )
+
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
+        if obj["addressType"] == "FQDN":
+            yield "spec.addressType: FQDN endpoints are deprecated"
+        else:
+            yield from sloppy_ips(obj, context.minor, "endpoints.*.addresses.*")

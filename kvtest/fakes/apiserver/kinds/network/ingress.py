@@ -1,22 +1,27 @@
-"""Ingress, IngressClass and NetworkPolicy."""
+"""Ingress and IngressClass."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.kinds.parts.admission import default_class
-from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, abridged, balancers, column, selector_text, shown
+from kvtest.fakes.apiserver.kinds.parts.advice import sloppy_balancers
+from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, abridged, balancers, column, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
 from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
+    DNS_LABEL,
     DNS_SUBDOMAIN,
+    PATH_SEGMENT,
     Problems,
     Record,
     Scope,
     always,
     dig,
     each,
-    label_selector,
+    no_longer_than,
     one_of,
     optional,
     required,
@@ -26,16 +31,22 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
 from kvtest.fakes.apiserver.kinds.parts.syntax import (
     PORT,
     PORT_NAME,
-    cidr,
     domain_prefixed_path,
-    parse_cidr,
-    port_or_name,
+    pattern,
 )
 from kvtest.fakes.apiserver.kinds.service.spec import LOAD_BALANCER_STATUS, NOT_AN_IP
 from kvtest.schema import names
 from kvtest.schema.fields import Forbidden, Invalid, Required
 
 _DEFAULT_CLASS = "ingressclass.kubernetes.io/is-default-class"
+_CLASS_ANNOTATION = "kubernetes.io/ingress.class"
+_REFERENCE = Record(optional("apiGroup", DNS_SUBDOMAIN), required("kind", PATH_SEGMENT), required("name", PATH_SEGMENT))
+_wildcard = pattern(
+    r"\*\.[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*",
+    "a wildcard DNS-1123 subdomain must start with '*.', followed by a valid DNS subdomain, which must consist of "
+    "lower case alphanumeric characters, '-' or '.' and end with an alphanumeric character",
+    "*.example.com",
+)
 _SERVICE = Record(required("name", text(names.dns_1035_label)))
 _SERVICE_PORT = Record(optional("name", PORT_NAME), optional("number", PORT))
 _PATH_TYPES = ("Exact", "ImplementationSpecific", "Prefix")
@@ -54,6 +65,8 @@ def _backend(backend: Json, path: str, scope: Scope) -> Problems:
             yield Required(path, "port name or number is required")
         else:
             yield from _SERVICE_PORT(port, f"{path}.service.port", scope)
+    else:
+        yield from _REFERENCE(backend["resource"], f"{path}.resource", scope)
 
 
 def _route(route: Json, path: str, scope: Scope) -> Problems:
@@ -68,16 +81,27 @@ def _route(route: Json, path: str, scope: Scope) -> Problems:
     for sequence in ("//", "/./", "/../", "%2f", "%2F") if literal else ():
         if sequence in target:
             yield Invalid(f"{path}.path", target, f"must not contain '{sequence}'")
+    for ending in ("/..", "/.") if literal else ():
+        if target.endswith(ending):
+            yield Invalid(f"{path}.path", target, f"cannot end with '{ending}'")
     yield from _backend(route.get("backend", EMPTY), f"{path}.backend", scope)
 
 
 def _host(host: str, path: str, scope: Scope) -> Problems:
-    yield from DNS_SUBDOMAIN(host.removeprefix("*."), path, scope)
+    if "*" in host:
+        yield from names.check(lambda name: (*names.too_long(name, 253), *_wildcard(name)), host, path)
+    else:
+        yield from DNS_SUBDOMAIN(host, path, scope)
 
 
 def _routes_somewhere(spec: Json, path: str, scope: Scope) -> Problems:
     if "rules" not in spec and "defaultBackend" not in spec:
         yield Invalid(path, None, "either `defaultBackend` or `rules` must be specified")
+
+
+def _annotated_class(ingress: Json) -> str | None:
+    name: str | None = dig(ingress, "metadata.annotations", EMPTY).get(_CLASS_ANNOTATION)
+    return name
 
 
 def _hosts(ingress: Json) -> str:
@@ -113,11 +137,25 @@ class Ingress(Kind):
             old
             or not context.flags.enables("DefaultIngressClass")
             or "ingressClassName" in obj["spec"]
-            or "kubernetes.io/ingress.class" in dig(obj, "metadata.annotations", ())
+            or _annotated_class(obj) is not None
         ):
             return
         if name := default_class(context.stored.all("networking.k8s.io", "ingressclasses"), _DEFAULT_CLASS):
             editable(obj, "spec")["ingressClassName"] = name
+
+    def validate_create(self, obj: Json, context: WriteContext) -> Problems:
+        yield from super().validate_create(obj, context)
+        if (name := _annotated_class(obj)) is not None and obj["spec"].get("ingressClassName", name) != name:
+            yield Invalid(
+                f"annotations.{_CLASS_ANNOTATION}", name, "must match `ingressClassName` when both are specified"
+            )
+
+    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
+        if old is None and _annotated_class(obj) is not None and "ingressClassName" not in obj["spec"]:
+            yield f"annotation \"{_CLASS_ANNOTATION}\" is deprecated, please use 'spec.ingressClassName' instead"
+
+    def status_warnings(self, obj: Json, context: WriteContext) -> Iterator[str]:
+        return sloppy_balancers(obj, context.minor)
 
 
 def _parameters(ingress_class: Json) -> str:
@@ -127,74 +165,22 @@ def _parameters(ingress_class: Json) -> str:
     return f"{reference['kind']}{group}/{reference['name']}"
 
 
+def _scoped(reference: Json, path: str, scope: Scope) -> Problems:
+    yield from one_of("Cluster", "Namespace")(reach := reference["scope"], f"{path}.scope", scope)
+    path, why = f"{path}.namespace", f"`parameters.scope` is set to '{reach}'"
+    if reach == "Cluster" and "namespace" in reference:
+        yield Forbidden(path, why)
+    elif reach == "Namespace":
+        yield from DNS_LABEL(reference["namespace"], path, scope) if "namespace" in reference else [Required(path, why)]
+
+
 class IngressClass(Kind):
     generation_fields = ("spec",)
     defaults = Defaults(spec=Defaults(parameters=Defaults(scope="Cluster")))
     shape = section(
-        "spec", always("controller", domain_prefixed_path), section("parameters", required("kind"), required("name"))
+        "spec",
+        always("controller", no_longer_than(250), domain_prefixed_path),
+        optional("parameters", _REFERENCE, _scoped),
     )
     immutable = ("spec.controller",)
     columns = (NAME, shown("Controller", "spec.controller"), column("Parameters", _parameters), AGE)
-
-
-def _policy_types(spec: Json) -> None:
-    spec.setdefault("policyTypes", ["Ingress", "Egress"] if "egress" in spec else ["Ingress"])
-
-
-def _port_range(entry: Json, path: str, scope: Scope) -> Problems:
-    first, last, path = entry.get("port"), entry.get("endPort"), f"{path}.endPort"
-    if last is None:
-        return
-    if first is None:
-        yield Invalid(path, last, "may not be specified when `port` is not specified")
-    elif isinstance(first, str):
-        yield Invalid(path, last, "may not be specified when `port` is non-numeric")
-    else:
-        if last < first:
-            yield Invalid(path, first, "must be greater than or equal to `port`")
-        yield from PORT(last, path, scope)
-
-
-def _exceptions(block: Json, path: str, scope: Scope) -> Problems:
-    if (whole := parse_cidr(block.get("cidr", ""))) is None:
-        return
-    for index, written in enumerate(block.get("except", ())):
-        if (part := parse_cidr(written)) is None:
-            yield from cidr(written, f"{path}.except[{index}]", scope)
-        elif part[0] not in whole or part.prefixlen <= whole.prefixlen:
-            yield Invalid(f"{path}.except[{index}]", written, "must be a strict subset of `cidr`")
-
-
-def _one_peer(peer: Json, path: str, scope: Scope) -> Problems:
-    if not peer:
-        yield Required(path, "must specify a peer")
-    elif "ipBlock" in peer and len(peer) > 1:
-        yield Forbidden(path, "may not specify both ipBlock and another peer")
-
-
-_PORTS = optional(
-    "ports",
-    each(Record(optional("protocol", one_of("TCP", "UDP", "SCTP")), optional("port", port_or_name), _port_range)),
-)
-_PEERS = each(
-    Record(
-        optional("podSelector", label_selector),
-        optional("namespaceSelector", label_selector),
-        section("ipBlock", required("cidr", cidr), _exceptions),
-        _one_peer,
-    )
-)
-_PORT_DEFAULTS = Defaults(ports=Defaults(protocol="TCP"))
-
-
-class NetworkPolicy(Kind):
-    generation_fields = ("spec",)
-    defaults = Defaults(spec=Defaults(_policy_types, ingress=_PORT_DEFAULTS, egress=_PORT_DEFAULTS))
-    shape = section(
-        "spec",
-        optional("podSelector", label_selector),
-        optional("ingress", each(Record(_PORTS, optional("from", _PEERS)))),
-        optional("egress", each(Record(_PORTS, optional("to", _PEERS)))),
-        optional("policyTypes", each(one_of("Ingress", "Egress"))),
-    )
-    columns = (NAME, column("Pod-Selector", lambda policy: selector_text(dig(policy, "spec.podSelector"))), AGE)

@@ -1,0 +1,1 @@
+"""HorizontalPodAutoscaler, in the two forms in which it is served."""
