@@ -1,7 +1,8 @@
-"""All that differs between a fake cluster and a real one. One `Backend` serves one test, in four roles:
+"""All that differs between a fake cluster and a real one. One `Backend` serves one test, in five roles:
 
 - its `installer` puts in CRDs, admission and bundles;
 - its `supervisor` runs, restarts and pauses actors;
+- its `programs` does the same for commands, and for kopf in real time;
 - its `waiter` lets the cluster run while the test waits;
 - its `endpoint` is the way in for other people's clients.
 """
@@ -22,6 +23,7 @@ from kvtest.cluster.doubts import Doubts
 from kvtest.cluster.failures import Failures
 from kvtest.cluster.invariants import Invariants
 from kvtest.cluster.needs import require
+from kvtest.cluster.programs import Programs
 from kvtest.cluster.replies import Replies
 from kvtest.cluster.seeding import Seeder
 from kvtest.fakes.apiserver import ApiServer
@@ -122,6 +124,7 @@ class Backend(ABC):
     """Which of `needs.NEEDS` it meets."""
     installer: Installer
     supervisor: Supervisor
+    programs: Programs
     waiter: Waiter
     endpoint: Endpoint
     fake_server: ApiServer | None = None
@@ -149,6 +152,9 @@ class Backend(ABC):
     def fail(self, failure: BaseException) -> None:
         """From any thread: the test's current or next wait raises it, or else its end does."""
         self.failures.add(failure)
+
+    def supervisor_of(self, name: str) -> Supervisor | Programs:
+        return self.programs if self.programs.named(name) else self.supervisor
 
     def need(self, *needs: str) -> None:
         require(needs, self.offers, self.name)

@@ -28,5 +28,12 @@ class ClusterClock(Suggesting):
         span = (seconds.total_seconds() if isinstance(seconds, timedelta) else seconds) + 60 * minutes + 3600 * hours
         if span < 0:
             raise UsageError(f"the clock cannot go back, but was asked to advance by {span:g} seconds")
+        for program in self._backend.programs.running if span else ():
+            way_out = ", or start kopf's module or registry with virtual_time=True" if program.is_kopf else ""
+            self._backend.doubts.warn(
+                f"clock.advance does not move the timers of {program.name}, which runs in real time. "
+                f"Wait for what it should do{way_out}."
+            )
         for _ in self._backend.loop.advance_to(self._backend.clock.now() + span):
             pass
+        self._backend.programs.settle()

@@ -208,18 +208,19 @@ class Cluster(Suggesting):
 
     def pause(self, actor: str) -> AbstractContextManager[object]:
         """The actor syncs nothing until `resume`, or until the end of the `with` block if this opens one."""
-        self.backend.supervisor.set_paused(actor, True)
+        self.backend.supervisor_of(actor).set_paused(actor, True)
         resumption = ExitStack()
         resumption.callback(self.resume, actor)
         return resumption
 
     def resume(self, actor: str) -> None:
-        self.backend.supervisor.set_paused(actor, False)
+        self.backend.supervisor_of(actor).set_paused(actor, False)
 
     def settle(self) -> None:
-        """Runs what is runnable. Virtual time stands still."""
+        """Runs what is runnable. Virtual time stands still. An operator in real time is awaited until it is idle."""
         __tracebackhide__ = True
         self._waiter.settle()
+        self.backend.programs.settle()
         self.timeline.warner.raise_held_in_the_test()
 
     @overload

@@ -50,13 +50,13 @@ class Faults(Suggesting):
 
     def crash(self, verb: str, kind: KindName, *, by: str = "", skip: int = 0, after: bool = True) -> CallFault:
         """The caller's process dies just after the call, or just before it, and starts again with no memory."""
-        loop = self._backend.loop
+        self._backend.need("deterministic-loop")
 
         def crash(request: Request, send: Send) -> Response:
             try:
                 return send(request) if after else Response(0, {})
             finally:
-                loop.restart(request.caller.name)
+                self._backend.supervisor_of(request.caller.name).restart(request.caller.name)
 
         return self._arm(verb, kind, by, skip, 1, f"is {'its last' if after else 'cut off'} before a crash", crash)
 
@@ -104,17 +104,22 @@ class Faults(Suggesting):
 
         With `stale`, its cache of that object's kind starts from the moment at which that version was written.
         """
+        if stale and not self._backend.programs.may_list_stale(actor, stale.kind):
+            raise UsageError(
+                f"{actor} cannot restart from an old list of {stale.kind}s: it has not listed them with "
+                "resourceVersion=0, and a server answers any other list with the present. Leave out stale=."
+            )
         self.note(actor, "restarts" + (f" from an old list of {stale.kind}s" if stale else ""))
         if stale:
             self._backend.invariants.expect_stale_lists()
             self._backend.loop.restart(actor, stale={stale.kind: stale.metadata.resource_version})
         else:
-            self._backend.supervisor.restart(actor)
+            self._backend.supervisor_of(actor).restart(actor)
 
     def resync(self, actor: str) -> None:
-        """Every cached object is reported as updated to the actor's process."""
+        """Every cached object is reported as updated to the actor's process. A program is made to list again."""
         self.note(actor, "resyncs")
-        self._backend.supervisor.resync(actor)
+        self._backend.supervisor_of(actor).resync(actor)
 
     def stall(self, actor: str, seconds: float | None = None) -> None:
         """The actor syncs nothing until all others have run out of work, or else for that many virtual seconds."""
@@ -171,7 +176,10 @@ class Faults(Suggesting):
         self, verb: str, kind: KindName, by: str, skip: int, times: int | None, story: str, effect: Interceptor
     ) -> CallFault:
         self._backend.need("own-controllers")
-        self._backend.supervisor.take_control_of(by)
+        if not (programs := self._backend.programs.named(by)):
+            self._backend.supervisor.take_control_of(by)
+        elif programs[0].is_command or verb == "watch":  # such calls go straight to a real server
+            self._backend.need("fake-server")
         verbs = (*get_args(Verb), "write")
         if verb not in verbs:
             raise UsageError(f"{verb!r} is not a verb.{did_you_mean(verb, verbs)}")

@@ -46,7 +46,7 @@ class Harness:
         for invariant in backend.invariants.declared_at_rest:
             backend.invariants.verify(invariant)
         if not backend.is_disturbed:
-            backend.call_faults.verify_fired()
+            self._verify_faults_fired()
         backend.doubts.review()
         backend.replies.flush()
         backend.timeline.warner.raise_held()
@@ -67,3 +67,12 @@ class Harness:
         """Safe to repeat."""
         self.cleanup.close()
         self.redirection.release()
+
+    def _verify_faults_fired(self) -> None:
+        __tracebackhide__ = True
+        try:
+            self.backend.call_faults.verify_fired()
+        except AssertionError:
+            if self.backend.programs.has_had_any:
+                self.backend.need("fake-server")  # on a real one, no fault sees a program's calls
+            raise

@@ -51,6 +51,7 @@ class Started:
         if launching.is_program(what):
             self._programs.append(program := launching.launch(self._backend, what, user, options))
             self.operators[program.name] = program.name
+            self._backend.programs.start(program)
             return program
         actor = self._actor(what, user, options)
         self._note_operators([actor])
@@ -72,6 +73,7 @@ class Started:
                 stopping.callback(program.stop)
 
     def last_words(self) -> Iterator[str]:
+        yield from self._backend.programs.errors()
         for program in self._programs:
             lines = program.output.strip().splitlines()
             yield f"{program.name} last said: {lines[-1]:.300}" if lines else f"{program.name} has said nothing"

@@ -7,6 +7,7 @@ from typing import Protocol
 from kvtest.clients.endpoint import Endpoint
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Send
+from kvtest.timeline.recording import Timeline
 
 
 class Host(Protocol):
@@ -14,6 +15,7 @@ class Host(Protocol):
     offers: frozenset[str]
     admin: Client
     endpoint: Endpoint
+    timeline: Timeline
     send: Send
     """To the server, by way of the test's faults."""
 

@@ -1,4 +1,4 @@
-"""Tells commands and kopf operators from all else that `cluster.start` takes, and starts them."""
+"""Tells commands and kopf operators from all else that `cluster.start` takes, and prepares them to run."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from typing import Any
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.wire import Caller
 from kvtest.operators.host import Host
-from kvtest.operators.program import Program
+from kvtest.operators.real_time import RealTimeProgram
 
 
 def is_program(what: object) -> bool:
@@ -22,8 +22,8 @@ def is_program(what: object) -> bool:
     return isinstance(what, list | tuple | os.PathLike | ModuleType) or _is_registry(what)
 
 
-def launch(host: Host, what: Any, user: str, options: dict[str, Any]) -> Program:
-    from kvtest.operators.command import Command
+def launch(host: Host, what: Any, user: str, options: dict[str, Any]) -> RealTimeProgram:
+    from kvtest.operators.command import Command, KopfCommand
 
     def caller(default_name: str, *known: str) -> Caller:
         _check_options(options, ("name", "service_account", *known))
@@ -38,7 +38,7 @@ def launch(host: Host, what: Any, user: str, options: dict[str, Any]) -> Program
         return KopfOperator(host, who, _registry_of(what), namespaces=_namespaces(host, options))
     if isinstance(what, str | os.PathLike) and Path(what).suffix == ".py":
         who = caller(Path(what).stem, "namespaces", "env", "cwd")
-        return Command(host, who, _kopf_run(Path(what), _namespaces(host, options)), **options)
+        return KopfCommand(host, who, _kopf_run(Path(what), _namespaces(host, options)), **options)
     arguments = _arguments(what)
     return Command(host, caller(Path(arguments[0]).name, "env", "cwd"), arguments, **options)
 

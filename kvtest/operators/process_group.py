@@ -9,10 +9,16 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
+
+from kvtest.operators.real_time import Activity
+
+CAN_SEE_THREADS = sys.platform == "linux"
+_AT_WORK = (b"R", b"D")
 
 
 class ProcessGroup:
@@ -53,6 +59,21 @@ class ProcessGroup:
             self._warden.stdout.read()  # from here on the warden survives the signal
             self._signal(signal.SIGTERM)
 
+    def set_paused(self, paused: bool) -> None:
+        self._signal(signal.SIGSTOP if paused else signal.SIGCONT)
+        self._warden.send_signal(signal.SIGCONT)
+
+    def activity(self) -> Activity:
+        """Of all its processes together. Only Linux tells, and elsewhere they always look idle."""
+        seconds = 0.0
+        for pid in map(int, filter(str.isdecimal, os.listdir("/proc")) if CAN_SEE_THREADS else ()):  # noqa: PTH208
+            with suppress(PermissionError, ProcessLookupError):  # it is somebody else's, or has just ended
+                if pid != self._warden.pid and os.getpgid(pid) == self._warden.pid:
+                    if (used := _seconds_used_if_asleep(pid)) is None:
+                        return Activity(is_busy=True)
+                    seconds += used
+        return Activity(processor_seconds=seconds)
+
     def close(self) -> None:
         """Kills every program, and waits for those that were started here. Safe to repeat."""
         if self._warden.returncode is not None:
@@ -67,3 +88,13 @@ class ProcessGroup:
     def _signal(self, number: int) -> None:
         with suppress(ProcessLookupError, PermissionError):  # macOS answers the latter for a group of zombies
             os.killpg(self._warden.pid, number)
+
+
+def _seconds_used_if_asleep(pid: int) -> float | None:
+    try:
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            if (thread / "stat").read_bytes().rpartition(b")")[2].split(maxsplit=1)[0] in _AT_WORK:
+                return None
+        return time.clock_gettime(~pid << 3 | 2)  # as clock_getcpuclockid(3) numbers them
+    except (OSError, IndexError):  # it is ending just now
+        return None

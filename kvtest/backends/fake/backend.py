@@ -11,6 +11,7 @@ from kvtest.backends.fake.dates import start_of
 from kvtest.backends.fake.endpoint import FakeEndpoint
 from kvtest.backends.fake.installer import FakeInstaller
 from kvtest.backends.fake.prebuilt import NAMESPACE
+from kvtest.backends.fake.programs.keeper import LoopPrograms
 from kvtest.backends.fake.supervisor import LoopSupervisor
 from kvtest.backends.fake.waiter import LoopWaiter
 from kvtest.backends.fake.webhooks import WebhookLink
@@ -76,6 +77,7 @@ class FakeBackend(Backend):
         self.rbac = Authorizer(server, self.waiter.saw_refusal)
         self.installer = FakeInstaller(self.admin, self.supervisor, server, self.rbac)
         self.endpoint = FakeEndpoint(server, self.send, self.waiter, self.failures, self.namespace)
+        self.programs = LoopPrograms(self._loop, self.call_faults.intercept, timeline, self.waiter, self.endpoint)
 
     @property
     def loop(self) -> Loop:

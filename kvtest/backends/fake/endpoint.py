@@ -23,7 +23,7 @@ from kvtest.runtime.intercept import Send
 
 if TYPE_CHECKING:
     from kvtest.clients.pool import Pool
-    from kvtest.fakes.transports.https import HttpsServer
+    from kvtest.fakes.transports.https import HttpsServer, KnownClient
     from kvtest.fakes.transports.supplied import Supplied
 
 
@@ -40,7 +40,7 @@ class FakeEndpoint:
         self._https: HttpsServer | None = None
         self._default_pool: Pool | None = None
         self._api_client: Any = None
-        self._kubeconfigs: dict[Caller, Path] = {}
+        self._kubeconfigs: dict[tuple[Caller, KnownClient | None], Path] = {}
         self._cleanup = ExitStack()
 
     def api_client(self) -> Any:
@@ -72,14 +72,18 @@ class FakeEndpoint:
 
         return self.kubeconfig_as(ADMIN)
 
-    def kubeconfig_as(self, caller: Caller) -> Path:
+    def kubeconfig_as(self, caller: Caller, client: KnownClient | None = None) -> Path:
         with self._starting:
             https = self.listen()
-            if caller not in self._kubeconfigs:
+            if (caller, client) not in self._kubeconfigs:
                 folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="kvtest-"))
-                self._kubeconfigs[caller] = Path(folder, "kubeconfig")
-                write_private(self._kubeconfigs[caller], https.kubeconfig(caller, self.namespace))
-            return self._kubeconfigs[caller]
+                self._kubeconfigs[caller, client] = path = Path(folder, "kubeconfig")
+                write_private(path, https.kubeconfig(caller, self.namespace, client))
+            return self._kubeconfigs[caller, client]
+
+    def flush(self) -> None:
+        if self._https and not self.closed:
+            self._https.flush()
 
     def before_read(self, target: str) -> None:
         __tracebackhide__ = True

@@ -9,6 +9,7 @@ from __future__ import annotations
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from kvtest.api.errors import Forbidden, UsageError
 from kvtest.api.wire import Caller
@@ -30,6 +31,9 @@ _REFUSALS_NAMED = 4
 
 class LoopWaiter(Waiter):
     def __init__(self, loop: Loop, timeline: Timeline, failures: Failures) -> None:
+        self.real_moments: Callable[[Pacer, float], Iterator[None]] = Pacer.moments
+        self.lingering: Callable[[], Iterable[None]] = tuple
+        """How a wait passes real time, and what more runs once its goal is reached. Lock-step replaces both."""
         self._loop = loop
         self._timeline = timeline
         self._failures = failures
@@ -64,7 +68,8 @@ class LoopWaiter(Waiter):
         hurries = chooser.hurries and not sees_state
         chooser.is_behind, deadline = False, loop.clock.now() + timeout
         while self._comes_about(holds, timeout):
-            if chooser.ends_wait(self._lasts(holds, iter(loop.step, False) if hurries else loop.steps())):
+            steps = iter(loop.step, False) if hurries else chain(loop.steps(), self.lingering())
+            if chooser.ends_wait(self._lasts(holds, steps)):
                 chooser.is_behind = hurries
                 return True
             timeout = max(0, deadline - loop.clock.now())
@@ -168,7 +173,7 @@ class LoopWaiter(Waiter):
         if self._pacer is None:
             yield from self._virtual_moments(seconds)
             seconds = min(seconds, REAL_PATIENCE)
-        for _ in self._pacer.moments(seconds) if self._pacer else ():
+        for _ in self.real_moments(self._pacer, seconds) if self._pacer else ():
             self._failures.raise_first()
             yield
 

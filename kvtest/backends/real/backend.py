@@ -14,6 +14,7 @@ from pathlib import Path
 from kvtest.api.objects import Object
 from kvtest.api.wire import Request, Response
 from kvtest.backends.real.endpoint import RealEndpoint
+from kvtest.backends.real.programs import RealPrograms
 from kvtest.backends.real.progress import Progress
 from kvtest.backends.real.recording import Recording
 from kvtest.backends.real.waiter import ThreadWaiter
@@ -65,6 +66,7 @@ class RealBackend(Backend):
             http.host, namespace, self._kubeconfig, self.admin, self.call_faults.intercept, self.replies.intercept
         )
         self.endpoint = self._endpoint = endpoint
+        self.programs = RealPrograms(self)
 
     def close(self) -> None:
         __tracebackhide__ = True

@@ -1,4 +1,4 @@
-"""kopf, when a test runs it without `cluster.start`, so that it logs in by itself."""
+"""What kvtest knows of kopf's insides. The patches are for a test that runs it without `cluster.start`."""
 
 from __future__ import annotations
 
@@ -29,6 +29,20 @@ def connection_info(kubeconfig: Path, namespace: str) -> Any:
         private_key_path=configuration.key_file,
         default_namespace=namespace,
     )
+
+
+def skip_clean_up(registry: Any, settings: Any) -> None:
+    """It will stop with no cleanup handlers, and not finish its queues. Pass a shallow copy of the user's registry."""
+    registry._activities = type(registry._activities)()
+    (getattr(settings, "queueing", None) or settings.batching).exit_timeout = 0
+
+
+def runs_daemon_or_timer(task: Any) -> bool:
+    return bool(task and task.get_name().startswith("runner of "))
+
+
+def runs_handlers(task: Any) -> bool:
+    return runs_daemon_or_timer(task) or task.get_name().startswith("worker for ")
 
 
 def _sessions(module: Any, patches: Patches) -> None:

@@ -43,6 +43,8 @@ class Pacer:
         self._changes = 0
         self._stopped = False
         self._last_look = -math.inf
+        self.leaves_the_test_a_moment = False
+        """The thread also stands back between a test's lines, so that they do not race with it."""
         loop.server.observers.append(lambda _: self.wake())
         self.thread = threading.Thread(target=self._run, name="kvtest-loop", daemon=True)
         self.thread.start()
@@ -65,8 +67,13 @@ class Pacer:
                         return
                 self._sleep(seen)
         finally:
-            self._last_look = -math.inf
+            self._last_look = real_seconds() if self.leaves_the_test_a_moment else -math.inf
             self.wake()
+
+    def stand_back(self) -> None:
+        """The calling thread is running the loop."""
+        if self.leaves_the_test_a_moment and threading.current_thread() is not self.thread:
+            self._last_look = real_seconds()
 
     def wait(self, ready: Callable[[], bool], seconds: float | None) -> bool:
         """Waits, running nothing, until `ready` or for that long on the cluster's clock."""

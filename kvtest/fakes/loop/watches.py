@@ -11,6 +11,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from kvtest.api.errors import Expired
 from kvtest.api.objects import Kind
@@ -19,15 +20,18 @@ from kvtest.fakes.apiserver.http.streams import HANG_UP, Sink, Source
 from kvtest.fakes.loop.feed import Feed
 from kvtest.fakes.loop.process import Process
 from kvtest.fakes.loop.scheduler import Loop
+from kvtest.runtime.intercept import Interceptor
 
 
 class WatchFeed(Feed, Source):
-    def __init__(self, loop: Loop, process: Process, request: Request) -> None:
+    def __init__(self, loop: Loop, process: Process, request: Request, call: Interceptor | None = None) -> None:
+        """`call` is for a process that has more to do about a call than pass it to the loop."""
         found = loop.server.registry.find(request.api_version, request.resource)
         Feed.__init__(self, process.name, Kind(found.api_version, found.kind, found.plural, found.namespaced))
         Source.__init__(self, loop.server, request)
         self._loop = loop
         self._process = process
+        self._call = call or partial(loop.call, process)
         self._sink: Sink = lambda _: None
         self._opener: int | None = None
         self._endings: list[Callable[[], None]] = []
@@ -37,7 +41,7 @@ class WatchFeed(Feed, Source):
     def open(self, sink: Sink) -> None:
         self._sink = sink
         try:
-            self._loop.call(self._process, self.request, self._connect)
+            self._call(self.request, self._connect)
         except BaseException:  # a fault may strike after the watch has been opened
             self.close()
             raise

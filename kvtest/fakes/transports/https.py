@@ -15,9 +15,10 @@ import secrets
 import ssl
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import replace
 from functools import cache, partial
+from typing import Protocol
 
 from aiohttp import web
 
@@ -26,6 +27,8 @@ from kvtest.api.kubeconfigs import kubeconfig_text
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.fakes.apiserver import ApiServer, WouldBlock
 from kvtest.fakes.apiserver.http.handler import MOST_BYTES, Reply, Stream, refuse, respond
+from kvtest.fakes.apiserver.http.streams import Source
+from kvtest.fakes.loop.process import Crash
 from kvtest.fakes.transports.certificates import loopback_certificate
 from kvtest.fakes.transports.loopback import HOST, LoopbackServer, tls_context
 from kvtest.fakes.transports.supplied import Supplied
@@ -36,6 +39,18 @@ ADMIN = Caller("", "admin", ("system:masters", "system:authenticated"))
 
 _BOOKMARK_SECONDS = 60
 _MOST_QUICK_BYTES = 2**16
+_HANG_UP = Reply(503, (), b"")
+
+
+class KnownClient(Protocol):
+    """A process of the loop, with a token of its own. Its calls may block, and raise `Crash` once it has died."""
+
+    def serving(self) -> AbstractContextManager[None]:
+        """Entered from a request's arrival until its reply, or the start of its watch, is about to be sent."""
+
+    def send(self, request: Request) -> Response: ...
+
+    def watch(self, request: Request) -> Source: ...
 
 
 class HttpsServer:
@@ -54,16 +69,20 @@ class HttpsServer:
         self._send = send
         self._on_bug = on_bug
         self._callers: dict[str, Caller] = {}
+        self._clients: dict[str, KnownClient] = {}
         self._supplied = supplied
         self._authority, tls = (b"", supplied.tls) if supplied else _certificates()
         self._loopback = LoopbackServer("kvtest-https", self._handle, tls, port, supplied.host if supplied else HOST)
         self.url = self._loopback.url
+        self.flush = self._loopback.flush
         self._loopback.start()
 
-    def kubeconfig(self, caller: Caller, namespace: str) -> str:
+    def kubeconfig(self, caller: Caller, namespace: str, client: KnownClient | None = None) -> str:
         """The text of one, with a new token."""
         token = f"kvtest-{secrets.token_hex(24)}"
         self._callers[token] = caller
+        if client:
+            self._clients[token] = client
         return kubeconfig_text(self.url, token, namespace, self._authority)
 
     def close(self) -> None:
@@ -73,14 +92,11 @@ class HttpsServer:
         caller = self._authenticate(request)
         if caller is None:
             return _response(refuse(Unauthorized("Unauthorized")))
-        body = await _body(request) if request.body_exists else b""
-        headers = {name: ", ".join(request.headers.getall(name)) for name in request.headers}
-        answer = partial(self._respond, caller, request.method, request.raw_path, headers, body)
-        reply = None
-        if len(body) <= _MOST_QUICK_BYTES and not request.raw_path.startswith("/openapi"):
-            with suppress(WouldBlock):
-                reply = answer(self._send_if_quick)
-        reply = reply or await self._in_thread(partial(answer, self._send))
+        client = self._clients.get(request.headers.get("Authorization", "").strip().partition(" ")[2])
+        with client.serving() if client else nullcontext():
+            reply = await self._answer(request, caller, client)
+        if reply is _HANG_UP and request.transport:
+            request.transport.abort()
         if not isinstance(reply, Stream):
             return _response(reply)
         response = web.StreamResponse(headers=reply.headers)
@@ -88,6 +104,17 @@ class HttpsServer:
             await response.prepare(request)
             await self._relay(reply, response)
         return response
+
+    async def _answer(self, request: web.BaseRequest, caller: Caller, client: KnownClient | None) -> Reply | Stream:
+        body = await _body(request) if request.body_exists else b""
+        headers = {name: ", ".join(request.headers.getall(name)) for name in request.headers}
+        answer = partial(self._respond, caller, request.method, request.raw_path, headers, body)
+        if client:
+            return await self._in_thread(partial(answer, client.send, client.watch))
+        if len(body) <= _MOST_QUICK_BYTES and not request.raw_path.startswith("/openapi"):
+            with suppress(WouldBlock):
+                return answer(self._send_if_quick)
+        return await self._in_thread(partial(answer, self._send))
 
     def _send_if_quick(self, request: Request) -> Response:
         if request.verb in ("list", "deletecollection") or self._is_intercepted():
@@ -103,12 +130,21 @@ class HttpsServer:
             raise
 
     def _respond(
-        self, caller: Caller, method: str, target: str, headers: dict[str, str], body: bytes, send: Send
+        self,
+        caller: Caller,
+        method: str,
+        target: str,
+        headers: dict[str, str],
+        body: bytes,
+        send: Send,
+        watch: Callable[[Request], Source] | None = None,
     ) -> Reply | Stream:
         try:
-            return respond(self._server, caller, method, target, headers, body, send)
+            return respond(self._server, caller, method, target, headers, body, send, watch)
         except WouldBlock:
             raise
+        except Crash:
+            return _HANG_UP
         except BaseException as bug:
             self._on_bug(bug)
             return refuse(InternalError(f"kvtest: {type(bug).__name__}: {bug}"))

@@ -30,6 +30,7 @@ HOST = "127.0.0.1"
 _MOST_HEADER_BYTES = 2**20
 _TURNS_TO_CLOSE = 5
 """A connection that was accepted last takes a few turns of the event loop to appear, and a few more to go."""
+_TURNS_TO_FLUSH = 3
 _log = logging.getLogger(__name__)
 _log.addHandler(logging.NullHandler())  # aiohttp logs a traceback for each malformed request
 
@@ -62,6 +63,15 @@ class LoopbackServer:
 
     def in_thread(self, work: Callable[[], T]) -> Future[T]:
         return self._workers.submit(work)
+
+    def flush(self) -> None:
+        """Returns once the connections' thread has done what was ready to do, and what that led to."""
+
+        async def take_turns() -> None:
+            for _ in range(_TURNS_TO_FLUSH):
+                await asyncio.sleep(0)
+
+        asyncio.run_coroutine_threadsafe(take_turns(), self._loop).result()
 
     def close(self) -> None:
         """Drops the connections first, which frees any work that is waiting for this very server."""

@@ -1,0 +1,1 @@
+"""Commands, and kopf on a thread, as processes of the loop."""
