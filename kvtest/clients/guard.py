@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kvtest.api.kubeconfigs import NO_CLUSTER, kubeconfig_text
+from kvtest.clients.identity import IDENTITY
 from kvtest.clients.own_cluster import AT_START, USUAL_PLACE, OwnCluster, listed_files, real_paths
 
 if TYPE_CHECKING:
@@ -103,6 +104,8 @@ def redirected(kubeconfig: Any, *, needs_socket: bool = True) -> Any:
     """What a client is to load when it is about to load this file, or list of files."""
     if not is_default(kubeconfig):
         return kubeconfig
+    if needs_socket and (identity := IDENTITY.get()) and identity.kubeconfig:
+        return str(identity.kubeconfig)
     if (cluster := default_cluster()) and needs_socket:
         cluster.share()
     return default_path()

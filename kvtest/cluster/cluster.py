@@ -201,10 +201,17 @@ class Cluster(Suggesting):
         A bundle, or its name: with those that it needs, less the actors in `without`.
         A `Controller` class or an `Actor`: a controller on kvtest's runtime.
         A function: `start(reconcile, watch="Widget", owns=["Pod"])`. Its parameters are filled by name.
-        A kopf operator: its file, module or registry.
+        A kopf operator: its file, module or registry. With `virtual_time=True` it runs on the fake's clock.
         A command: `start(["bin/manager", "--verbose"], env={...})`. It finds the cluster through `KUBECONFIG`.
         """
         return self._started.start(self, name_or_actor, without, service_account, options)
+
+    def spawn(self, main: Callable[[], object], *, name: str = "", service_account: object = None) -> Program:
+        """Runs a program's main function, plain or async, with the threads and event loops that it starts.
+
+        On the fake its sleeps and clocks are the cluster's, and it runs only while the test waits.
+        """
+        return self._started.spawn(main, name, service_account)
 
     def pause(self, actor: str) -> AbstractContextManager[object]:
         """The actor syncs nothing until `resume`, or until the end of the `with` block if this opens one."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -19,6 +19,7 @@ from kvtest.cluster.call_faults import API_CLIENT
 from kvtest.cluster.invariants import Invariant
 from kvtest.operators import LOOKOUT, launching
 from kvtest.operators.program import Program
+from kvtest.operators.real_time import RealTimeProgram
 from kvtest.runtime.controller import Actor, Controller
 
 _LINES_OF_OUTPUT = 200
@@ -31,6 +32,8 @@ class Started:
         """The names under which the code under test calls, each with that of the program that it belongs to."""
         self.uses_shipped_roles = False
         """Whether a bundle's controllers run under the Roles that it ships, rather than as administrators."""
+        self.virtual_time = False
+        """Whether a kopf operator gets it when `start` does not say."""
         self._programs: list[Program] = []
         self._own_actors: list[str] = []
         self._backend = backend
@@ -49,10 +52,7 @@ class Started:
         if without:
             raise UsageError("without= leaves actors out of a bundle, and this is no bundle")
         if launching.is_program(what):
-            self._programs.append(program := launching.launch(self._backend, what, user, options))
-            self.operators[program.name] = program.name
-            self._backend.programs.start(program)
-            return program
+            return self._keep(launching.launch(self._backend, what, user, options, virtual_time=self.virtual_time))
         actor = self._actor(what, user, options)
         self._note_operators([actor])
         self._backend.supervisor.run([actor])
@@ -60,6 +60,10 @@ class Started:
         if actor.role == "controller":
             self._backend.doubts.at_end(partial(self._if_never_ran, actor.name, options.get("watch"), self._activity()))
         return actor
+
+    def spawn(self, main: Callable[[], object], name: str, account: object) -> Program:
+        user = user_of(self._backend, account) if account is not None else ""
+        return self._keep(launching.spawn(self._backend, main, name, user))
 
     def pause_operators(self) -> None:
         """Those that run in this process, other than a bundle's."""
@@ -87,6 +91,13 @@ class Started:
         """The bundles' invariants speak of a whole cluster whose objects came about honestly."""
         self._backend.invariants.remove(self._invariants or [])
         self._invariants = None
+
+    def _keep(self, program: Program) -> Program:
+        self._programs.append(program)
+        self.operators[program.name] = program.name
+        if isinstance(program, RealTimeProgram):
+            self._backend.programs.start(program)
+        return program
 
     def _if_never_ran(self, name: str, watch: object, activity_at_start: int) -> str:
         """Where time is real an operator runs by itself, and whether it has yet is a matter of chance."""

@@ -72,7 +72,8 @@ class Effects:
     def at_call(self, runner: Runner, request: Request) -> tuple[str, ...]:
         if not request.is_write:
             return _AT_READ
-        kinds = (feed.kind.name for feed in runner.process.feeds)
+        # Informers list at any resourceVersion. kopf and the official client ask for the latest, which is never stale.
+        kinds = (feed.kind.name for feed in runner.process.feeds if not runner.process.opens_watches_at_will)
         stale = (f"stale-restart {kind} {past}" for kind in kinds for past in self._milestones.get(kind, ()))
         return (*_AT_VERB.get(request.verb, _AT_WRITE), *stale)
 

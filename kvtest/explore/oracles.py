@@ -76,6 +76,8 @@ def restart_changes_nothing(backend: Backend) -> None:
 def _changes_nothing(backend: Backend, what: str, cause: Callable[[str], None]) -> None:
     """If looking again finds work, then something failed to wake the controller, or it depends on its memory."""
     loop, timeline = backend.loop, backend.timeline
+    if loop.changes_by_the_clock:  # there would be no telling what a write was for
+        return
     before = timeline.total
     for process in list(loop.processes.values()):
         if process.is_under_test:

@@ -21,7 +21,7 @@ from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.objects import Kind, KindName, Object, join_key, split_key, view_class
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.clients.identity import Identity, calling_as
-from kvtest.operators import LOOKOUT
+from kvtest.operators import LOOKOUT, name_of
 from kvtest.operators.host import Host
 from kvtest.operators.parameters import Filled, Occasion
 from kvtest.runtime.controller import Actor, Context, Controller
@@ -57,7 +57,7 @@ def actor_for_function(
         raise UsageError("owns= needs watch=, the kind of the owners")
     if not isinstance(watch, str | type | None):
         raise UsageError(f'watch= takes the one kind that is reconciled, such as "Widget", not {watch!r}')
-    name = name or _name_of(function)
+    name = name or name_of(function, "reconcile")
     watched = resolve(watch) if watch else None
     filled = Filled(function, watched.KIND if watched else None, given)
     recipe = _Recipe(host, filled, Caller(name, user, ()) if user else Caller(name))
@@ -65,11 +65,6 @@ def actor_for_function(
         return Actor(name, partial(_ForNamespace, recipe), process=LOOKOUT + name)
     owned = [resolve(kind) for kind in ([owns] if isinstance(owns, str | type) else owns)]
     return Actor(name, partial(_ForEachObject, recipe, watched, owned))
-
-
-def _name_of(function: Callable[..., object]) -> str:
-    name = getattr(function.func if isinstance(function, partial) else function, "__name__", "")
-    return name.strip("_").replace("_", "-") if name.isidentifier() else "reconcile"
 
 
 class _Calling(Controller):

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
@@ -12,8 +13,9 @@ from typing import Any
 
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.wire import Caller
+from kvtest.operators import name_of
 from kvtest.operators.host import Host
-from kvtest.operators.real_time import RealTimeProgram
+from kvtest.operators.program import Program
 
 
 def is_program(what: object) -> bool:
@@ -22,7 +24,8 @@ def is_program(what: object) -> bool:
     return isinstance(what, list | tuple | os.PathLike | ModuleType) or _is_registry(what)
 
 
-def launch(host: Host, what: Any, user: str, options: dict[str, Any]) -> RealTimeProgram:
+def launch(host: Host, what: Any, user: str, options: dict[str, Any], *, virtual_time: bool = False) -> Program:
+    """`virtual_time` is for a kopf operator whose options do not say."""
     from kvtest.operators.command import Command, KopfCommand
 
     def caller(default_name: str, *known: str) -> Caller:
@@ -30,17 +33,44 @@ def launch(host: Host, what: Any, user: str, options: dict[str, Any]) -> RealTim
         name = options.pop("name", default_name)
         return Caller(name, user, ()) if user else Caller(name)
 
+    def is_virtual() -> bool:
+        return bool(options.pop("virtual_time", virtual_time)) and "virtual-clock" in host.offers
+
     if isinstance(what, ModuleType) or _is_registry(what):
         from kvtest.operators.kopf_operator import KopfOperator
 
         name = what.__name__.rpartition(".")[2] if isinstance(what, ModuleType) else "kopf"
-        who = caller(name, "namespaces")
+        who = caller(name, "namespaces", "virtual_time")
+        if is_virtual():
+            return _virtual().kopf_on_the_loop(host, who, _registry_of(what), _namespaces(host, options))
         return KopfOperator(host, who, _registry_of(what), namespaces=_namespaces(host, options))
     if isinstance(what, str | os.PathLike) and Path(what).suffix == ".py":
-        who = caller(Path(what).stem, "namespaces", "env", "cwd")
-        return KopfCommand(host, who, _kopf_run(Path(what), _namespaces(host, options)), **options)
+        who = caller(Path(what).stem, "namespaces", "virtual_time", "env", "cwd")
+        command = _kopf_run(Path(what), namespaces := _namespaces(host, options))
+        if is_virtual():
+            return _virtual().kopf_on_the_loop(host, who, Path(what), namespaces, **options)
+        return KopfCommand(host, who, command, **options)
+    if options.pop("virtual_time", False):
+        raise UsageError("a command keeps its own time. Python code can have virtual time: use cluster.spawn(main).")
     arguments = _arguments(what)
     return Command(host, caller(Path(arguments[0]).name, "env", "cwd"), arguments, **options)
+
+
+def spawn(host: Host, main: Callable[[], object], name: str, user: str) -> Program:
+    if not callable(main):
+        raise UsageError(f"spawn takes a function, not {main!r:.80}. Pass it uncalled, or write lambda before it.")
+    try:
+        inspect.signature(main).bind()
+    except TypeError as problem:
+        raise UsageError(f"spawn calls its function with no arguments: {problem}. Use lambda or partial.") from None
+    name = name or name_of(main, "main")
+    return _virtual().on_the_loop(host, Caller(name, user, ()) if user else Caller(name), main)
+
+
+def _virtual() -> Any:
+    from kvtest.operators.virtual import launching
+
+    return launching
 
 
 def _check_options(options: Collection[str], known: Sequence[str]) -> None:

@@ -46,7 +46,8 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
     """A fresh Kubernetes cluster for this test; in memory unless --kvtest-backend says otherwise.
 
     Objects:  create, get, list, update, patch, delete, apply (manifests), seed (with status, past admission)
-    Actors:   start (a bundle such as "kubevirt"; your controller, function, kopf operator or command), pause, resume
+    Actors:   start (a bundle such as "kubevirt"; your controller, function, kopf operator or command),
+              spawn (a main function), pause, resume
     Time:     settle, wait_for, wait_until (async_wait_for, async_wait_until), clock.advance, freeze_time
     Trouble:  faults, invariant
     Evidence: events, timeline
@@ -68,6 +69,7 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
         if node.get_closest_marker("kvtest_freeze_time"):
             cluster.freeze_time()
         harness.started.uses_shipped_roles = bool(node.get_closest_marker("kvtest_shipped_roles"))
+        harness.started.virtual_time = options.switch(node.config, "virtual-time") or exploring.is_explored(node)
         least_roles.attach(request, harness)
         exploring.attach(node, harness)
         yield cluster

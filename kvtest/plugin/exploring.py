@@ -59,6 +59,11 @@ def is_quiet(item: pytest.Item) -> bool:
     return ATTEMPT in item.stash and _PLAN not in item.stash
 
 
+def is_explored(item: pytest.Item) -> bool:
+    """Also true of the reported run, which must be like the others."""
+    return ATTEMPT in item.stash or _PLAN in item.stash
+
+
 def provider_for(item: pytest.Item) -> Provider:
     provider = backends.provider(item.config)
     if ATTEMPT not in item.stash:

@@ -32,6 +32,7 @@ OPTIONS = {
     "least-roles": Option("", "", "end by printing the least RBAC Roles that your operators needed"),
     "seed": Option("N", "0", "seeds generated names, UIDs, factories and the explorer"),
     "start-date": Option("DATE", "2025-01-01", "fake: the date, or date and time, at which virtual time begins"),
+    "virtual-time": Option("", "", "fake: run kopf operators on the cluster's clock, as exploring always does"),
     "explore": Option("RUNS", "0", "rerun each cluster test up to this often under crashes, stale caches and the like"),
     "replay": Option("TOKEN", "", "repeat a run that the explorer reported"),
     "report": Option("DIR", "", "write a web page that shows what happened, for each cluster test that fails"),

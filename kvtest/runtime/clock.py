@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
 import time
 from collections.abc import Callable
@@ -30,9 +31,9 @@ class Calendar:
 
 
 def real_seconds() -> float:
-    """`time.monotonic()`, even while freezegun has replaced it."""
+    """`time.monotonic()`, even while freezegun has replaced it, or kvtest has for a program."""
     monotonic: Callable[[], float] = getattr(sys.modules.get("freezegun.api"), "real_monotonic", time.monotonic)
-    return monotonic()
+    return inspect.unwrap(monotonic)()  # type: ignore[no-any-return]
 
 
 def steady(clock: Clock) -> Clock:

@@ -19,6 +19,7 @@ from kvtest.cluster.failures import Failures
 from kvtest.cluster.waiting.goals import timed_out
 from kvtest.fakes.loop.pacing import Pacer, Stopwatch
 from kvtest.fakes.loop.scheduler import Loop
+from kvtest.fakes.loop.turn import NO_COMPANY
 from kvtest.timeline.recording import Timeline
 
 VIRTUAL_PATIENCE = 3600.0
@@ -207,4 +208,4 @@ class LoopWaiter(Waiter):
         self._reads_since = (self._loop.server.revision, self._loop.clock.now())
 
     def _has_company(self) -> bool:
-        return any(thread not in self._bystanders for thread in threading.enumerate())
+        return any(thread not in self._bystanders and thread not in NO_COMPANY for thread in threading.enumerate())

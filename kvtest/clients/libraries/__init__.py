@@ -2,12 +2,22 @@
 
 from __future__ import annotations
 
-from kvtest.clients.libraries import kopf, kr8s, lightkube, official, official_async, pykube, subprocesses, threads
+from kvtest.clients.libraries import (
+    aiohttp,
+    kopf,
+    kr8s,
+    lightkube,
+    official,
+    official_async,
+    pykube,
+    subprocesses,
+    threads,
+)
 from kvtest.clients.patching import Patch
 
 PATCHES: dict[str, Patch] = {
     module: patch
-    for library in (kopf, kr8s, lightkube, official, official_async, pykube, subprocesses, threads)
+    for library in (aiohttp, kopf, kr8s, lightkube, official, official_async, pykube, subprocesses, threads)
     for module, patch in library.PATCHES.items()
 }
 """These change behaviour, and only for guarded code."""

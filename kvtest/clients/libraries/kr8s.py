@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
+from importlib import import_module
 from typing import Any
 
 from kvtest.clients import guard, origins
+from kvtest.clients.identity import own_threads
 from kvtest.clients.patching import Patch, Patches
 
 
@@ -22,6 +26,8 @@ def _api(module: Any, patches: Patches) -> None:
     def init(original: Any, api: object, **options: object) -> None:
         original(api, **options)
         origins.record(api)
+        if threads := own_threads():  # kr8s knows a thread by a number that a later one may have too
+            threads.after_kill.append(partial(_forget, module.Api._instances, api))
 
     async def create_session(original: Any, api: Any) -> None:
         await original(api)
@@ -44,13 +50,40 @@ def _api(module: Any, patches: Patches) -> None:
     patches.wrap(module.Api, "open_websocket", call)
 
 
+def _forget(instances: dict[str, dict[str, object]], api: object) -> None:
+    for thread, apis in list(instances.items()):
+        if api in apis.values():
+            del instances[thread]
+
+
 def _portal(module: Any, patches: Patches) -> None:
     def call(original: Any, *args: object, **options: object) -> object:
         __tracebackhide__ = True
         guard.default_cluster()  # only the caller's thread can open it
         return original(*args, **options)
 
-    patches.wrap(module.Portal, "call", call)
+    def portal() -> object:
+        threads = own_threads()
+        return threads.own(module, partial(_new_portal, shared)) if threads else shared()
+
+    shared = module.Portal
+    patches.wrap(shared, "call", call)
+    patches.set(module, "Portal", portal)
+
+
+def _new_portal(cls: Any) -> object:
+    """For one life of a program, whose calls must be made by a thread of its own."""
+    portal = object.__new__(cls)
+    started = threading.Event()
+
+    async def run() -> None:
+        async with import_module("anyio.from_thread").BlockingPortal() as portal._portal:
+            started.set()
+            await portal._portal.sleep_until_stopped()
+
+    threading.Thread(target=import_module("anyio").run, args=[run], name="kr8s", daemon=True).start()
+    started.wait()
+    return portal
 
 
 PATCHES: dict[str, Patch] = {"kr8s._api": _api, "kr8s._async_utils": _portal, "kr8s._config": _config}

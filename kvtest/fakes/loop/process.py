@@ -61,6 +61,9 @@ class Process(ABC):
 
 
 class Runner(ABC):
+    keeps_ticking = False
+    """Its timers may fire for ever, whether or not there is anything to do."""
+
     def __init__(self, name: str, process: Process, *, is_under_test: bool) -> None:
         self.name = name
         self.process = process
@@ -96,3 +99,16 @@ class Runner(ABC):
 
     def retry(self, work: str) -> None:  # noqa: B027
         """Makes ready one of `failing`."""
+
+    def linger(self) -> bool:
+        """Nothing can run. True if it has waited a moment for something to come, so that the loop is not idle yet."""
+        return False
+
+    @property
+    def is_serving(self) -> bool:
+        """Whether it has a server of its own, on a real socket."""
+        return False
+
+    def serve_visitors(self) -> bool:
+        """Takes a step out of turn, even within one of its own calls, for that server's sake. False if it cannot."""
+        return False

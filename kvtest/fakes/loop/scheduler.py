@@ -13,6 +13,7 @@ from __future__ import annotations
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.wire import Request, Response
@@ -30,6 +31,8 @@ QUIET_SECONDS = 20 * 60
 """Longer than any controller's longest wait, so a cluster that has not changed for this long never will."""
 RESTLESS_SECONDS = 6 * 3600
 RESTLESS_SYNCS = 200_000
+_ENOUGH_TICKS, _ENOUGH_TICKING_SECONDS = 100, 130
+"""A program whose timers have fired that often, over two of kopf's retries, is as much at rest as it will ever be."""
 _MAY_MEND_A_FEED = frozenset({"CustomResourceDefinition", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"})
 
 
@@ -62,6 +65,8 @@ class Loop:
         self.waiting = False
         """The test is waiting for something, and so does not mind how much time passes."""
         self.has_had_code_under_test = False
+        self.changes_by_the_clock = False
+        """When it last ran to rest, a program's timers were still writing."""
         self._last_change = clock.now()
         self._seed = seed
         self._faults = faults
@@ -147,6 +152,14 @@ class Loop:
         with self.turn:
             self.kill(name).start_again(stale or {})
 
+    @contextmanager
+    def undisturbed(self) -> Iterator[None]:
+        chooser, self.chooser = self.chooser, Chooser()
+        try:
+            yield
+        finally:
+            self.chooser = chooser
+
     def give_next_turn(self, runner: Runner) -> None:
         self._order.remove(runner)
         self._order.insert(0, runner)
@@ -202,15 +215,35 @@ class Loop:
         """Runs until nothing but Events has changed for `quiet` seconds. False if that does not come to pass."""
         __tracebackhide__ = True
         self._last_change = self.clock.now()
-        give_up = self.clock.now() + RESTLESS_SECONDS
-        syncs = 0
+        start, syncs, ticks = self.clock.now(), 0, 0
         self.settle()
         while (due := self.next_due()) is not None and due <= self._last_change + quiet:
-            if due > give_up or syncs > RESTLESS_SYNCS:
+            if due > start + RESTLESS_SECONDS or syncs > RESTLESS_SYNCS:
                 return False
+            ticks += any(runner.keeps_ticking and runner.next_due() == due for runner in self._order)
+            if ticks > _ENOUGH_TICKS and due > start + _ENOUGH_TICKING_SECONDS:
+                self.changes_by_the_clock = self._last_change > (start + due) / 2
+                break
             self.fire_timers(due)
             syncs += sum(1 for _ in self._steps())
         return True
+
+    def serve_visitors(self) -> bool:
+        """Lets a program that has a server answer a call to it. For any thread; False if none could run just now."""
+        with self.turn.if_free() as is_mine:
+            for runner in self._order.copy() if is_mine else ():
+                if runner.name not in self.paused and not self.delays.holds_actor(runner.name):
+                    self.stepping.append(runner.name)
+                    try:
+                        if runner.serve_visitors():
+                            return True
+                    except Crash:
+                        return True
+                    except Exception as bug:
+                        self.fail(bug)
+                    finally:
+                        self.stepping.pop()
+            return False
 
     def next_due(self) -> float | None:
         """For any thread, without waiting for its turn."""
@@ -237,12 +270,16 @@ class Loop:
 
     def _steps(self) -> Iterator[None]:
         __tracebackhide__ = True
-        while self.step() or self._let_go():
+        while self.step() or self._let_go() or self._linger():
             yield
 
     def _let_go(self) -> bool:
         with self.turn:
             return (self.delays.holding and self.chooser.before_letting_go()) or self.delays.let_one_go()
+
+    def _linger(self) -> bool:
+        with self.turn:
+            return any(runner.linger() for runner in self._order.copy() if not self._is_held(runner.name))
 
     def _whose_turn(self) -> Runner | None:
         for runner in self._order:

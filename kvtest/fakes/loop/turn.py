@@ -3,6 +3,12 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from weakref import WeakSet
+
+NO_COMPANY: WeakSet[threading.Thread] = WeakSet()
+"""Threads that act only in a loop's turn, and so are no reason for it to go over to real time."""
 
 
 class Turn:
@@ -11,18 +17,42 @@ class Turn:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._holders: list[int] = []
+        self._borrowers: set[int] = set()
 
     def __enter__(self) -> None:
-        self._lock.acquire()
-        self._holders.append(threading.get_ident())
+        if (thread := threading.get_ident()) not in self._borrowers:
+            self._lock.acquire()
+            self._holders.append(thread)
 
     def __exit__(self, *_: object) -> None:
-        self._holders.pop()
-        self._lock.release()
+        if threading.get_ident() not in self._borrowers:
+            self._holders.pop()
+            self._lock.release()
+
+    @contextmanager
+    def if_free(self) -> Iterator[bool]:
+        """Takes it for the block if that needs no waiting, and says whether it did."""
+        if not self._lock.acquire(blocking=False):
+            yield False
+            return
+        try:
+            with self:
+                yield True
+        finally:
+            self._lock.release()
+
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        """For a thread that only ever runs while the holder waits for it."""
+        self._borrowers.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            self._borrowers.remove(threading.get_ident())
 
     @property
     def is_mine(self) -> bool:
-        return threading.get_ident() in self._holders
+        return (thread := threading.get_ident()) in self._holders or thread in self._borrowers
 
     @property
     def is_free(self) -> bool:

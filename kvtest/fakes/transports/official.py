@@ -45,7 +45,7 @@ def urlopen(home: Home, caller: Caller, send: Send, method: str, url: str, **opt
     __tracebackhide__ = True
     if home.closed:
         raise UsageError("this client belongs to a cluster that has been closed; was a thread left running?")
-    target, body = _target(url), options.get("body") or b""
+    target, body = target_of(url), options.get("body") or b""
     if method == "GET":
         home.before_read(target)
     data = body.encode() if isinstance(body, str) else body
@@ -55,7 +55,7 @@ def urlopen(home: Home, caller: Caller, send: Send, method: str, url: str, **opt
     return http_response(reply, options.get("preload_content", True))
 
 
-def _target(url: str) -> str:
+def target_of(url: str) -> str:
     """The path and query, less the prefix that says which socketless cluster is meant."""
     path = url.split("/", 3)[3]
     return "/" + (path.partition("/")[2] if path.startswith("kvtest-") else path)

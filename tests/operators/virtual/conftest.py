@@ -1,0 +1,31 @@
+import kopf
+import pytest
+
+WIDGETS = """
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+"""
+
+
+@pytest.fixture
+def widget(cluster):
+    """Creates one."""
+    cluster.apply(WIDGETS)
+    return lambda name="a", **spec: cluster.create(
+        {"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": name}, "spec": spec}
+    )
+
+
+@pytest.fixture
+def registry():
+    return kopf.OperatorRegistry()
