@@ -83,6 +83,7 @@ class ApiServer:
         self.webhook_client = self._state.webhook_client
         """Calls the webhooks that objects configure, once it has been given a way to."""
         definitions.adopt(self._state)
+        self._state.allows = self._allows
         self._lock = self._state.lock
         self._tokens = Tokens(self._state)
         self.static_tokens = self._tokens.static
@@ -241,6 +242,10 @@ class ApiServer:
     def _authorize_create(self, request: Request) -> None:
         if self.authorizer:
             self.authorizer(replace(request, verb="create"))
+
+    def _allows(self, user: Caller, question: Json) -> bool:
+        with self._lock:
+            return reviews.is_allowed(self.authorizer, user, question)
 
     def _serve(self, call: Call) -> Response:
         request = call.request

@@ -92,6 +92,10 @@ class _Checker:
             return operand.parameters[1]
         if operand in (DYN, _UNKNOWN):
             return DYN
+        if operand.members is not None:
+            if name in operand.members:
+                return operand.members[name]
+            raise self._error(node, f"undefined field '{name}'")
         if operand.schema is None:
             raise self._error(node, f"type '{operand}' does not support field selection")
         if (member := operand.member(name)) and (name not in RESERVED or self._minor >= BARE_RESERVED_WORDS_SINCE):
@@ -263,4 +267,6 @@ def _unify(left: Type, right: Type) -> Type | None:
         primitive = other.name in ("int", "uint", "double", "bool", STRING.name, "bytes", "list", "map")
         return other if "null" in (left.name, right.name) and not primitive else None
     parameters = [_unify(a, b) for a, b in zip(left.parameters, right.parameters, strict=True)]
-    return Type(left.name, tuple(filter(None, parameters)), size, left.schema) if all(parameters) else None
+    return (
+        Type(left.name, tuple(filter(None, parameters)), size, left.schema, left.members) if all(parameters) else None
+    )

@@ -16,7 +16,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from kvtest.api.errors import NotSupported
 from kvtest.schema.builtin.wireformat import Message
 from kvtest.schema.cel import library
-from kvtest.schema.cel.respelling import MERGE, respell, runtime_name
+from kvtest.schema.cel.respelling import MERGE, VARIABLE, respell, runtime_name
 from kvtest.schema.cel.signatures import OPAQUE, signatures
 from kvtest.schema.cel.types import Type
 
@@ -56,8 +56,34 @@ def parse(source: str) -> Message:
 
 def evaluate(source: str, value: Any, old: list[Any], *, optional_old: bool) -> Any:
     """`old` holds the old value, if there is one. Raises `CelError` where the server's evaluation fails too."""
+    return _result(source, lambda: _program(source, optional_old).eval(data={"self": value, "old": old}))
+
+
+def run(source: str, values: dict[str, Any], variable: Callable[[str], Any], check: Callable[[str, str], str]) -> Any:
+    """For admission. `variable` evaluates a policy's variable, and `check` puts a question to the authorizer."""
+    unsupported: list[NotSupported] = []
+
+    def call(function: Callable[..., Any], *arguments: str) -> Any:
+        try:
+            return _call(function, *arguments)
+        except NotSupported as refusal:  # the runtime would make an error of it, which a policy may ignore
+            unsupported.append(refusal)
+            raise
+
+    functions = [
+        cel.Function(VARIABLE, [cel.Type.STRING], False, partial(call, variable), cel.Type.DYN),
+        cel.Function("check", [cel.Type.STRING] * 2, True, partial(call, check), cel.Type.DYN),
+    ]
     try:
-        result = _program(source, optional_old).eval(data={"self": value, "old": old})
+        return _result(source, lambda: _compiled(source).eval(data=values, functions=functions))
+    finally:
+        if unsupported:
+            raise unsupported[0]
+
+
+def _result(source: str, evaluation: Callable[[], Any]) -> Any:
+    try:
+        result = evaluation()
     except RuntimeError as error:
         raise NotSupported(f"evaluating the CEL expression {source!r}: {_without_codes(str(error))}") from None
     if result.type() != cel.Type.ERROR:
@@ -90,6 +116,11 @@ def _program(source: str, optional_old: bool) -> Any:
     return _environment().compile(f"[{old}].map(oldSelf, {respell(source)}\n)[0]", disable_check=True)
 
 
+@lru_cache(maxsize=4096)
+def _compiled(source: str) -> Any:
+    return _environment().compile(respell(source), disable_check=True)
+
+
 @cache
 def _environment() -> Any:
     functions = [
@@ -99,6 +130,9 @@ def _environment() -> Any:
     ]
     merge = cel.Overload(MERGE, cel.Type.MAP, [cel.Type.LIST], is_member=True, impl=partial(_call, library.merge))
     functions.append(cel.FunctionDecl(MERGE, [merge]))
+    for name, is_member in ((VARIABLE, False), ("check", True)):  # `run` brings these
+        overload = cel.Overload(name, cel.Type.DYN, [cel.Type.STRING] * (1 + is_member), is_member=is_member)
+        functions.append(cel.FunctionDecl(name, [overload]))
     return cel.NewEnv(config=cel.NewEnvConfigFromYaml(_EXTENSIONS), functions=functions)
 
 

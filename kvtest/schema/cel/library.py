@@ -7,6 +7,7 @@ checking has already kept rules from mixing them up with real strings.
 from __future__ import annotations
 
 import ipaddress
+import json
 import operator
 import re
 from collections.abc import Callable
@@ -33,6 +34,10 @@ _NAME_FORMATS: dict[str, names.Check] = {
     "qualifiedName": names.qualified_name,
     "labelValue": names.label_value,
 }
+_ASKED_ABOUT = (
+    *("serviceAccount", "path", "group", "resource", "subresource", "namespace", "name"),
+    *("fieldSelector", "labelSelector"),
+)
 _FORMAT_COMPLAINTS = {"uuid": "does not match the UUID format", "byte": "invalid base64"}
 
 
@@ -169,6 +174,13 @@ def _validate(name: str, text: str) -> list[list[str]]:
     return [] if is_valid and is_valid(text) else [[_FORMAT_COMPLAINTS.get(name, f"invalid {name}")]]
 
 
+def _ask_about(key: str, question: str, *values: str) -> str:
+    """A question for the authorizer is built up as JSON."""
+    if key in ("path", "resource") and not values[0].strip():
+        raise ValueError(f"{key} must not be empty")
+    return json.dumps(json.loads(question) | {key: values if key == "serviceAccount" else values[0]})
+
+
 def merge(maps: list[dict[Any, Any]]) -> dict[Any, Any]:
     merged = {}
     for key, value in (entry for each in maps for entry in each.items()):
@@ -230,6 +242,10 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "containsCIDR": _contains_cidr,
     "format.named": lambda name: [name] if name in NAMED_FORMATS else [],
     "validate": _validate,
+    **{key: partial(_ask_about, key) for key in _ASKED_ABOUT},
+    "allowed": json.loads,
+    "errored": lambda decision: False,
+    "error": lambda decision: "",
     **{f"format.{name}": partial(str, name) for name in NAMED_FORMATS},
 }
 """By name. Where a method differs from the function of the same name, it is listed with a leading dot."""

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 MERGE = "k8s_merge"
 """A method that makes one map of a list of maps."""
+VARIABLE = "k8s_variable"
+"""A function that evaluates one of an admission policy's variables."""
 
 # The runtime has these, though not as Kubernetes has them, and lets nobody add overloads.
 _TAKEN = ("indexOf", "lastIndexOf", "getMilliseconds")
@@ -45,6 +47,16 @@ def respell(source: str) -> str:
         elif token in (")", "]", "}"):
             _close(brackets.pop(), parts)
     return "".join(parts)
+
+
+def replace_in_code(pattern: str, replacement: str, source: str) -> str:
+    """As `re.sub`, but leaves strings and comments alone."""
+    parts, start = [], 0
+    for match in _TOKEN.finditer(source):
+        if match[0].startswith("//") or match[0].endswith(("'", '"')):
+            parts += [re.sub(pattern, replacement, source[start : match.start()]), match[0]]
+            start = match.end()
+    return "".join([*parts, re.sub(pattern, replacement, source[start:])])
 
 
 def _close(bracket: _Bracket, parts: list[str]) -> None:

@@ -96,6 +96,12 @@ _SINCE = {
         (Quantity).asInteger() int; (Quantity).asApproximateFloat() double; (Quantity).compareTo(Quantity) int
         (Quantity).isGreaterThan(Quantity) bool; (Quantity).isLessThan(Quantity) bool
         (Quantity).add(T) Quantity | Quantity int; (Quantity).sub(T) Quantity | Quantity int
+
+        (Authorizer).path(string) PathCheck; (Authorizer).group(string) GroupCheck
+        (Authorizer).serviceAccount(string,string) Authorizer; (GroupCheck).resource(string) ResourceCheck
+        (ResourceCheck).subresource(string) ResourceCheck; (ResourceCheck).namespace(string) ResourceCheck
+        (ResourceCheck).name(string) ResourceCheck; (T).check(string) Decision | PathCheck ResourceCheck
+        (Decision).allowed() bool; (Decision).reason() string; (Decision).errored() bool; (Decision).error() string
     """,
     30: """
         (string).format(list<dyn>) string; strings.quote(string) string
@@ -110,6 +116,7 @@ _SINCE = {
         (CIDR).containsIP(T) bool | IP string; (CIDR).containsCIDR(T) bool | CIDR string
     """,
     32: f"""
+        (ResourceCheck).fieldSelector(string) ResourceCheck; (ResourceCheck).labelSelector(string) ResourceCheck
         format.named(string) optional<NamedFormat>; (NamedFormat).validate(string) optional<list<string>>
         {"; ".join(f"format.{name}() NamedFormat" for name in NAMED_FORMATS)}
     """,
@@ -135,6 +142,10 @@ TWO_VARIABLE_MACROS_SINCE = 33
 
 OPAQUE = {name: f"kubernetes.{name}" for name in ("URL", "Quantity", "NamedFormat", "Semver")}
 OPAQUE |= {"IP": "net.IP", "CIDR": "net.CIDR"}
+OPAQUE |= {
+    name: f"kubernetes.authorization.{name}"
+    for name in ("Authorizer", "PathCheck", "GroupCheck", "ResourceCheck", "Decision")
+}
 
 
 class Signature(NamedTuple):

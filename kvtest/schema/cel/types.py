@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from kvtest.api.frozen import Json
@@ -54,6 +55,8 @@ class Type:
     """The most items, entries or bytes, if that is known."""
     schema: Json | None = field(default=None, compare=False)
     """For an object, whose name is its path from `self`."""
+    members: Mapping[str, Type] | None = field(default=None, compare=False)
+    """For an object that has no schema, such as an admission request."""
 
     def __str__(self) -> str:
         return (

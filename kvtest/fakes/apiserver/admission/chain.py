@@ -19,6 +19,7 @@ from kvtest.fakes.apiserver.admission import (
     limit_ranger,
     namespace_lifecycle,
     rbac_escalation,
+    validating_policies,
 )
 from kvtest.fakes.apiserver.admission.matching import Attributes
 from kvtest.fakes.apiserver.admission.pod_security import plugin as pod_security
@@ -39,6 +40,7 @@ VALIDATING: Mapping[str, Callable[[Call, Operation, Json, Json | None], None]] =
     "RBAC's own check": rbac_escalation.validate,
     "LimitRanger": limit_ranger.validate,
     "PodSecurity": pod_security.validate,
+    "ValidatingAdmissionPolicy": validating_policies.validate,
     "Python functions": function_webhooks.validate,
     "ValidatingAdmissionWebhook": configured_webhooks.validate,
 }

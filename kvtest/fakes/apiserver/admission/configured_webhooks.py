@@ -15,7 +15,7 @@ from kvtest.api.admission import Operation
 from kvtest.api.errors import ApiError
 from kvtest.api.frozen import EMPTY, Json, freeze
 from kvtest.fakes.apiserver import statuses
-from kvtest.fakes.apiserver.admission import matching, webhook_reviews
+from kvtest.fakes.apiserver.admission import expressions, matching, webhook_reviews
 from kvtest.fakes.apiserver.admission.matching import Attributes
 from kvtest.fakes.apiserver.registry.resources import Resource
 from kvtest.fakes.apiserver.requests.calls import Call
@@ -100,9 +100,9 @@ def _invocation(attributes: Attributes, webhook: Json) -> _Invocation | None:
         return None
     variables = matching.variables(attributes, version)
     try:
-        if not matching.conditions_hold(webhook.get("matchConditions", ()), variables):
+        if not expressions.conditions_hold(attributes.call, webhook.get("matchConditions", ()), variables):
             return None
-    except matching.ConditionError as error:
+    except expressions.ExpressionError as error:
         if webhook["failurePolicy"] == "Ignore":
             return None
         raise statuses.forbidden(call.resource, attributes.name, str(error)) from None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from kvtest.api.admission import Operation
@@ -12,7 +12,6 @@ from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.registry.resources import Resource
 from kvtest.fakes.apiserver.requests import options
 from kvtest.fakes.apiserver.requests.calls import Call
-from kvtest.schema.fields import summary
 
 _NAMESPACES = ("", "namespaces")
 
@@ -62,24 +61,6 @@ def selectors_match(attributes: Attributes, holder: Json) -> bool:
     if not selector or not (attributes.namespace or attributes.call.resource.table == _NAMESPACES):
         return True
     return Selector.from_json(selector).matches(_namespace(attributes)["metadata"].get("labels"))
-
-
-def conditions_hold(conditions: Iterable[Json], variables: Mapping[str, Any]) -> bool:
-    """Whether all `matchConditions` do. If none is false and some can't be evaluated, raises `ConditionError`."""
-    errors = []
-    for condition in conditions:
-        try:
-            if _evaluate(condition["expression"], variables) is False:
-                return False
-        except ConditionError as error:
-            errors.append(f"expression '{condition['expression']}' resulted in error: {error}")
-    if errors:
-        raise ConditionError(summary(errors))
-    return True
-
-
-class ConditionError(Exception):
-    """The `failurePolicy` decides what becomes of the request."""
 
 
 def variables(attributes: Attributes, version: Resource) -> dict[str, Any]:
@@ -151,17 +132,6 @@ def _namespace(attributes: Attributes) -> Json:
     if namespace is None:
         raise statuses.not_found(statuses.Subject(*_NAMESPACES), attributes.namespace)
     return namespace
-
-
-def _evaluate(expression: str, variables: Mapping[str, Any]) -> Any:
-    from kvtest.schema.cel import engine
-
-    for name in variables:
-        expression = f"[self.{name}].map({name}, {expression}\n)[0]"
-    try:
-        return engine.evaluate(expression, engine.native(variables), [], optional_old=False)
-    except engine.CelError as error:
-        raise ConditionError(str(error)) from None
 
 
 def _kind(resource: Resource, subresource: str) -> Json:

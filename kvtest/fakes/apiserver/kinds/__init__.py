@@ -32,6 +32,8 @@ _KINDS = {
     },
     "admissionregistration.k8s.io": {
         "mutatingwebhookconfigurations": "webhook_configuration.MutatingWebhookConfiguration",
+        "validatingadmissionpolicies": "admission_policy.ValidatingAdmissionPolicy",
+        "validatingadmissionpolicybindings": "admission_policy.ValidatingAdmissionPolicyBinding",
         "validatingwebhookconfigurations": "webhook_configuration.ValidatingWebhookConfiguration",
     },
     "apiextensions.k8s.io": {"customresourcedefinitions": "crd.CustomResourceDefinition"},

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.quantity import parse_quantity
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
@@ -112,10 +109,3 @@ class ResourceQuota(Kind):
         scopes = dig(obj, "spec.scopes")
         if set(scopes or ()) != set(dig(old, "spec.scopes", ())):
             yield Immutable("spec.scopes", scopes)
-
-    def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterator[str]:
-        hard = dig(obj, "spec.hard", EMPTY) if old is None and context.minor >= 32 else EMPTY
-        for name in ("cpu", "memory", "storage", "ephemeral-storage"):
-            asked, limit = f"requests.{name}" if f"requests.{name}" in hard else name, f"limits.{name}"
-            if asked in hard and limit in hard and parse_quantity(hard[asked]) > parse_quantity(hard[limit]):
-                yield f"ResourceQuota {asked} ({hard[asked]}) should be less than {limit} ({hard[limit]})"

@@ -60,6 +60,8 @@ class State:
     check_grant: Callable[[Request, Json, Json | None], None] | None = None
     check_create: Callable[[Request], None] | None = None
     """Raises if the caller of an update or an apply may not create the object."""
+    allows: Callable[[Caller, Json], bool] = lambda user, question: True
+    """Whether a user may do what the spec of a SubjectAccessReview describes."""
 
 
 class Call:

@@ -30,13 +30,16 @@ def review_access(call: Call, authorizer: Authorizer | None) -> Response:
         raise fields.refusal(call.resource.group, "", "", problems)
     asker = call.request.caller
     user = (asker.username, asker.groups) if is_about_caller else (spec.get("user", ""), tuple(spec.get("groups", ())))
-    allowed = True
-    if authorizer:
-        try:
-            authorizer(_request(Caller("", *user), spec))
-        except Forbidden:
-            allowed = False
-    return call.reply(201, review | {"status": {"allowed": allowed}})
+    return call.reply(201, review | {"status": {"allowed": is_allowed(authorizer, Caller("", *user), spec)}})
+
+
+def is_allowed(authorizer: Authorizer | None, user: Caller, spec: Json) -> bool:
+    try:
+        if authorizer:
+            authorizer(_request(user, spec))
+    except Forbidden:
+        return False
+    return True
 
 
 def review_rules(call: Call, authorizer: Authorizer | None) -> Response:

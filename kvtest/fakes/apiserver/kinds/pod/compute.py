@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.quantity import format_quantity, notation_of, parse_quantity
+from kvtest.api.quantity import parse_quantity
 from kvtest.fakes.apiserver.kinds.parts.resources import (
     amount,
     container_resource_name,
@@ -14,6 +14,7 @@ from kvtest.fakes.apiserver.kinds.parts.resources import (
     resource_name,
 )
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Scope, dig
+from kvtest.fakes.apiserver.kinds.pod import totals
 from kvtest.schema import names
 from kvtest.schema.fields import Duplicate, Forbidden, Invalid, NotFound, NotSupported, Required
 
@@ -32,29 +33,13 @@ def default_requests(spec: Json) -> None:
 
 def default_pod_requests(spec: Json) -> None:
     if limits := dig(spec, "resources.limits"):
-        requests = {name: value for name, value in (limits | _total_requests(spec)).items() if _is_pod_level(name)}
+        requests = {
+            name: value
+            for name, value in (limits | totals.of_containers(spec, "requests")).items()
+            if totals.is_pod_level(name)
+        }
         if requests := requests | spec["resources"].get("requests", {}):
             spec["resources"]["requests"] = requests
-
-
-def _is_pod_level(name: str) -> bool:
-    return name in ("cpu", "memory") or is_huge_pages(name)
-
-
-def _total_requests(spec: Json) -> dict[str, str]:
-    """The most that the containers request at any one time."""
-    steady: dict[str, Fraction] = {}
-    peak: dict[str, Fraction] = {}
-    examples: dict[str, str] = {}
-    starting = [(each, each.get("restartPolicy") == "Always") for each in spec.get("initContainers", ())]
-    for container, stays in [*starting, *((each, True) for each in spec.get("containers") or ())]:
-        for name, quantity in dig(container, "resources.requests", EMPTY).items():
-            total = steady.get(name, 0) + parse_quantity(quantity)
-            peak[name] = max(peak.get(name, total), total)
-            examples.setdefault(name, quantity)
-            if stays:
-                steady[name] = total
-    return {name: format_quantity(total, notation_of(examples[name])) for name, total in peak.items()}
 
 
 def qos_class(spec: Json) -> str:
@@ -144,13 +129,13 @@ def pod_requirements(resources: Json, path: str, scope: Scope) -> Problems:
         yield Forbidden(f"{path}.claims", "claims may not be set for Resources at pod-level")
     for bound in ("limits", "requests"):
         for name in resources.get(bound, ()):
-            if not _is_pod_level(name) and not resource_name(name):
+            if not totals.is_pod_level(name) and not resource_name(name):
                 yield NotSupported(f"{path}.{bound}[{name}]", name, ("cpu", "hugepages-", "memory"))
     for problem in requirements(resources, path, scope):
         if problem.detail != "must be a standard resource for containers":
             yield problem
     requests, limits = resources.get("requests", EMPTY), resources.get("limits", EMPTY)
-    for name, total in _total_requests(scope.pod).items():
+    for name, total in totals.of_containers(scope.pod, "requests").items():
         if name in requests and parse_quantity(requests[name]) < parse_quantity(total):
             why = f"must be greater than or equal to aggregate container requests of {total}"
             yield Invalid(f"{path}.requests[{name}]", requests[name], why)
