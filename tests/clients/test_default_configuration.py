@@ -203,3 +203,27 @@ def test_the_client_may_first_be_imported_during_the_test(developers_cluster):
 def test_exec_is_refused_by_name(cluster):
     with pytest.raises(NotSupported, match="does not model exec"):
         stream.stream(client.CoreV1Api().connect_get_namespaced_pod_exec, "a", "default", command=["ls"], stdout=True)
+
+
+def test_exec_through_a_client_from_before_the_test_is_refused(developers_cluster):
+    early = client.CoreV1Api()
+    with FakeCluster(), pytest.raises(Exception, match="made before the test's cluster"):
+        stream.stream(early.connect_get_namespaced_pod_exec, "a", "default", command=["ls"], stdout=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "variables"),
+    [
+        (["sh", "-c", 'cat "$1"', "--kubeconfig", "config"], {}),
+        (["sh", "-c", 'cat "$1"', b"--kubeconfig", b"config"], {}),
+        (["sh", "-c", 'cat "$KUBECONFIG"'], {"KUBECONFIG": "config"}),
+        (["env", "KUBECONFIG=config", "sh", "-c", 'cat "$KUBECONFIG"'], {}),
+    ],
+)
+def test_a_child_cannot_name_the_developers_file_from_its_own_folder(tmp_path, monkeypatch, command, variables):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (folder := tmp_path / ".kube").mkdir()
+    (folder / "config").write_text(kubeconfig_text(DEVELOPERS, "precious", "production"))
+    with FakeCluster() as cluster:
+        seen = subprocess.check_output(command, cwd=folder, env=os.environ | variables, text=True)
+        assert cluster.backend.endpoint.socketless_address in seen
