@@ -109,6 +109,27 @@ def test_an_invariant_that_is_caught_by_name_warns(make):
         break_and_swallow(make, catching_assertions)
 
 
+def test_it_is_the_innermost_catch_that_counts(make):
+    def replacing_it(create):
+        with pytest.raises(KeyError):  # noqa: PT012
+            try:
+                create()
+            except Exception:
+                raise KeyError from None
+
+    def passing_it_on(create):
+        with pytest.raises(AssertionError), suppress(KeyError):  # noqa: PT012
+            try:
+                create()
+            except Exception:
+                print("cleaning up")
+                raise
+
+    break_and_swallow(make, passing_it_on)
+    with pytest.raises(AssertionError, match="Invariant broken"):
+        break_and_swallow(make, replacing_it)
+
+
 def catching_everything(create):
     try:
         create()
