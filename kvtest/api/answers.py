@@ -24,9 +24,15 @@ def source_of(function: Callable[..., object]) -> str:
     return f"the lambda on line {code.co_firstlineno}"
 
 
+_RUNS_LATER = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR | inspect.CO_GENERATOR
+
+
 def require_plain(function: object, role: str) -> None:
     """Refuses a function whose body a call would not run."""
     __tracebackhide__ = True
+    code = getattr(function, "__code__", None)
+    if isinstance(code, CodeType) and not code.co_flags & _RUNS_LATER:  # saves asking three times, for every handler
+        return
     if not callable(function):
         raise UsageError(f"{role} is a function, not {function!r:.80}. Pass it uncalled, or write lambda before it.")
     if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):

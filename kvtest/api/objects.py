@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
 from kvtest.api.errors import UsageError
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.views import Untyped, View
+from kvtest.api.views import Untyped, View, set_data
 
 _VIEWS_BY_GROUP = {"apps": "workloads", "batch": "workloads", "kubevirt.io": "kubevirt"}
 """The modules of this package that hold views, besides `core`. Each is imported when its group is first met."""
@@ -94,9 +94,11 @@ class Object(View):
             views[api_version, cls.KIND.name] = cls
 
     def __init__(self, raw: Json | None = None, /, **fields: Any) -> None:
-        super().__init__(
-            {"apiVersion": self.KIND.api_version, "kind": self.KIND.name} if raw is None else raw, **fields
-        )
+        raw = {"apiVersion": self.KIND.api_version, "kind": self.KIND.name} if raw is None else raw
+        if fields:
+            super().__init__(raw, **fields)
+        else:  # saves a call, and objects are wrapped by the thousand
+            set_data(self, raw)
 
     @property
     def name(self) -> str:
@@ -130,8 +132,10 @@ class Object(View):
     @property
     def controller(self) -> OwnerReference:
         """The owner that manages this object; an empty reference, which is false, if there is none."""
-        owners = self._data.get("metadata", EMPTY).get("ownerReferences") or ()
-        return OwnerReference(next((owner for owner in owners if owner.get("controller")), EMPTY))
+        for owner in self._data.get("metadata", EMPTY).get("ownerReferences") or ():
+            if owner.get("controller"):
+                return OwnerReference(owner)
+        return OwnerReference(EMPTY)
 
     def as_owner(self, *, controller: bool = True) -> OwnerReference:
         """A reference to this object, for a child's `owner_references`."""

@@ -58,7 +58,7 @@ class View(metaclass=_Declared):
     """Only on a view of an absent field: where its first write puts it."""
 
     def __init__(self, raw: Json | None = None, /, **fields: Any) -> None:
-        _set_data(self, {} if raw is None else raw)
+        set_data(self, {} if raw is None else raw)
         for name, value in fields.items():
             setattr(self, name, value)
 
@@ -79,7 +79,7 @@ class View(metaclass=_Declared):
                 if value is None:
                     return
                 parent._write(place, {})
-            _set_data(self, parent._data[place])
+            set_data(self, parent._data[place])
         if value is None:
             self._data.pop(name, None)
         else:
@@ -133,7 +133,7 @@ class View(metaclass=_Declared):
 
 
 _View = TypeVar("_View", bound=View)
-_set_data: Callable[[View, Json], None] = vars(View)["_data"].__set__
+set_data: Callable[[View, Json], None] = vars(View)["_data"].__set__
 
 
 class Untyped(View):
@@ -227,7 +227,7 @@ def _reader(name: str, annotation: Any) -> Callable[[View], object]:
         if value is None:
             return _absent_view(annotation, view, name)
         child = object.__new__(annotation)  # skips __init__: this is the hottest line in any controller
-        _set_data(child, value)
+        set_data(child, value)
         return child
 
     def read_views(view: View) -> object:
@@ -253,6 +253,8 @@ def _is_view(annotation: object) -> bool:
 
 def _as_json(value: object) -> object:
     """An editable copy, so that a view never shares parts with what was assigned to it."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, View):
         return thaw(value._data)
     if isinstance(value, _BoundList):  # its views must go on pointing into the stored list

@@ -13,6 +13,8 @@ from kvtest.api.objects import Object, view_of
 from kvtest.api.views import View
 from kvtest.runtime.client import Client
 
+_SCALAR = str | int | None
+
 
 def as_object(given: object, client: Client | None = None) -> Object:
     """A view of its own copy of the object. A declared view stays of its class. A client tells a model's kind."""
@@ -41,7 +43,7 @@ def as_view(given: object, source: str) -> Object:
 
 def as_json(value: object) -> Any:
     """A deep copy in which views and models, at any depth, have become dicts."""
-    if isinstance(value, str | int | None):
+    if isinstance(value, _SCALAR):
         return value
     if isinstance(value, dict):
         return {name: as_json(child) for name, child in value.items()}
