@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 from kvtest.api.errors import ApiError, did_you_mean
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.objects import AnyObject, Condition, Status
-from kvtest.api.views import Untyped, View, absent_list, camel_case
+from kvtest.api.views import Untyped, View, absent_list, camel_case, set_data
 from kvtest.schema import Schema
 from kvtest.schema.conditions import ConditionUses
 
@@ -111,6 +111,13 @@ class _Checked(View):
         def __reduce__(self):
             return self._plain, (self._data,)  # copies and pickles leave the cluster behind
 
+    def __contains__(self, name: object) -> bool:
+        """A field is found by its attribute's name too, or `"node_name" not in spec` would always hold."""
+        if name in self._data:
+            return True
+        stored = self._stored_key(name) if isinstance(name, str) and "_" in name else None
+        return stored is not None and stored in self._place.fields(afresh=False)[0]
+
     def copy(self) -> Self:
         return _checked(super().copy(), self._place)
 
@@ -138,12 +145,15 @@ class _Checked(View):
         raise AttributeError(f"{subject} has no field {attribute!r}.{hint}")
 
 
+_set_place = vars(_Checked)["_place"].__set__
+
+
 def _checked(value: T, place: _Place) -> T:
     if isinstance(value, View):
-        view = object.__new__(_subclass(_plain(type(value))))
-        object.__setattr__(view, "_data", value._data)
-        object.__setattr__(view, "_place", place)
-        if hasattr(value, "_home"):
+        view = object.__new__(_subclass(type(value)))
+        set_data(view, value._data)
+        _set_place(view, place)
+        if value._data is EMPTY and hasattr(value, "_home"):
             object.__setattr__(view, "_home", value._home)
         return view  # type: ignore[no-any-return]
     if isinstance(value, list) and value and isinstance(value[0], View):
@@ -157,7 +167,8 @@ def _plain(view: object) -> Any:
 
 
 @cache
-def _subclass(plain: Any) -> Any:
+def _subclass(view: Any) -> Any:
+    plain = _plain(view)
     fields: dict[str, object] = {
         attribute: _handing_down(field, name)
         for base in plain.__mro__

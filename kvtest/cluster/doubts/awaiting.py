@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable, Coroutine
 from functools import partial, wraps
 from typing import Any, TypeVar, cast
@@ -24,6 +25,10 @@ def must_be_awaited(method: Method) -> Method:
         cluster.backend.doubts.at_end(partial(_refuse_if_unstarted, coroutine, made))
         return coroutine
 
+    if sys.version_info >= (3, 12):
+        inspect.markcoroutinefunction(call)
+    else:  # `inspect` goes by this flag alone, and the interpreter does not
+        call.__code__ = call.__code__.replace(co_flags=call.__code__.co_flags | inspect.CO_COROUTINE)  # type: ignore[attr-defined]
     return cast(Method, call)
 
 

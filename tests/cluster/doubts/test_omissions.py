@@ -1,5 +1,6 @@
 """Things that a test set up, and that never happened. Most are known only when its cluster closes."""
 
+import inspect
 from contextlib import contextmanager
 
 import pytest
@@ -225,3 +226,17 @@ def test_a_handler_that_would_not_run_is_refused():
 def test_text_can_be_looked_for_on_the_timeline(cluster, make):
     cluster.create(make.config_map(name="settings"))
     assert "settings" in cluster.timeline
+
+
+def test_an_async_wait_is_known_for_one(cluster):
+    assert all(map(inspect.iscoroutinefunction, [kvtest.Cluster.async_wait_for, cluster.async_wait_until]))
+
+
+def test_applying_nothing_warns(cluster, tmp_path):
+    with pytest.warns(KvtestWarning, match="check its pattern"):
+        cluster.apply(list(tmp_path.glob("*.yaml")))
+
+
+def test_a_field_is_in_a_view_by_either_of_its_names(cluster, make):
+    spec = cluster.create(make.pod(spec={"nodeName": "a"})).spec
+    assert [name in spec for name in ("node_name", "nodeName", "host_pid", "nodename")] == [True, True, False, False]
