@@ -191,6 +191,7 @@ class ApiServer:
         """The clock's date has moved by `seconds`. Objects, logs and tokens move with it, and nobody is told."""
         with self._lock:
             self._state.store.rewrite(moved)
+            self._state.redated = moved
             self.logs.redate(seconds)
             self._tokens.date_offset += seconds
 

@@ -118,3 +118,13 @@ def test_the_start_date_can_be_chosen(make, start):
 def test_a_bad_start_date_is_refused(start):
     with pytest.raises(UsageError, match="written like 2030-06-01"):
         FakeCluster(start_date=start)
+
+
+def test_a_copy_from_before_the_change_does_not_bring_its_dates_back(fake, make):
+    [pod] = fake.seed(make.pod(status={"startTime": "2025-01-01T00:00:00Z"}))
+    go_live(fake)
+
+    for copy in (pod, fake.get(pod)):
+        written = fake.update(copy, subresource="status")
+        assert written.metadata.resource_version == pod.metadata.resource_version
+        assert written.raw["status"]["startTime"] == written.metadata.creation_timestamp

@@ -50,7 +50,7 @@ def _create(call: Call, reading: Reading) -> Response | None:
 
 def update(call: Call) -> Response:
     def propose(old: Json | None) -> Json:
-        draft = bodies.decode_object(call, old)
+        draft = _with_todays_dates(call, bodies.decode_object(call, old), old)
         bodies.place(call, draft)
         may_go_on = old or (call.resource.rules.create_on_update and not call.request.subresource)
         if may_go_on or call.context.minor < 34:
@@ -61,6 +61,17 @@ def update(call: Call) -> Response:
         return draft
 
     return revise(call, propose)
+
+
+def _with_todays_dates(call: Call, draft: Json, old: Json | None) -> Json:
+    """A copy from before the change of date still has a valid resourceVersion, and would bring the old dates back."""
+    if not call.state.redated or not old:
+        return draft
+    created = old["metadata"].get("creationTimestamp")
+    if draft["metadata"].get("creationTimestamp", created) == created:
+        return draft
+    redated = call.state.redated(draft)
+    return draft_of(redated) if redated["metadata"]["creationTimestamp"] == created else draft
 
 
 def patch(call: Call) -> Response:

@@ -62,6 +62,8 @@ class State:
     """Raises if the caller of an update or an apply may not create the object."""
     allows: Callable[[Caller, Json], bool] = lambda user, question: True
     """Whether a user may do what the spec of a SubjectAccessReview describes."""
+    redated: Callable[[Json], Json] | None = None
+    """What the change of date did to each stored object, if there has been one."""
 
 
 class Call:
