@@ -6,6 +6,7 @@ import builtins
 import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager, ExitStack
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypedDict, TypeVar, Unpack, overload
@@ -18,6 +19,7 @@ from kvtest.clients.freezing import following
 from kvtest.clients.models import as_json, as_object
 from kvtest.cluster.clock import ClusterClock
 from kvtest.cluster.doubts.awaiting import must_be_awaited
+from kvtest.cluster.doubts.namespaces import if_never_a_namespace
 from kvtest.cluster.events import ClusterEvents
 from kvtest.cluster.faults import Faults
 from kvtest.cluster.harness import Harness
@@ -126,6 +128,9 @@ class Cluster(Suggesting):
             labels = ",".join(f"{name}={value}" for name, value in labels.items())
         namespace = "" if namespace == "*" else namespace or self.namespace
         found = self.client.list(self._naming.resolve(kind), namespace, labels=labels, fields=fields)
+        if not found and namespace not in ("", self.namespace) and "fake-server" in self.backend.offers:
+            doubt = partial(if_never_a_namespace, namespace, self.backend.admin, self.timeline)
+            self._doubts.at_end(doubt, about=("namespace", namespace))
         if not found and _NAME.fullmatch(labels) and self._names_something(kind, namespace, labels):
             advice = "Write cluster.get(kind, name) for one object, or namespace= for a namespace."
             self._doubts.warn(f"list took {labels!r} for the key of a label, and found nothing. {advice}")
@@ -169,7 +174,9 @@ class Cluster(Suggesting):
     def apply(self, path_or_yaml_or_objects: object) -> builtins.list[Any]:
         """Creates or updates what a file, a folder, YAML text or objects describe, as `kubectl apply` would."""
         __tracebackhide__ = True
-        return [self._hand_out(obj) for obj in self._harness.applier.apply(path_or_yaml_or_objects)]
+        if not (applied := self._harness.applier.apply(path_or_yaml_or_objects)):
+            self._doubts.warn("apply was given no objects. If they come from a glob, check its pattern.")
+        return [self._hand_out(obj) for obj in applied]
 
     def seed(self, *objects: object) -> builtins.list[Any]:
         """Stores objects with their status and deletionTimestamp, past admission. Made-up UIDs are translated."""

@@ -32,6 +32,8 @@ class Drain:
         retry_seconds = 5 if cluster.offers("virtual-clock") else 0.5
         evictor = partial(Evictor, evictions=self._evictions, retry_seconds=retry_seconds)
         cluster.start(Actor(actor, evictor, "simulation", "neighbour"))
+        if movable and not cluster.backend.waiter.in_real_time:
+            cluster.backend.doubts.at_end(partial(self._if_it_never_ran, cluster.backend.loop.chances))
 
     @property
     def done(self) -> bool:
@@ -58,6 +60,12 @@ class Drain:
         """Evicts no more. The node stays cordoned."""
         for eviction in self._evictions.values():
             eviction.wanted = False
+
+    def _if_it_never_ran(self, chances_at_start: int) -> str:
+        backend, is_wanted = self._cluster.backend, any(each.wanted for each in self._evictions.values())
+        if not is_wanted or backend.waiter.in_real_time or backend.loop.chances != chances_at_start:
+            return ""
+        return f"The drain of {self._node} never ran. Call its wait(), or cluster.settle(), before you assert."
 
     def _present(self, pod: Pod) -> Pod | None:
         found = self._client.find(Pod, pod.key)

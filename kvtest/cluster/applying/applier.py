@@ -54,8 +54,6 @@ class Applier:
         manifests = list(self._gather(source))
         if not manifests and isinstance(source, str | os.PathLike):
             raise ManifestError(f"{'<text>' if _is_text(source) else source}: there are no objects to apply")
-        if not manifests:
-            self._backend.doubts.warn("apply was given no objects. If they come from a glob, check its pattern.")
         crds = {i: self._apply_one(each) for i, each in enumerate(manifests) if each.object["kind"] == CRD}
         for crd in crds.values():
             self._await_established(crd)

@@ -6,7 +6,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from kvtest.api.answers import about_condition
 from kvtest.schema.conditions import ConditionUses
@@ -18,19 +18,19 @@ class Doubts:
         self.conditions = ConditionUses()
         self._timeline = timeline
         self._is_disturbed = is_disturbed
-        self._at_end: list[Callable[[], str]] = []
+        self._at_end: dict[Hashable, Callable[[], str]] = {}
 
     def warn(self, text: str) -> None:
         if not self._is_disturbed():
             self._timeline.warn("test", text)
 
-    def at_end(self, doubt: Callable[[], str]) -> None:
-        """`doubt` will be asked for a warning's text, which is empty if all is well."""
-        self._at_end.append(doubt)
+    def at_end(self, doubt: Callable[[], str], *, about: Hashable = None) -> None:
+        """`doubt` will be asked for a warning's text, which is empty if all is well. One is kept for each `about`."""
+        self._at_end[about or doubt] = doubt
 
     def review(self) -> None:
         __tracebackhide__ = True
-        for doubt in self._at_end:
+        for doubt in list(self._at_end.values()):
             if text := doubt():
                 self.warn(text)
         for wanted, present in list(self.conditions.miscased.items()):

@@ -240,3 +240,24 @@ def test_applying_nothing_warns(cluster, tmp_path):
 def test_a_field_is_in_a_view_by_either_of_its_names(cluster, make):
     spec = cluster.create(make.pod(spec={"nodeName": "a"})).spec
     assert [name in spec for name in ("node_name", "nodeName", "host_pid", "nodename")] == [True, True, False, False]
+
+
+def test_a_list_in_a_namespace_that_never_existed_warns():
+    with warned("Did you mean 'kube-system'") as cluster:
+        assert not cluster.list("Pod", namespace="kube-sytem")
+
+
+def test_a_namespace_may_come_after_the_list_and_go_before_the_end():
+    with kvtest.FakeCluster() as cluster:
+        cluster.start("kubernetes")
+        assert not cluster.list("Pod", namespace="shop")
+        cluster.delete(shop := cluster.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}}))
+        cluster.wait_for(shop, "gone")
+
+
+def test_a_drain_that_never_ran_warns(make):
+    with warned(r"never ran. Call its wait\(\)") as cluster:
+        kubernetes = cluster.start("kubernetes")
+        pod = cluster.wait_for(cluster.create(make.pod()), phase="Running")
+        kubernetes.drain(pod.spec.node_name, wait=False)
+        assert not cluster.get(pod).deleting
