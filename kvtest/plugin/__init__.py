@@ -61,6 +61,7 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
     needs = [need for marker in node.iter_markers("kvtest_needs") for need in marker.args]
     harness = node.stash[HARNESS] = Harness(exploring.provider_for(node).open(kvtest_k8s, needs))
     cluster = Cluster(harness)
+    node.stash[masking.SECRETS] = cluster.timeline.secrets
     until_the_last_fixture.callback(cluster.close)  # so that any fixture, or teardown_method, can still clean up in it
     reporting.watch(node, cluster)
     try:
@@ -98,6 +99,10 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     yield
     if HARNESS in item.stash:
         item.stash[HARNESS].verify()
+        backend = item.stash[HARNESS].backend
+        after_the_last_fixture = guarding.span_of(item)  # a fixture's teardown may earn warnings too
+        after_the_last_fixture.callback(backend.timeline.warner.raise_held)
+        after_the_last_fixture.callback(backend.replies.flush)
 
 
 @pytest.hookimpl(wrapper=True)

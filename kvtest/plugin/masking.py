@@ -4,28 +4,44 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Generator
+from contextlib import nullcontext
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
-_COLOUR = re.compile(r"(\x1b\[[0-9;]*m)")
+if TYPE_CHECKING:
+    from kvtest.api.masking import Secrets
+
+SECRETS: pytest.StashKey[Secrets] = pytest.StashKey()
+"""Those of the test's cluster, which has closed by the time that its teardown is reported."""
+
+_STYLE = r"(?:0?[0-4]|3[1-79]|49|9[0-7])"
+_COLOUR = re.compile(rf"(\x1b\[{_STYLE}(?:;{_STYLE})*m)")
+"""Only the styles that pytest uses. Others could hide text."""
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)  # outermost, to see what the other parts have added
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if report.failed and "kvtest_k8s" in getattr(item, "fixturenames", ()):
-        from kvtest.api.masking import safe
-
-        has_terminal = item.config.pluginmanager.has_plugin("terminalreporter")
-        mask = partial(_keeping_colours, safe) if has_terminal and item.config.get_terminal_writer().hasmarkup else safe
-        _mask_failure(report.longrepr, mask)
-        report.sections = [
-            (title, mask(text) if title.startswith(("kvtest", "Captured log")) else text)
-            for title, text in report.sections
-        ]
+    secrets = item.stash.get(SECRETS, None)
+    if report.failed and (secrets or "kvtest_k8s" in getattr(item, "fixturenames", ())):
+        with secrets.hidden_everywhere() if secrets else nullcontext():
+            _mask_report(report, item.config)
+    if secrets and report.when == "teardown":
+        del item.stash[SECRETS]
     return report
+
+
+def _mask_report(report: pytest.TestReport, config: pytest.Config) -> None:
+    from kvtest.api.masking import safe
+
+    has_terminal = config.pluginmanager.has_plugin("terminalreporter")
+    mask = partial(_keeping_colours, safe) if has_terminal and config.get_terminal_writer().hasmarkup else safe
+    _mask_failure(report.longrepr, mask)
+    report.sections = [
+        (title, mask(text) if title.startswith(("kvtest", "Captured log")) else text) for title, text in report.sections
+    ]
 
 
 def _keeping_colours(mask: Callable[[str], str], text: str) -> str:

@@ -256,3 +256,20 @@ def test_a_drain_that_never_ran_warns(make):
         pod = cluster.wait_for(cluster.create(make.pod()), phase="Running")
         kubernetes.drain(pod.spec.node_name, wait=False)
         assert not cluster.get(pod).deleting
+
+
+def test_a_warning_from_a_fixtures_teardown_can_be_made_an_error(pytester):
+    pytester.makepyfile("""
+        import pytest
+
+        @pytest.fixture
+        def careless(cluster, make):
+            yield
+            cluster.client.create(make.pod(namespace=cluster.namespace, spec={"nodeNmae": "a"}))
+
+        def test_it(careless):
+            pass
+    """)
+    result = pytester.runpytest("-p", "no:asyncio", "-W", "error::kvtest.KvtestWarning")
+    result.assert_outcomes(passed=1, errors=1)
+    result.stdout.fnmatch_lines(["*Did you mean 'nodeName'*"])
