@@ -104,7 +104,7 @@ class Faults(Suggesting):
 
         With `stale`, its cache of that object's kind starts from the moment at which that version was written.
         """
-        if stale and not self._backend.programs.may_list_stale(actor, stale.kind):
+        if stale and not self._backend.loop.process(actor).may_list_stale(stale.kind):
             raise UsageError(
                 f"{actor} cannot restart from an old list of {stale.kind}s: it has not listed them with "
                 "resourceVersion=0, and a server answers any other list with the present. Leave out stale=."

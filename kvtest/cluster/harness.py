@@ -42,6 +42,7 @@ class Harness:
         backend.failures.raise_first()
         backend.invariants.verify_none_swallowed()
         if backend.invariants.declared_at_rest:
+            backend.programs.settle()
             backend.waiter.come_to_rest()
         for invariant in backend.invariants.declared_at_rest:
             backend.invariants.verify(invariant)

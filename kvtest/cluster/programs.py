@@ -24,8 +24,11 @@ class LockStep:
     give_up_after: float = math.inf
     """Seconds of silence that end a wait before its time-out does."""
     linger: float = 0.0
-    """Seconds of silence before a wait or `settle` returns, for retries on timers that nobody can see."""
+    """After a fault, seconds of silence before a wait or `settle` returns, for retries on timers that nobody sees."""
+    at_rest: float = 0.0
+    """Seconds of silence that the checks at the end of a run allow for."""
     is_used: bool = False
+    has_struck: bool = False
     gave_up: bool = False
     longest_silence: float = 0.0
     """Of those that a wait sat out with success."""
@@ -77,10 +80,6 @@ class Programs(ABC):
         program = self._only(name)
         (self.paused.add if paused else self.paused.discard)(program)
         program.set_paused(paused)
-
-    def may_list_stale(self, name: str, kind: str) -> bool:
-        """False for a program that is known to ask only for lists of the present, which no server answers late."""
-        return True
 
     def settle(self) -> None:
         """Waits until they, and the cluster's actors, have nothing to do that can be seen."""

@@ -10,6 +10,7 @@ from functools import partial
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.harness import Harness
 from kvtest.cluster.invariants import InvariantBroken
+from kvtest.cluster.programs import LockStep
 from kvtest.explore import oracles
 from kvtest.explore.disturbing import Disturber
 from kvtest.explore.effects import Effects
@@ -18,6 +19,7 @@ from kvtest.explore.schedule import Schedule
 from kvtest.explore.waits import OUR_CODE, Waits
 from kvtest.fakes.loop.chooser import Chooser
 from kvtest.fakes.loop.hot_loop import HotLoop
+from kvtest.operators.program import ProgramEnded
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,12 @@ class Baseline:
 class Attempt:
     """Whoever runs the test calls `attach` with its cluster, then `finish` if its body returns, or else `fail`."""
 
-    def __init__(self, terms: Terms, baseline: Baseline, plan: Plan | None, *, hurries: bool) -> None:
+    def __init__(
+        self, terms: Terms, baseline: Baseline, plan: Plan | None, lock_step: LockStep, *, hurries: bool
+    ) -> None:
         """The undisturbed run has no plan, and fills in `baseline`."""
         self.seed = terms.seed
+        self.lock_step = lock_step
         self.failure: BaseException | None = None
         self.body_passed = False
         self.failed_in_a_hurry = False
@@ -63,7 +68,10 @@ class Attempt:
         self.backend = backend = harness.backend
         self._effects = Effects(backend, harness.started.bundles.values(), self._terms.also)
         waits = Waits(self._baseline.lasting_waits, learning=self._plan is None)
-        self._disturber = Disturber(backend.loop, self._effects, self._plan, waits, hurries=self.hurries)
+        self._disturber = Disturber(
+            backend.loop, self._effects, self._plan, waits, self.lock_step, hurries=self.hurries
+        )
+        backend.programs.lock_step = self.lock_step
         backend.loop.chooser = self._disturber
         backend.loop.server.observers += [self._disturber.saw, self._census.saw]
 
@@ -77,16 +85,20 @@ class Attempt:
         may_vary = [backend.admin.resolve(kind).KIND.name for kind in self._terms.may_vary]
         self.body_passed = True
         backend.waiter.catch_up()
+        for program in [program for program in backend.programs.running if program in backend.programs.paused]:
+            backend.programs.set_paused(program.name, False)
         backend.loop.paused.clear()
+        backend.programs.settle()
         self._consult("rest", partial(oracles.comes_to_rest, backend))
         backend.loop.chooser = Chooser()
         backend.loop.chooser.disturbs = self.is_disturbed
-        for invariant in backend.invariants.at_rest:
-            self._consult(invariant.name, partial(backend.invariants.verify, invariant))
-        if self._plan is None:
-            self._baseline.census = self._census.count()
-        elif not self._effects.changed_outcome:
-            oracles.nothing_extra(self._census.count(), self._baseline.census, may_vary)
+        if self.lock_step.is_used:
+            # Its timers cannot be run out. So it gets time, and work that a resync or a restart finds proves nothing.
+            may_vary.append("Lease")
+            backend.waiter.wait_until(partial(self._is_in_order, backend, may_vary), self.lock_step.at_rest)
+            self._check_state(backend, may_vary)
+            return
+        self._check_state(backend, may_vary)
         self._consult("resync", partial(oracles.resync_changes_nothing, backend))
         self._consult("restart", partial(oracles.restart_changes_nothing, backend))
 
@@ -104,11 +116,20 @@ class Attempt:
     @property
     def obstacle(self) -> str:
         """Why the test cannot be explored, if it cannot."""
-        if self.backend and self.backend.waiter.in_real_time:
-            return "the cluster goes over to real time, for a kubeconfig, a program or a thread"
+        if self.lock_step.obstacle:
+            return self.lock_step.obstacle
+        if self.backend and self.backend.waiter.in_real_time and not self.lock_step.is_used:
+            return "the cluster goes over to real time, for a kubeconfig or a thread"
         if not (self.backend and self.backend.loop.has_had_code_under_test):
             return "no controller or operator is started with cluster.start"
         return ""
+
+    @property
+    def may_be_too_soon(self) -> bool:
+        """Whether the failure might have mended itself in time. A write that breaks an invariant cannot."""
+        if isinstance(self.failure, InvariantBroken) and self.backend:
+            return any(invariant.name == self.failure.invariant for invariant in self.backend.invariants.at_rest)
+        return not isinstance(self.failure, ProgramEnded)
 
     @property
     def points(self) -> list[Point]:
@@ -135,6 +156,25 @@ class Attempt:
             return type(failure)
         frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(failure.__traceback__)]
         return type(failure), [frame for frame in frames if not frame[0].startswith(OUR_CODE)][-1:]
+
+    def _check_state(self, backend: Backend, may_vary: Collection[str]) -> None:
+        __tracebackhide__ = True
+        for invariant in backend.invariants.at_rest:
+            self._consult(invariant.name, partial(backend.invariants.verify, invariant))
+        if self._plan is None:
+            self._baseline.census = self._census.count()
+        elif not self._effects.changed_outcome:
+            oracles.nothing_extra(self._census.count(), self._baseline.census, may_vary)
+
+    def _is_in_order(self, backend: Backend, may_vary: Collection[str]) -> bool:
+        """Never for the undisturbed run, which has nothing to be held to, and so waits for all that may yet come."""
+        if self._plan is None:
+            return False
+        try:
+            self._check_state(backend, may_vary)
+        except (oracles.OracleFailure, InvariantBroken):
+            return False
+        return True
 
     def _consult(self, name: str, oracle: Callable[[], None]) -> None:
         __tracebackhide__ = True

@@ -10,6 +10,7 @@ from collections.abc import Hashable
 
 from kvtest.api.errors import ApiError
 from kvtest.api.wire import Request, Response
+from kvtest.cluster.programs import LockStep
 from kvtest.explore import fingerprints
 from kvtest.explore.effects import AT_DELIVERY, Effects
 from kvtest.explore.plans import WHILE_HELD, Plan, Point, Strike
@@ -23,7 +24,9 @@ from kvtest.runtime.intercept import Send
 
 
 class Disturber(Chooser):
-    def __init__(self, loop: Loop, effects: Effects, plan: Plan | None, waits: Waits, *, hurries: bool) -> None:
+    def __init__(
+        self, loop: Loop, effects: Effects, plan: Plan | None, waits: Waits, lock_step: LockStep, *, hurries: bool
+    ) -> None:
         self.disturbs = plan is not None
         self.hurries = hurries
         self.points: list[Point] = []
@@ -32,6 +35,7 @@ class Disturber(Chooser):
         self._effects = effects
         self._plan = plan
         self._waits = waits
+        self._lock_step = lock_step
         self._visits: Counter[Hashable] = Counter()
         self._calls_in_sync: dict[str, Hashable] = {}
         self._changes: dict[str, Hashable] = {}
@@ -41,7 +45,7 @@ class Disturber(Chooser):
 
     def saw(self, commit: Commit) -> None:
         obj = commit.new or commit.old or {}
-        if obj["kind"] != "Event":
+        if obj["kind"] != "Event" and not (obj["kind"] == "Lease" and self._lock_step.is_used):
             self._latest_change = (commit.caller.name, fingerprints.of_change(commit.old, commit.new))
             self._changes[obj["metadata"]["resourceVersion"]] = self._latest_change
             self._cluster_has_changed = True
@@ -116,4 +120,5 @@ class Disturber(Chooser):
         self.points.append(point)
         if effect := self._plan(point) if self._plan else None:
             self.strikes.append(Strike(point, effect))
+            self._lock_step.has_struck = True
         return effect

@@ -73,7 +73,9 @@ class Effects:
         if not request.is_write:
             return _AT_READ
         # Informers list at any resourceVersion. kopf and the official client ask for the latest, which is never stale.
-        kinds = (feed.kind.name for feed in runner.process.feeds if not runner.process.opens_watches_at_will)
+        process = runner.process
+        is_known = not process.opens_watches_at_will or self._backend.programs.named(process.name)
+        kinds = (feed.kind.name for feed in process.feeds if is_known and process.may_list_stale(feed.kind.name))
         stale = (f"stale-restart {kind} {past}" for kind in kinds for past in self._milestones.get(kind, ()))
         return (*_AT_VERB.get(request.verb, _AT_WRITE), *stale)
 

@@ -7,9 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
+from kvtest.cluster.programs import LockStep
+from kvtest.explore import story
 from kvtest.explore.attempt import Attempt, Baseline, Terms
+from kvtest.explore.confirming import RERUNS, Confirmer, Verdict
 from kvtest.explore.plans import Plan, following
-from kvtest.explore.schedule import Schedule
+from kvtest.explore.schedule import Schedule, to_token
 from kvtest.explore.search import Search
 from kvtest.explore.shrink import shrink
 
@@ -30,6 +33,8 @@ class Coverage:
     singles_tried: int = 0
     budget_ran_out: bool = False
     waived: list[str] = field(default_factory=list)
+    unconfirmed: list[str] = field(default_factory=list)
+    """A line for each failure of a command that was neither reported nor explained by slowness."""
 
 
 class Exploration:
@@ -42,6 +47,10 @@ class Exploration:
         """What `final_attempt` should fail with."""
         self.obstacle = ""
         """Why the search had nothing to try, if it had not."""
+        self.verdict = Verdict()
+        """For a command, what the reruns of `found` showed."""
+        self._confirmer: Confirmer | None = None
+        """Only where a command runs in lock-step."""
         self._run_test = run_test
         self._terms = terms
         self._baseline = Baseline()
@@ -52,9 +61,13 @@ class Exploration:
         undisturbed = self._run_undisturbed()
         self.failure = undisturbed.failure
         self.obstacle = undisturbed.obstacle
+        if undisturbed.failure and undisturbed.lock_step.is_used:  # the reported run shows if it fails without, too
+            self.failure = None
+            self.obstacle = f"in lock-step it fails with no fault: {story.headline(undisturbed.failure):.200}"
         if undisturbed.failure or self.obstacle:
             return
-        _must_agree(undisturbed, self.run(None), "Two undisturbed runs differ")
+        if not self._confirmer:
+            _must_agree(undisturbed, self.run(None), "Two undisturbed runs differ")
         search = Search(undisturbed.points, random.Random(self._terms.seed))
         self.coverage.singles = search.singles
         if not search.singles:
@@ -65,7 +78,8 @@ class Exploration:
             self.coverage.singles_tried = search.singles_tried
             if attempt.failure:
                 self._pin_down(attempt)
-                return
+                if self.found:
+                    return
             search.learn(attempt.points, attempt.strikes)
         self.coverage.budget_ran_out = self.coverage.runs == budget
 
@@ -74,14 +88,19 @@ class Exploration:
         self._run_undisturbed()
         attempt = self.run(following(schedule))
         self.found, self.failure, self._may_hurry = schedule, attempt.failure, attempt.hurries
-        return not attempt.failure and len(attempt.struck) == len(schedule)
+        if attempt.failure and self._confirmer:
+            self.verdict = self._confirmer.confirm(attempt)
+            self.failure = self.verdict.witness and self.verdict.witness.failure
+        return not self.failure and len(attempt.struck) == len(schedule)
 
     def final_attempt(self) -> Attempt:
         """For the run that is reported: under the schedule that was found, or else undisturbed."""
-        return self._attempt(following(self.found) if self.found else None, self._may_hurry)
+        was_only_slow = self._confirmer and self.verdict.was_patient and not self.failure
+        terms = self._confirmer.patient() if self._confirmer and was_only_slow else None
+        return self._attempt(following(self.found) if self.found else None, self._may_hurry, terms)
 
-    def run(self, plan: Plan | None) -> Attempt:
-        attempt = self._attempt(plan, may_hurry=True)
+    def run(self, plan: Plan | None, lock_step: LockStep | None = None) -> Attempt:
+        attempt = self._attempt(plan, may_hurry=True, lock_step=lock_step)
         self._run_test(attempt)
         if attempt.failed_in_a_hurry:
             patient = self._attempt(following(attempt.struck), may_hurry=False)
@@ -90,18 +109,25 @@ class Exploration:
                 return patient
         return attempt
 
-    def _attempt(self, plan: Plan | None, may_hurry: bool) -> Attempt:
+    def _attempt(self, plan: Plan | None, may_hurry: bool, lock_step: LockStep | None = None) -> Attempt:
         if plan is None:
             self._baseline = Baseline()
-        return Attempt(self._terms, self._baseline, plan, hurries=may_hurry and plan is not None)
+        lock_step = lock_step or (self._confirmer.hasty() if self._confirmer else LockStep())
+        hurries = may_hurry and plan is not None and not self._confirmer
+        return Attempt(self._terms, self._baseline, plan, lock_step, hurries=hurries)
 
     def _run_undisturbed(self) -> Attempt:
         attempt = self.run(None)
         self.coverage.waived = sorted(self._baseline.waived)
+        if attempt.lock_step.is_used:
+            self._confirmer = Confirmer(self.run, attempt)
         return attempt
 
     def _pin_down(self, failed: Attempt) -> None:
         smallest = shrink(failed, self.run)
+        if self._confirmer:
+            self._confirm(self._confirmer, smallest, len(failed.struck))
+            return
         again = self.run(following(smallest.struck))
         _must_agree(smallest, again, f"A run failed with {smallest.failure!r:.300}, but not again")
         if not smallest.struck:
@@ -109,6 +135,17 @@ class Exploration:
                 f"Not deterministic: it began to fail with no fault at all: {failed.failure!r:.300}\n{_CAUSES}"
             )
         self.found, self.shrunk_from, self.failure = smallest.struck, len(failed.struck), smallest.failure
+
+    def _confirm(self, confirmer: Confirmer, failed: Attempt, shrunk_from: int) -> None:
+        verdict = confirmer.confirm(failed) if failed.struck else Verdict()
+        if verdict.witness:
+            self.found, self.shrunk_from, self.failure = failed.struck, shrunk_from, verdict.witness.failure
+            self.verdict = verdict
+        elif failed.failure and (verdict.came_back or not verdict.was_patient):
+            why = f"came back in {verdict.came_back} of {RERUNS} reruns" if failed.struck else "no fault had struck"
+            why = "no time was left to wait for a slow retry" if verdict.is_unchecked else why
+            token = to_token(self._terms.seed, failed.struck)
+            self.coverage.unconfirmed.append(f"{story.headline(failed.failure):.120} ({why}; --kvtest-replay={token})")
 
 
 def _must_agree(first: Attempt, second: Attempt, problem: str) -> None:

@@ -31,6 +31,7 @@ _MOST_OUTPUT_BYTES = 1 << 20
 _LINES_QUOTED = 30
 _NAMES_THE_KUBECONFIG = re.compile(r"([-\w.]+=)?\{kubeconfig\}")
 """Only a whole argument or a whole value: scripts and templates have braces of their own."""
+_GO_PANIC = re.compile(r"^panic: runtime error", re.MULTILINE)
 _KOPF_IS_READY = "Initial authentication has finished"
 
 
@@ -127,6 +128,8 @@ class Command(RealTimeProgram):
         if self.is_stopping or life is None or life.group is not group:
             return
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+        if status > 0 and not _GO_PANIC.search(self._output_from(life.output_start)) and self.excuses_exit(how):
+            return
         lines = self.output.splitlines()[-_LINES_QUOTED:]
         said = "\n  ".join(["Its output ends:", *lines]) if lines else "It printed nothing."
         advice = "" if status else " If it is meant to end, use subprocess.run with cluster.kubeconfig."

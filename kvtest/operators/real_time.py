@@ -43,6 +43,8 @@ class RealTimeProgram(Program):
         self.is_stopping = False
         self.on_stop: Callable[[], None] = lambda: None
         """Called as `stop` begins, so that nothing holds up the program's last calls."""
+        self.excuses_exit: Callable[[str], bool] = lambda _: False
+        """Told how a life ended by itself. Unless it returns true, that fails the test."""
 
     @abstractmethod
     def begin(self, access: Access) -> None:

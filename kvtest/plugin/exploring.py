@@ -104,6 +104,9 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     yield
     if attempt:
         attempt.finish()
+    if plan and plan.exploration and plan.exploration.verdict.witness and plan.exploration.failure:
+        item.stash[ATTEMPT] = plan.exploration.verdict.witness  # a command's failure need not come back every time
+        raise plan.exploration.failure
     if plan and plan.token and plan.exploration and attempt:
         _require_a_fit(plan.token, len(plan.exploration.found), len(attempt.struck))
     if item.get_closest_marker("kvtest_explore") and not is_quiet(item) and (why := _obstacle(item)):
@@ -167,6 +170,8 @@ def _print_coverage(terminalreporter: pytest.TerminalReporter, covered: dict[str
     for test, coverage in sorted(covered.items()):
         if coverage["waived"]:
             terminalreporter.line(f"{test}: left out, as they fail even undisturbed: {'; '.join(coverage['waived'])}")
+        for failure in coverage["unconfirmed"]:
+            terminalreporter.line(f"{test}: not confirmed: {failure}")
 
 
 def _why_left_out(item: pytest.Item, report: pytest.TestReport) -> str:
@@ -253,6 +258,7 @@ def _tell_story(
     item: pytest.Item, report: pytest.TestReport, exploration: Exploration, attempt: Attempt, failure: BaseException
 ) -> None:
     from kvtest.explore import story
+    from kvtest.explore.confirming import RERUNS
     from kvtest.explore.schedule import to_token
 
     if attempt.backend is None or not hasattr(report.longrepr, "addsection"):
@@ -266,6 +272,8 @@ def _tell_story(
     if exploration.shrunk_from > len(attempt.struck):
         faults += f", shrunk from {exploration.shrunk_from}"
     how = f"run {exploration.coverage.runs}" if exploration.shrunk_from else "replayed"
+    if exploration.verdict.witness:
+        faults += f", came back in {exploration.verdict.came_back} of {RERUNS} reruns"
     title = f"{story.headline(failure)}   ({how}, {faults})"
     command = [
         "pytest",
@@ -274,6 +282,11 @@ def _tell_story(
     if k8s := item.config.getoption("kvtest_k8s"):
         command.append(f"--kvtest-k8s={k8s}")
     command.append(f"--kvtest-replay={to_token(attempt.seed, exploration.found)}")
-    longrepr.addsection("kvtest explorer", f"{title}\n{story.tell(attempt.backend)}\nReplay: {shlex.join(command)}")
+    told = story.tell(attempt.backend)
+    if attempt.lock_step.gave_up:
+        told += (
+            f"\nThis run gave up after {attempt.lock_step.give_up_after:.1f} s of silence. One rerun waited in full."
+        )
+    longrepr.addsection("kvtest explorer", f"{title}\n{told}\nReplay: {shlex.join(command)}")
     if longrepr.reprcrash:
         longrepr.reprcrash.message = title

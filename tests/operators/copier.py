@@ -60,5 +60,7 @@ while True:
         list_and_watch(version)
     except OSError as error:
         print(error, flush=True)
+        if "--exit-on-error" in sys.argv:
+            sys.exit(1)
     version = ""
     time.sleep(0.01)

@@ -13,6 +13,8 @@ from kvtest.api.wire import WatchEvent
 
 
 class Feed(ABC):
+    is_explorable = True
+
     def __init__(self, process: str, kind: Kind) -> None:
         self.process = process
         self.kind = kind

@@ -45,6 +45,10 @@ class Process(ABC):
         with self._changing_feeds:
             self.feeds = [other for other in self.feeds if other is not feed]
 
+    def may_list_stale(self, kind: str) -> bool:
+        """False if it is known to ask only for lists of the present, which no lagging server answers with the past."""
+        return True
+
     def kill(self) -> None:
         """It makes no more calls, and hears of nothing more."""
         self.alive = False

@@ -101,7 +101,7 @@ class Loop:
         """The feed has events to deliver. For any thread."""
         self._behind[feed] = None
 
-    def call(self, process: Process, request: Request, send: Send) -> Response:
+    def call(self, process: Process, request: Request, send: Send, *, explorable: bool = True) -> Response:
         """The one hook: here a test's faults and the explorer's strike, and a dead process learns that it is."""
 
         def send_if_alive(request: Request) -> Response:
@@ -113,7 +113,11 @@ class Loop:
             return self.chooser.call(request, send_if_alive)
 
         try:
-            return self._faults(request, choose) if process.alive else send_if_alive(request)
+            return (
+                self._faults(request, choose if explorable else send_if_alive)
+                if process.alive
+                else send_if_alive(request)
+            )
         finally:
             if not process.alive:
                 raise Crash
@@ -295,7 +299,8 @@ class Loop:
             self._to_relist.popitem()[0].mend()
         for feed in list(self._behind):
             while feed.pending and not self.delays.holds_feed(feed):
-                self.chooser.before_delivery(feed)
+                if feed.is_explorable:
+                    self.chooser.before_delivery(feed)
                 if not self.delays.holds_feed(feed):
                     feed.deliver_one()
             if not feed.pending:

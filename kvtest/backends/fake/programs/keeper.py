@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from kvtest.api.errors import ApiError
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.backends.fake.endpoint import FakeEndpoint
-from kvtest.backends.fake.waiter import LoopWaiter
+from kvtest.backends.fake.waiter import REAL_PATIENCE, LoopWaiter
 from kvtest.cluster.programs import LockStep, Programs
 from kvtest.fakes.apiserver import Commit
 from kvtest.fakes.loop.pacing import Pacer
@@ -19,7 +19,6 @@ from kvtest.fakes.loop.scheduler import Loop
 from kvtest.operators.process_group import CAN_SEE_THREADS
 from kvtest.operators.real_time import Access, RealTimeProgram
 from kvtest.runtime.clock import real_seconds
-from kvtest.runtime.intercept import Interceptor
 from kvtest.timeline.recording import Timeline
 
 if TYPE_CHECKING:
@@ -30,18 +29,18 @@ _QUIET_SECONDS = 0.12
 _QUIET_AFTER_A_REFUSAL = 1.2
 _QUIET_WITH_A_BROKEN_WATCH = 2.0
 """client-go lists again after 0.8 to 1.6 s."""
+_MARGIN = 10.0
+_MOST_EXITS = 3
 
 
 class LoopPrograms(Programs):
-    def __init__(
-        self, loop: Loop, faults: Interceptor, timeline: Timeline, waiter: LoopWaiter, endpoint: FakeEndpoint
-    ) -> None:
+    def __init__(self, loop: Loop, timeline: Timeline, waiter: LoopWaiter, endpoint: FakeEndpoint) -> None:
         super().__init__(timeline)
         self.loop = loop
-        self.faults = faults
         self._waiter = waiter
         self._endpoint = endpoint
         self._lives: dict[RealTimeProgram, ProgramProcess] = {}
+        self._exits = 0
         self._last_heard = 0.0
         self._old_news: set[object] = set()
 
@@ -58,9 +57,6 @@ class LoopPrograms(Programs):
             (self.loop.paused.add if paused else self.loop.paused.discard)(self._lives[self._only(name)].name)
             super().set_paused(name, paused)
             self.heard()
-
-    def may_list_stale(self, name: str, kind: str) -> bool:
-        return all(kind in self._lives[program].accepts_old_lists for program in self.named(name))
 
     # What a process uses
 
@@ -104,7 +100,7 @@ class LoopPrograms(Programs):
             return
         in_lock_step = bool(self.lock_step and not self.lock_step.obstacle)
         self._lives[program] = life = ProgramProcess(self, name, program, stale, in_lock_step=in_lock_step)
-        program.on_stop = life.run_freely
+        program.on_stop, program.excuses_exit = life.run_freely, partial(self._excuses_exit, life)
         program.begin(Access(self._endpoint.kubeconfig_as(program.caller, life), partial(_send_in_process, life)))
         program.set_paused(program in self.paused)
         life.was_told()
@@ -121,6 +117,17 @@ class LoopPrograms(Programs):
             terms.is_used = self._pacer.leaves_the_test_a_moment = True
             self._waiter.real_moments = partial(self._lock_step_moments, terms)
             self._waiter.lingering = partial(self._lingering, terms)
+
+    def _excuses_exit(self, life: ProgramProcess, how: str) -> bool:
+        """Many a program gives up when a call fails, and relies on being started again. That is no finding."""
+        if not (self.lock_step and self.lock_step.has_struck and life.in_lock_step and self._exits < _MOST_EXITS):
+            return False
+        self._exits += 1
+        self._timeline.note(life.name, "error", f"{how}, and is started again as its pod would be")
+        life.has_exited = True
+        self.heard()
+        self.wake_loop()
+        return True
 
     def _free_leases(self, dead: ProgramProcess) -> None:
         """Or else the next life would spend 15 real seconds of every such run on waiting to become the leader."""
@@ -151,7 +158,7 @@ class LoopPrograms(Programs):
         lives = [self._lives[program] for program in programs if not self._lives[program].is_held]
         quiet = max(
             _QUIET_SECONDS,
-            self.lock_step.linger if self.lock_step else 0,
+            self.lock_step.linger if self.lock_step and self.lock_step.has_struck else 0,
             _QUIET_AFTER_A_REFUSAL * any(life.was_refused for life in lives),
             _QUIET_WITH_A_BROKEN_WATCH * any(life.broken_watches for life in lives),
         )
@@ -175,8 +182,10 @@ class LoopPrograms(Programs):
     def _lock_step_moments(self, terms: LockStep, pacer: Pacer, seconds: float) -> Iterator[None]:
         """Lock-step is slow, so it is silence that counts towards a time-out."""
         self.heard()
+        if terms.has_struck and seconds == REAL_PATIENCE:
+            seconds += _MARGIN  # kopf retries after just that long
         patience, longest = min(seconds, terms.give_up_after), 0.0
-        for _ in pacer.moments(3 * patience + 5):
+        for _ in pacer.moments(patience + min(2 * patience, _MARGIN) + _MARGIN / 2):
             earlier, terms.longest_silence = terms.longest_silence, max(terms.longest_silence, longest)
             yield
             terms.longest_silence, longest = earlier, max(longest, self._silence)
@@ -190,7 +199,7 @@ class LoopPrograms(Programs):
     def _lingering(self, terms: LockStep) -> Iterator[None]:
         if any(life.is_restless for life in self._lives.values()):
             terms.obstacle = "a command is never idle"
-        for _ in self._pacer.moments(5 * terms.linger) if terms.linger else ():
+        for _ in self._pacer.moments(5 * terms.linger) if terms.linger and terms.has_struck else ():
             yield
             if self._silence >= terms.linger:
                 return

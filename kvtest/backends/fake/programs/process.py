@@ -27,7 +27,7 @@ from kvtest.fakes.loop.process import Crash, Process, Runner
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.fakes.loop.watches import WatchFeed
 from kvtest.operators.real_time import RealTimeProgram, stay_idle
-from kvtest.runtime.intercept import Interceptor, Send
+from kvtest.runtime.intercept import Send
 
 _PASS_FREELY = frozenset({"leases", "events"})
 _IDLE_SAMPLE_SECONDS = 0.001
@@ -40,7 +40,6 @@ class Keeper(Protocol):
     """Who looks after all of a cluster's programs."""
 
     loop: Loop
-    faults: Interceptor
 
     def heard(self, news: object = None) -> None:
         """A program was told or has done something. The same `news` again, as from polling, does not count."""
@@ -69,17 +68,18 @@ class ProgramProcess(Process):
         self.in_lock_step = in_lock_step
         self.is_restless = False
         """It stayed busy for so long that the loop no longer waits for it."""
+        self.has_exited = False
+        """By itself, and it is to be started again."""
         self.was_refused = False
         """Its latest call failed, so it may be about to try again."""
         self.broken_watches: set[Kind] = set()
         """Those that it has not opened again."""
         self.leases: set[tuple[str, str]] = set()
         """The namespace and name of each that it has written."""
-        self.accepts_old_lists: set[str] = set()
-        """The kinds that it has listed with resourceVersion 0."""
         self._keeper = keeper
         self._loop = keeper.loop
         self._stale = dict(stale)
+        self._accepts_old_lists: set[str] = set()
         self._lock = threading.Lock()
         self._serving = 0
         self._parked: list[_ParkedCall] = []
@@ -131,7 +131,10 @@ class ProgramProcess(Process):
         with self._lock:
             return self._serving > len(self._parked)
 
-    def answer_next(self) -> str:
+    def step(self) -> str:
+        if self.has_exited:
+            self._loop.restart(self.name)
+            return "a restart"
         if not self._is_known_idle:
             self.await_idle()
         with self._lock:
@@ -167,6 +170,9 @@ class ProgramProcess(Process):
         self._keeper.heard()
         self.await_idle()
 
+    def may_list_stale(self, kind: str) -> bool:
+        return kind in self._accepts_old_lists
+
     def kill(self) -> None:
         self.alive = False
         if not self.program.is_stopping:
@@ -197,34 +203,20 @@ class ProgramProcess(Process):
 
     def _answer(self, request: Request, send: Send, *, explorable: bool) -> Response:
         if request.resource in _PASS_FREELY:
-            return self._past_the_explorer(request, send)
+            return self._loop.call(self, request, send, explorable=False)
         self._keeper.heard((self.name, request.verb, request.path))
         self.was_refused = False
         try:
-            return self._loop.call(self, request, send) if explorable else self._past_the_explorer(request, send)
+            return self._loop.call(self, request, send, explorable=explorable)
         except ApiError as error:
             self.was_refused = error.code not in _USUAL_ANSWERS
             raise
-
-    def _past_the_explorer(self, request: Request, send: Send) -> Response:
-        """For any thread: the test's own faults strike, but the loop's chooser is not asked."""
-
-        def send_if_alive(request: Request) -> Response:
-            if not self.alive:
-                raise Crash
-            return send(request)
-
-        try:
-            return self._keeper.faults(request, send_if_alive) if self.alive else send_if_alive(request)
-        finally:
-            if not self.alive:
-                raise Crash
 
     def _handle(self, request: Request) -> Response:
         server = self._loop.server
         if request.verb == "list" and request.params.get("resourceVersion") == "0":
             kind = server.registry.find(request.api_version, request.resource).kind
-            self.accepts_old_lists.add(kind)
+            self._accepts_old_lists.add(kind)
             if version := self._stale.pop(kind, ""):
                 return self._list_as_of(request, version)
         response = server.handle(request)
@@ -244,11 +236,12 @@ class _ProgramFeed(WatchFeed):
     def __init__(self, loop: Loop, process: ProgramProcess, request: Request) -> None:
         super().__init__(loop, process, request, process.call)
         self._life = process
+        self.is_explorable = request.resource not in _PASS_FREELY
         process.broken_watches.discard(self.kind)
 
     def deliver_one(self) -> None:
         super().deliver_one()
-        if self.kind.resource not in _PASS_FREELY:
+        if self.is_explorable:
             self._life.was_told()
 
     def relist(self) -> None:
@@ -264,10 +257,10 @@ class _ProgramRunner(Runner):
         self._life = process
 
     def is_runnable(self) -> bool:
-        return bool(self._life.waiting_calls)
+        return self._life.has_exited or bool(self._life.waiting_calls)
 
     def step(self) -> str:
-        return self._life.answer_next()
+        return self._life.step()
 
     def backlog(self) -> int:
         return len(self._life.waiting_calls)
