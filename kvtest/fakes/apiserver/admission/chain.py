@@ -60,9 +60,8 @@ def may_block(call: Call) -> bool:
 
 def mutate(call: Call, operation: Operation, draft: Json, old: Json | None) -> Json:
     draft = function_webhooks.mutate(call, operation, _built_in(call, operation, old, draft), old)
-    if not call.state.store.has_any(configured_webhooks.MUTATING) or not call.state.flags.enables(
-        "MutatingAdmissionWebhook"
-    ):
+    state = call.state
+    if not state.store.has_any(configured_webhooks.MUTATING) or not state.flags.enables("MutatingAdmissionWebhook"):
         return draft
     return configured_webhooks.mutate(Attributes(call, operation, draft, old), partial(_built_in, call, operation, old))
 
