@@ -77,7 +77,10 @@ class Effects:
         is_known = not process.opens_watches_at_will or self._backend.programs.named(process.name)
         kinds = (feed.kind.name for feed in process.feeds if is_known and process.may_list_stale(feed.kind.name))
         stale = (f"stale-restart {kind} {past}" for kind in kinds for past in self._milestones.get(kind, ()))
-        return (*_AT_VERB.get(request.verb, _AT_WRITE), *stale)
+        effects = (*_AT_VERB.get(request.verb, _AT_WRITE), *stale)
+        if runner.keeps_ticking and _is_kopfs_finalizer(request):
+            return tuple(effect for effect in effects if effect != "lose-reply")
+        return effects
 
     def at_turn(self, runner: Runner) -> tuple[str, ...]:
         effects = _AT_TURN if runner.is_under_test else ("stall",)
@@ -202,3 +205,11 @@ class Effects:
                 allowed = [m for m in mishaps_of(bundle) if m.name in self._also or not m.changes_outcome]
                 self._known_mishaps[bundle.name] = allowed
             yield from self._known_mishaps[bundle.name]
+
+
+def _is_kopfs_finalizer(request: Request) -> bool:
+    """If the reply to this is lost, kopf 1.45 leaves the object alone until it changes. No handler can help that."""
+    if request.patch_type != "json" or not isinstance(request.body, list):
+        return False
+    paths = [str(step.get("path")) for step in request.body if isinstance(step, dict)]
+    return paths[:1] == ["/metadata/resourceVersion"] and all("/metadata/finalizers" in path for path in paths[1:])

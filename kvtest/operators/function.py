@@ -3,13 +3,14 @@
 - Each call that it makes during a sync is the actor's, through whichever client of this cluster.
 - `ApiException` requeues its key with back-off, and a returned number after that many seconds.
 - kvtest does the watching, as an administrator. A ServiceAccount limits only the function's own calls.
+- An async function has one event loop, and one call at a time. On the fake, that loop keeps the cluster's time.
 """
 
 from __future__ import annotations
 
-import inspect
 import json
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -22,6 +23,7 @@ from kvtest.api.objects import Kind, KindName, Object, join_key, split_key, view
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.clients.identity import Identity, calling_as
 from kvtest.operators import LOOKOUT, name_of
+from kvtest.operators.event_loop import EventLoop
 from kvtest.operators.host import Host
 from kvtest.operators.parameters import Filled, Occasion
 from kvtest.runtime.controller import Actor, Context, Controller
@@ -35,6 +37,7 @@ class _Recipe:
     host: Host
     function: Filled
     caller: Caller
+    process: str
 
 
 def actor_for_function(
@@ -51,8 +54,6 @@ def actor_for_function(
     def resolve(kind: KindName) -> type[Object]:
         return host.admin.resolve(kind) if isinstance(kind, str) else kind
 
-    if inspect.iscoroutinefunction(function):
-        raise UsageError("start takes no async function; run it as a task, and use cluster.async_wait_for")
     if owns and watch is None:
         raise UsageError("owns= needs watch=, the kind of the owners")
     if not isinstance(watch, str | type | None):
@@ -60,9 +61,11 @@ def actor_for_function(
     name = name or name_of(function, "reconcile")
     watched = resolve(watch) if watch else None
     filled = Filled(function, watched.KIND if watched else None, given)
-    recipe = _Recipe(host, filled, Caller(name, user, ()) if user else Caller(name))
+    recipe = _Recipe(
+        host, filled, Caller(name, user, ()) if user else Caller(name), name if watched else LOOKOUT + name
+    )
     if watched is None:
-        return Actor(name, partial(_ForNamespace, recipe), process=LOOKOUT + name)
+        return Actor(name, partial(_ForNamespace, recipe), process=recipe.process)
     owned = [resolve(kind) for kind in ([owns] if isinstance(owns, str | type) else owns)]
     return Actor(name, partial(_ForEachObject, recipe, watched, owned))
 
@@ -74,15 +77,33 @@ class _Calling(Controller):
         super().__init__(context)
         self._function = recipe.function
         self._identity = Identity(recipe.host.endpoint, recipe.host.endpoint.api_client_as(recipe.caller, self._send))
+        self._run = partial(EventLoop().call, self._function) if self._function.is_async else self._function
+        self._sync_later: Callable[[str], None] | None = None
+        if self._function.is_async and "virtual-clock" in recipe.host.offers:
+            from kvtest.operators.virtual.calls import SyncThread
+
+            thread = SyncThread(recipe.host, recipe.caller, recipe.process, self.queue, super().process)
+            self._sync_later = thread.sync_later
+        elif self._function.is_async:
+            self._identity = self._identity._replace(kubeconfig=recipe.host.endpoint.kubeconfig_as(recipe.caller))
+
+    def process(self, key: str) -> Exception | None:
+        __tracebackhide__ = True
+        return self._sync_later(key) if self._sync_later else super().process(key)
 
     def _call(self, key: str, namespace: str, name: str = "", obj: Json = EMPTY) -> None:
         __tracebackhide__ = True
-        from kubernetes.client.exceptions import ApiException
-
+        occasion = Occasion(self._identity.api_client, namespace, name, obj)
         try:
-            with calling_as(self._identity):
-                outcome = self._function(Occasion(self._identity.api_client, namespace, name, obj))
-        except ApiException as refusal:
+            with nullcontext() if self._sync_later else calling_as(self._identity):  # that thread has an identity
+                outcome = (
+                    self._event_loop.call(self._function, occasion)
+                    if self._function.is_async
+                    else self._function(occasion)
+                )
+        except Exception as refusal:
+            if not _is_refusal(refusal):
+                raise
             raise _translated(refusal) from refusal
         seconds = outcome.total_seconds() if isinstance(outcome, timedelta) else outcome
         if isinstance(seconds, int | float) and not isinstance(seconds, bool) and seconds > 0:
@@ -168,6 +189,11 @@ def _is_worth_watching(entry: Json) -> bool:
 
 def _group(api_version: str) -> str:
     return api_version.rpartition("/")[0]
+
+
+def _is_refusal(error: Exception) -> bool:
+    """From the official client, or one of its asyncio forms."""
+    return any(cls.__name__ == "ApiException" and cls.__module__.startswith("kubernetes") for cls in type(error).mro())
 
 
 def _translated(refusal: Any) -> Exception:

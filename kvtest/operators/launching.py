@@ -64,7 +64,7 @@ def spawn(host: Host, main: Callable[[], object], name: str, user: str) -> Progr
     except TypeError as problem:
         raise UsageError(f"spawn calls its function with no arguments: {problem}. Use lambda or partial.") from None
     name = name or name_of(main, "main")
-    return _virtual().on_the_loop(host, Caller(name, user, ()) if user else Caller(name), main)
+    return _virtual().spawned(host, Caller(name, user, ()) if user else Caller(name), main)
 
 
 def _virtual() -> Any:

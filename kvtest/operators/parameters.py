@@ -14,6 +14,7 @@ from kvtest.api.answers import require_done, require_plain
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.frozen import Json, thaw
 from kvtest.api.objects import Kind, join_key
+from kvtest.operators.async_clients import package_for
 
 
 class ReconcileRequest(NamedTuple):
@@ -28,6 +29,8 @@ class Occasion(NamedTuple):
     namespace: str
     name: str
     obj: Json
+    async_clients: Mapping[str, Any] = {}
+    """An `ApiClient` of each package in `Filled.async_packages`."""
 
 
 Filler: TypeAlias = Callable[[Occasion], object]
@@ -59,7 +62,10 @@ class Filled:
     """A function, and where each of its arguments comes from. Values in `given` come before all others."""
 
     def __init__(self, function: Callable[..., object], watched: Kind | None, given: Mapping[str, object]) -> None:
-        require_plain(function, "a reconcile function")
+        self.is_async = inspect.iscoroutinefunction(function)
+        self.async_packages: set[str] = set()
+        if not self.is_async:
+            require_plain(function, "a reconcile function")
         self._function = function
         self._positional: list[Filler] = []
         self._named: dict[str, Filler] = {name: partial(_constant, value) for name, value in given.items()}
@@ -77,7 +83,8 @@ class Filled:
         __tracebackhide__ = True
         named = {name: fill(occasion) for name, fill in self._named.items()}
         outcome = self._function(*(fill(occasion) for fill in self._positional), **named)
-        require_done(outcome, self._function)
+        if not self.is_async:
+            require_done(outcome, self._function)
         return outcome
 
     def _check_given(self, parameters: Mapping[str, inspect.Parameter]) -> None:
@@ -88,13 +95,20 @@ class Filled:
             raise UsageError(f"{unknown!r} is neither an option of start nor a parameter of the function.{hint}")
 
     def _place(self, parameter: inspect.Parameter) -> None:
-        fill = self._named.pop(parameter.name, None) or self._filler(parameter)
+        fill = self._named.pop(parameter.name, None) or self._async_filler(parameter) or self._filler(parameter)
         if fill is None and parameter.default is parameter.empty:
             raise UsageError(self._cannot_fill(parameter.name))
         if parameter.kind is parameter.POSITIONAL_ONLY:
             self._positional.append(fill or partial(_constant, parameter.default))
         elif fill:
             self._named[parameter.name] = fill
+
+    def _async_filler(self, parameter: inspect.Parameter) -> Filler | None:
+        fill = self._filler(parameter)
+        if not fill or not (package := package_for(self._function, parameter)):
+            return None
+        self.async_packages.add(package)
+        return partial(_build_async_api, package, fill.args[0] if isinstance(fill, partial) else "ApiClient")
 
     def _filler(self, parameter: inspect.Parameter) -> Filler | None:
         for word in re.findall(r"\w+", str(parameter.annotation)):
@@ -147,3 +161,10 @@ def _build_api(name: str, occasion: Occasion) -> object:
         return occasion.api_client
     module = import_module("kubernetes.dynamic" if name == "DynamicClient" else "kubernetes.client")
     return getattr(module, name)(occasion.api_client)
+
+
+def _build_async_api(package: str, name: str, occasion: Occasion) -> object:
+    if name == "ApiClient":
+        return occasion.async_clients[package]
+    module = import_module(f"{package}.dynamic" if name == "DynamicClient" else f"{package}.client")
+    return getattr(module, name)(occasion.async_clients[package])

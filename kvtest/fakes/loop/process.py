@@ -54,6 +54,8 @@ class Process(ABC):
         self.alive = False
         for feed in self.feeds:
             feed.disconnect()
+        for runner in self.runners:
+            runner.kill()
 
     @abstractmethod
     def start_again(self, stale: Mapping[str, str]) -> None:
@@ -103,6 +105,9 @@ class Runner(ABC):
 
     def retry(self, work: str) -> None:  # noqa: B027
         """Makes ready one of `failing`."""
+
+    def kill(self) -> None:  # noqa: B027
+        """Its process has died."""
 
     def linger(self) -> bool:
         """Nothing can run. True if it has waited a moment for something to come, so that the loop is not idle yet."""

@@ -27,11 +27,12 @@ from kvtest.fakes.loop.turn import NO_COMPANY
 from kvtest.fakes.threads.connections import Connections
 from kvtest.fakes.threads.outside import Outside
 from kvtest.fakes.threads.whereabouts import line_of
+from kvtest.runtime.clock import real_seconds
 
 T = TypeVar("T")
 
-BLOCKED_SECONDS = 10
-BUSY_SECONDS = 60
+LOOK_SECONDS = 1.0
+_LOOKS_WHILE_BLOCKED, _LOOKS_WHILE_BUSY = 10, 60
 _TURNS_IN_A_RUN = 500
 _POLLS_IN_A_TURN = 100
 _CRASHES_IGNORED = 200
@@ -91,6 +92,8 @@ class ScheduledThread:
             self._polls += 1
             if self._polls < _POLLS_IN_A_TURN:
                 return False
+        if self.group.epoch is None:
+            self.group.now = real_seconds()
         self.give_way(is_ready, math.inf if seconds is None else self.group.now + seconds)
         self._end_if_killed()
         return bool(is_ready())
@@ -99,6 +102,8 @@ class ScheduledThread:
         self.is_ready, self.due, self._polls = is_ready, due, 0
         self.group.turn_ended.release()
         _acquire(self._turn)
+        if self.group.is_killed:
+            sys.set_coroutine_origin_tracking_depth(1)  # marks the coroutines that this thread makes as it dies
 
     def resume(self) -> None:
         self._turn.release()
@@ -223,7 +228,7 @@ class ThreadGroup:
         self.threads.remove(thread)
         self._running = thread
         thread.resume()
-        if not _acquire(self.turn_ended, timeout=1):
+        if not _acquire(self.turn_ended, timeout=LOOK_SECONDS):
             self._watch_over(thread.thread)
         self._running = None
         if thread.has_ended:
@@ -234,7 +239,7 @@ class ThreadGroup:
     def _watch_over(self, thread: threading.Thread) -> None:
         __tracebackhide__ = True
         place, blocked, busy = None, 0, 0
-        while not _acquire(self.turn_ended, timeout=1):
+        while not _acquire(self.turn_ended, timeout=LOOK_SECONDS):
             if (frame := sys._current_frames().get(thread.ident or 0)) is None:
                 continue
             files = (Path(each.f_code.co_filename).stem for each, _ in traceback.walk_stack(frame))
@@ -243,12 +248,12 @@ class ThreadGroup:
                 continue
             blocked = blocked + 1 if place == (place := (frame, frame.f_lasti)) else 1
             busy += 1
-            if blocked >= BLOCKED_SECONDS - 1 or busy >= BUSY_SECONDS:
+            if blocked >= _LOOKS_WHILE_BLOCKED or busy >= _LOOKS_WHILE_BUSY:
                 self.is_killed = True
                 raise Blocked(
-                    f"{self.name} has been at {line_of(thread)} for {busy + 1} real seconds, where kvtest cannot see "
-                    "what it waits for, so nothing else can run. Mock that call, or run the operator in real time: "
-                    "as a command, or for kopf with virtual_time=False."
+                    f"{self.name} has been at {line_of(thread)} for {busy * LOOK_SECONDS:g} real seconds, where kvtest "
+                    "cannot see what it waits for, so nothing else can run. Mock that call, or run the operator in "
+                    "real time: as a command, or for kopf with virtual_time=False."
                 )
 
 

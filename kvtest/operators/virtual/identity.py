@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,12 +15,12 @@ from kvtest.clients.identity import Identity
 from kvtest.fakes.threads.connections import HOST, PORT, URL
 
 
-@contextmanager
-def in_memory(endpoint: Endpoint) -> Iterator[Identity]:
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="kvtest-", suffix=".kubeconfig") as kubeconfig:
-        kubeconfig.write(kubeconfig_text(URL, "none", endpoint.namespace))
-        kubeconfig.flush()
-        yield Identity(endpoint, _OfficialClient(), Path(kubeconfig.name))
+def in_memory(endpoint: Endpoint) -> tuple[Identity, Callable[[], None]]:
+    """Also returns what removes its kubeconfig."""
+    descriptor, name = tempfile.mkstemp(prefix="kvtest-", suffix=".kubeconfig")
+    with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+        file.write(kubeconfig_text(URL, "none", endpoint.namespace))
+    return Identity(endpoint, _OfficialClient(), Path(name)), Path(name).unlink
 
 
 class _OfficialClient:

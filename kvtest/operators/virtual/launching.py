@@ -11,10 +11,17 @@ from kvtest.api.wire import Caller
 from kvtest.operators.program import Program
 from kvtest.operators.virtual.life import Recipe
 from kvtest.operators.virtual.program import VirtualProgram
+from kvtest.operators.virtual.real_time import RealTimeMain
 
 
 def on_the_loop(host: Any, caller: Caller, main: Callable[[], object], **surroundings: Any) -> Program:
     return VirtualProgram(host.loop, host.timeline, host.endpoint, caller, Recipe(caller.name, main, **surroundings))
+
+
+def spawned(host: Any, caller: Caller, main: Callable[[], object]) -> Program:
+    if "virtual-clock" in host.offers:
+        return on_the_loop(host, caller, main)
+    return RealTimeMain(host, caller, Recipe(caller.name, main))
 
 
 def kopf_on_the_loop(host: Any, caller: Caller, source: Any, namespaces: Sequence[str], **surroundings: Any) -> Program:

@@ -6,22 +6,30 @@ Only while its threads run, the standard library is patched, `random` is seeded,
 from __future__ import annotations
 
 import asyncio
+import gc
 import inspect
 import os
 import random
 import signal
 import threading
+import traceback
 import warnings
 from collections.abc import Callable, Coroutine, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, chdir, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import CoroutineType
 
 from kvtest.clients.identity import Identity, calling_as
 from kvtest.clients.stdlib import SWAPS
 from kvtest.fakes.threads.group import ThreadGroup
 from kvtest.fakes.threads.whereabouts import line_of
 from kvtest.operators.log import Log
+from kvtest.operators.program import ProgramEnded
+from kvtest.timeline.recording import Timeline
+
+GRACE_SECONDS = 30
+"""Between SIGTERM and SIGKILL, as for a pod."""
 
 
 @dataclass(frozen=True)
@@ -83,9 +91,23 @@ class Life:
 
     def kill(self) -> None:
         """Safe to repeat."""
-        with self._surroundings(), warnings.catch_warnings():
+        with self._surroundings(), warnings.catch_warnings(), _closing_new_coroutines():
             warnings.simplefilter("ignore")  # of what it has left unclosed, or unawaited
             self.threads.kill()
+
+    @property
+    def ending(self) -> str:
+        return (
+            f"ended with {traceback.format_exception_only(self.error)[0].splitlines()[0]}"
+            if self.error
+            else "has ended"
+        )
+
+    def report_end(self, timeline: Timeline) -> None:
+        __tracebackhide__ = True
+        if self.error:
+            raise ProgramEnded(f"{self._recipe.name} {self.ending}") from self.error
+        timeline.note(self._recipe.name, "error", self.ending)
 
     def stragglers(self) -> list[str]:
         """Once it has been killed: where each thread stands that would not end."""
@@ -117,6 +139,8 @@ class Life:
         if not self.has_ended and not self.threads.is_killed:
             self.has_ended = True
             self.error = None if isinstance(error, SystemExit) and not error.code else error
+            if self.error:
+                self.log.add_text("".join(traceback.format_exception(self.error)))
 
     @contextmanager
     def _surroundings(self) -> Iterator[None]:
@@ -135,6 +159,21 @@ class Life:
     def _put_dice_away(self, usual: tuple[object, ...]) -> None:
         self._random_state = random.getstate()
         random.setstate(usual)
+
+
+@contextmanager
+def _closing_new_coroutines() -> Iterator[None]:
+    """Clean-up that is cut short leaves some unawaited, and Python would warn of them during some later test."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        for young in gc.get_objects(0):
+            if type(young) is CoroutineType and young.cr_origin and inspect.getcoroutinestate(young) == "CORO_CREATED":
+                young.close()
+        if was_enabled:
+            gc.enable()
 
 
 def _set_variable(name: str, value: str | None) -> None:

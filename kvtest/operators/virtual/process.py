@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -22,13 +22,12 @@ from kvtest.fakes.loop.watches import WatchFeed
 from kvtest.fakes.threads.connections import Call, Connection
 from kvtest.fakes.threads.outside import PATIENCE_SECONDS
 from kvtest.fakes.threads.whereabouts import line_of
-from kvtest.operators.virtual.life import Life
+from kvtest.operators.virtual.life import GRACE_SECONDS, Life
 from kvtest.operators.virtual.recovery import Recovery
 from kvtest.timeline.recording import Timeline
 
 _UPTIME_AT_START = 1000.0
 _BOOKMARK_SECONDS = 60
-_GRACE_SECONDS = 30
 _MOST_STEPS_TO_STOP = 1000
 _CALLS_IN_A_SYNC = 20
 """The loop looks for hot loops by counting syncs, and a step here is only one call."""
@@ -39,14 +38,9 @@ _EPSILON = 1e-6
 
 
 class VirtualProcess(Process):
-    def __init__(self, name: str, life: Life, start_again: Callable[[Mapping[str, str]], None]) -> None:
+    def __init__(self, name: str, start_again: Callable[[Mapping[str, str]], None]) -> None:
         super().__init__(name)
-        self.life = life
         self._start_again = start_again
-
-    def kill(self) -> None:
-        super().kill()
-        self.life.kill()
 
     def start_again(self, stale: Mapping[str, str]) -> None:
         self._start_again(stale)
@@ -73,21 +67,22 @@ class VirtualRunner(Runner):
         self,
         loop: Loop,
         timeline: Timeline,
-        process: VirtualProcess,
+        process: Process,
+        life: Life,
         caller: Caller,
         *,
-        stale: Mapping[str, str],
         on_end: Callable[[], None],
+        stale: Mapping[str, str] | None = None,
         not_before: float = 0,
     ) -> None:
         super().__init__(process.name, process, is_under_test=True)
         self.recovery = Recovery(loop, not_before)
         self._loop = loop
         self._timeline = timeline
-        self._life = process.life
-        self._threads = process.life.threads
+        self._life = life
+        self._threads = life.threads
         self._caller = caller
-        self._stale = dict(stale)
+        self._stale = dict(stale or {})
         self._on_end = on_end
         self._not_before = not_before
         self._calls: deque[tuple[Call, Connection]] = deque()
@@ -139,7 +134,7 @@ class VirtualRunner(Runner):
         if self._next_bookmark <= now:
             self._next_bookmark = now + _BOOKMARK_SECONDS if watching else math.inf
 
-    def busy(self, *, paused: bool) -> Iterator[str]:
+    def busy(self, *, paused: bool) -> Iterable[str]:
         yield from self._life.log.errors()
         if self._life.has_ended:
             yield f"{self.name} has ended"
@@ -148,6 +143,9 @@ class VirtualRunner(Runner):
         else:
             lines = dict.fromkeys(line_of(each.thread, own_only=True) for each in self._threads.threads)
             yield from [f"{self.name} is waiting at {line}" for line in lines if line][:_THREADS_NAMED]
+
+    def kill(self) -> None:
+        self._life.kill()
 
     def linger(self) -> bool:
         if self._life.has_ended:
@@ -175,7 +173,7 @@ class VirtualRunner(Runner):
                 threading.Event().wait(_POLL_SECONDS)
             if not self.is_runnable():
                 self._ahead += self._threads.next_due() - self._now() + _EPSILON
-                if self._life.has_ended or self._ahead > _GRACE_SECONDS:
+                if self._life.has_ended or self._ahead > GRACE_SECONDS:
                     return
             self.step()
 

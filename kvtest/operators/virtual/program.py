@@ -7,9 +7,8 @@
 from __future__ import annotations
 
 import threading
-import traceback
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 from kvtest.api.wire import Caller
 from kvtest.clients.endpoint import Endpoint
@@ -18,7 +17,7 @@ from kvtest.fakes.loop.scheduler import Loop
 from kvtest.fakes.loop.turn import NO_COMPANY
 from kvtest.fakes.threads.group import unscheduled
 from kvtest.operators.log import Log
-from kvtest.operators.program import Program, ProgramEnded
+from kvtest.operators.program import Program
 from kvtest.operators.virtual.identity import in_memory
 from kvtest.operators.virtual.life import Life, Recipe
 from kvtest.operators.virtual.process import VirtualProcess, VirtualRunner
@@ -37,8 +36,7 @@ class VirtualProgram(Program):
         self._caller = caller
         self._recipe = recipe
         self._log = Log(self.name, loop.on_error)
-        self._cleanup = ExitStack()
-        self._identity = self._cleanup.enter_context(in_memory(endpoint))
+        self._identity, self._remove_kubeconfig = in_memory(endpoint)
         self._stopped = threading.Event()
         self._doorman: threading.Thread | None = None
         self._begin({})
@@ -54,23 +52,24 @@ class VirtualProgram(Program):
         self._stopped.set()
         if self._doorman:
             self._doorman.join()
-        with self._cleanup, self._loop.turn:
+        with self._loop.turn:
             try:
                 with self._loop.undisturbed(), suppress(Crash):
                     self._runner.stop()
             finally:
                 if self._runner.process.alive:
                     self._loop.kill(self.name)
+                self._remove_kubeconfig()
                 self._warn_of_stragglers()
 
-    def _begin(self, stale: Mapping[str, str], not_before: float = 0) -> None:
-        loop = self._loop
+    def _begin(self, stale: Mapping[str, str], when: float = 0) -> None:
+        loop, name = self._loop, self.name
         with loop.turn:
-            self._life = Life(self._recipe, self._identity, self._log, loop.dice_for(self.name), loop.turn.borrowed)
-            self._life.threads.outside.on_listen = self._start_doorman
-            process = VirtualProcess(self.name, self._life, self._begin_again)
+            self._life = life = Life(self._recipe, self._identity, self._log, loop.dice_for(name), loop.turn.borrowed)
+            life.threads.outside.on_listen = self._start_doorman
+            process = VirtualProcess(name, self._begin_again)
             self._runner = VirtualRunner(
-                loop, self._timeline, process, self._caller, stale=stale, on_end=self._saw_end, not_before=not_before
+                loop, self._timeline, process, life, self._caller, on_end=self._saw_end, stale=stale, not_before=when
             )
             loop.add(self._runner)
 
@@ -80,22 +79,17 @@ class VirtualProgram(Program):
 
     def _saw_end(self) -> None:
         __tracebackhide__ = True
-        error, runner = self._life.error, self._runner
-        if error:
-            self._log.add_text("".join(traceback.format_exception(error)))
-        how = f"ended with {traceback.format_exception_only(error)[0].splitlines()[0]}" if error else "has ended"
-        if error and runner.recovery.was_let_down:
-            self._loop.on_error(self.name, f"{how}, and starts again in {_RESTART_SECONDS} s")
+        life, runner = self._life, self._runner
+        if life.error and runner.recovery.was_let_down:
+            self._loop.on_error(self.name, f"{life.ending}, and starts again in {_RESTART_SECONDS} s")
             self._loop.kill(self.name)
             self._begin({}, self._loop.clock.now() + _RESTART_SECONDS)
             return
         runner.is_under_test = False  # so that the explorer does not start it again
         for feed in runner.process.feeds:
             feed.disconnect()
-        self._life.kill()
-        if error:
-            raise ProgramEnded(f"{self.name} {how}") from error
-        self._loop.on_error(self.name, how)
+        life.kill()
+        life.report_end(self._timeline)
 
     def _warn_of_stragglers(self) -> None:
         for line in self._life.stragglers():
