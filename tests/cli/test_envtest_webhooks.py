@@ -3,7 +3,6 @@
 import base64
 import json
 
-import pytest
 import trustme
 from aiohttp import web
 
@@ -26,8 +25,8 @@ async def add_data(request):
     return web.Response(text=json.dumps(review), content_type="text/plain")
 
 
-@pytest.mark.needs("whole-cluster")
 def test_the_slash_is_doubled_the_bundle_is_the_leaf_and_the_answer_is_plain_text(cluster, request):
+    cluster.need("whole-cluster")
     leaf = trustme.CA().issue_cert("127.0.0.1")
     server = LoopbackServer("webhook", add_data, tls_context(leaf))
     server.start()

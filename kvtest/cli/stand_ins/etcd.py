@@ -38,10 +38,10 @@ def serve(options: argparse.Namespace, flags: CommandLine, report: Callable[[str
             self.end_headers()
             self.wfile.write(b'{"health":"true"}')
 
-        def log_error(self, *_: object) -> None:  # type: ignore[override]
+        def log_error(self, *_: object) -> None:
             report("a client was refused: this etcd stores nothing, and answers only /health")
 
-        def log_message(self, *_: object) -> None:  # type: ignore[override]
+        def log_message(self, *_: object) -> None:
             pass
 
     class Server(ThreadingTCPServer):
