@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 K8S ?= 1.34
 
-.PHONY: demo test test-real test-examples lint mutants bench
+.PHONY: demo test coverage test-real test-examples lint mutants bench
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -16,6 +16,15 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest -n auto $(ARGS)
+
+# The same tests. pytest-cov would start after pytest has imported our plugin, and so miss those lines.
+coverage: $(READY)
+	$(BIN)/coverage erase
+	$(BIN)/coverage run -m pytest -n auto $(ARGS)
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report --include='controllers/*' --fail-under=95
+	$(BIN)/coverage report --include='kvtest/fakes/apiserver/kinds/*' --fail-under=92
+	$(BIN)/coverage report --format=total
 
 # Every test that uses `cluster`, and those of the real back ends themselves.
 test-real: $(READY)

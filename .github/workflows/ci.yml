@@ -40,7 +40,7 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: constraints.txt
-      - run: make test
+      - run: make ${{ matrix.python == '3.11' && 'coverage' || 'test' }}
 
   examples:
     runs-on: ubuntu-24.04
