@@ -160,19 +160,16 @@ def test_a_stricter_schema_spares_what_an_update_leaves_alone(cluster, widgets):
     assert refused(ruled="longer") == ["spec.ruled"]
 
 
-@pytest.mark.kvtest_needs("fake-server")
-def test_an_embedded_objects_owner_references_are_not_validated(widgets):
+def test_an_embedded_objects_owner_references_are_not_validated(widgets, either):
     widgets.define("{type: object, x-embedded-resource: true, x-preserve-unknown-fields: true}")
-    assert not widgets.problems(
-        widgets.create, {"apiVersion": "v1", "kind": "A", "metadata": {"ownerReferences": [{}]}}
-    )
+    embedded = {"apiVersion": "v1", "kind": "A", "metadata": {"ownerReferences": [{}]}}
+    assert bool(widgets.problems(widgets.create, embedded)) == either(fake=False, real=True)
 
 
-@pytest.mark.kvtest_needs("fake-server")
-def test_an_integer_is_held_to_a_fractional_limit_as_it_is_written(widgets):
+def test_an_integer_is_held_to_a_fractional_limit_as_it_is_written(widgets, either):
     widgets.define("{type: number, minimum: 0.5, multipleOf: 0.5}")
-    assert widgets.problems(widgets.create, 0)
-    assert not widgets.problems(widgets.create, 1)
+    assert ("greater than or equal to 0.5" in str(widgets.problems(widgets.create, 0))) == either(fake=True, real=False)
+    assert bool(widgets.problems(widgets.create, 1)) == either(fake=False, real=True)
 
 
 def test_upstreams_definitions_accept_their_examples(cluster, shared):

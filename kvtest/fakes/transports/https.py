@@ -68,7 +68,7 @@ class HttpsServer:
         self._server = server
         self._send = send
         self._on_bug = on_bug
-        self._callers: dict[str, Caller] = {}
+        self._callers = server.static_tokens
         self._clients: dict[str, KnownClient] = {}
         self._supplied = supplied
         self._authority, tls = (b"", supplied.tls) if supplied else _certificates()

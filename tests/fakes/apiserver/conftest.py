@@ -3,13 +3,17 @@
 Those that use `server` are about what only the fake has: its Python surface, its limits and its differences.
 """
 
+import base64
 import json
 import random
+import ssl
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import pytest
+import urllib3
+import yaml
 
 from kvtest.api.errors import AlreadyExists, ApiError, NoSuchKind
 from kvtest.api.frozen import thaw
@@ -140,6 +144,27 @@ class Api:
 @pytest.fixture
 def api(cluster):
     return Api(cluster.client.send, cluster.client.caller, cluster.namespace, cluster.wait_until)
+
+
+@pytest.fixture
+def http(cluster):
+    """Like `Server.http`, but over the socket of any back end."""
+    config = yaml.safe_load(cluster.kubeconfig.read_text())
+    site, user = config["clusters"][0]["cluster"], config["users"][0]["user"]
+    if "token" not in user:
+        pytest.skip("needs a kubeconfig with a token")
+    inline = base64.b64decode(site.get("certificate-authority-data", "")).decode()
+    tls = ssl.create_default_context(cafile=site.get("certificate-authority"), cadata=inline or None)
+    usual = {"authorization": f"Bearer {user['token']}", "content-type": "application/json"}
+
+    def send(method, target, body=b"", **headers):
+        body = body if isinstance(body, bytes) else json.dumps(body).encode()
+        headers = usual | {name.replace("_", "-"): value for name, value in headers.items()}
+        reply = pool.request(method, target, body=body, headers=headers)
+        return handler.Reply(reply.status, tuple(reply.headers.items()), reply.data)
+
+    with urllib3.connection_from_url(site["server"], ssl_context=tls, retries=False, timeout=30) as pool:
+        yield send
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """CEL rules over custom resources."""
 
 import json
+from contextlib import nullcontext
 
 import pytest
 
@@ -153,39 +154,41 @@ def test_a_rule_over_an_unbounded_list_can_exceed_the_budget(widgets):
     assert not widgets.problems(widgets.try_definition, widgets.definition(schema.replace("LIMIT", "maxItems: 99,")))
 
 
-@pytest.mark.kvtest_needs("fake-server")
 class TestKnownDifferences:
-    def test_a_rule_that_loops_over_ten_thousand_times_is_not_supported(self, widgets):
+    def test_a_rule_that_loops_over_ten_thousand_times_is_not_supported(self, widgets, either):
         rule = "self.all(a, self.exists_one(b, a == b))"
         widgets.define(f"{{type: array, maxItems: 200, items: {{type: integer}}, x-validations: [{{rule: '{rule}'}}]}}")
 
         widgets.create(list(range(90)))
-        with pytest.raises(NotSupported, match="Iteration budget exceeded"):
+        with either(fake=pytest.raises(NotSupported, match="Iteration budget exceeded"), real=nullcontext()):
             widgets.create(list(range(110)))
 
-    def test_a_rule_nested_over_32_deep_is_not_supported(self, widgets):
-        with pytest.raises(NotSupported, match="nested more than 32 deep"):
+    def test_a_rule_nested_over_32_deep_is_not_supported(self, widgets, either):
+        with either(fake=pytest.raises(NotSupported, match="nested more than 32 deep"), real=nullcontext()):
             widgets.try_definition(widgets.definition(with_rules([{"rule": "1 + " * 40 + "1 > 0"}])))
 
-    def test_a_duration_is_not_converted_to_an_integer(self, widgets):
+    def test_a_duration_is_not_converted_to_an_integer(self, widgets, either):
         widgets.define(with_rules([{"rule": "int(self.wait) > 0"}]))
-        [problem] = widgets.problems(widgets.create, VALUES)
-        assert "no such overload" in problem
+        assert ["no such overload" in each for each in widgets.problems(widgets.create, VALUES)] == either(
+            fake=[True], real=[]
+        )
 
-    def test_format_does_not_quote_the_strings_in_a_list(self, widgets):
+    def test_format_does_not_quote_the_strings_in_a_list(self, widgets, either):
         widgets.define(with_rules([{"rule": "false", "messageExpression": "'%s'.format([[self.text]])"}]))
-        assert widgets.problems(widgets.create, VALUES) == ['spec: Invalid value: "object": [Hello World]']
+        [problem] = widgets.problems(widgets.create, VALUES)
+        assert problem.endswith(either(fake="[Hello World]", real='["Hello World"]'))
 
-    def test_order_counts_when_a_set_is_compared_with_anything_but_its_old_value(self, widgets):
+    def test_order_counts_when_a_set_is_compared_with_anything_but_its_old_value(self, widgets, either):
         widgets.define(
             "{type: array, x-list-type: set, items: {type: integer}, x-validations: [{rule: 'self == [1, 2]'}]}"
         )
-        assert widgets.problems(widgets.create, [2, 1])
+        assert bool(widgets.problems(widgets.create, [2, 1])) == either(fake=True, real=False)
 
-    def test_a_whole_quantity_is_an_integer_however_it_is_spelt(self, widgets):
+    def test_a_whole_quantity_is_an_integer_however_it_is_spelt(self, widgets, either):
         widgets.define("{type: string, maxLength: 9, x-validations: [{rule: 'quantity(self).isInteger()'}]}")
-        assert not widgets.problems(widgets.create, "1000m")
+        assert bool(widgets.problems(widgets.create, "1000m")) == either(fake=False, real=True)
 
-    def test_the_cost_estimate_keeps_track_of_sizes_through_map(self, widgets):
+    def test_the_cost_estimate_keeps_track_of_sizes_through_map(self, widgets, either):
         rule = "self.numbers.map(n, self.text.lowerAscii()).join(',') == 'a'"
-        assert not widgets.problems(widgets.try_definition, widgets.definition(with_rules([{"rule": rule}])))
+        problems = widgets.problems(widgets.try_definition, widgets.definition(with_rules([{"rule": rule}])))
+        assert ("exceeds budget" in str(problems)) == either(fake=False, real=True)

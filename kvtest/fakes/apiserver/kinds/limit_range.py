@@ -6,9 +6,14 @@ from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.quantity import parse_quantity
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
-from kvtest.fakes.apiserver.kinds.parts.resources import is_huge_pages, is_native, resource_name, round_up
+from kvtest.fakes.apiserver.kinds.parts.resources import (
+    container_resource_name,
+    is_huge_pages,
+    is_native,
+    resource_name,
+    round_up,
+)
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Scope, optional, section
-from kvtest.fakes.apiserver.kinds.pod.compute import container_resource_name
 from kvtest.schema import names
 from kvtest.schema.fields import Duplicate, Forbidden, Invalid, Required
 

@@ -37,6 +37,10 @@ def changes(sent, stored):
     return {path: after.get(path) for path in sorted(before | after) if before.get(path) != after.get(path)}
 
 
+def _warnings(reply):
+    return [json.loads(value.removeprefix("299 - ")) for name, value in reply.headers if name == "Warning"]
+
+
 class Asker:
     def __init__(self, http, namespace):
         self._http, self._namespace = http, namespace
@@ -55,7 +59,7 @@ class Asker:
             return {"cells": {each["name"]: cell for each, cell in cells if each["name"] not in _TIMED_OR_ALLOCATED}}
         usual = {} if "then" in row else self._usual_changes(kind)
         stores = {path: value for path, value in changes(sent, body).items() if (path, value) not in usual.items()}
-        warns = sorted(set(reply.warnings))
+        warns = sorted({warning for warning in _warnings(reply) if not warning.startswith("kvtest")})
         return {key: value for key, value in (("warns", warns), ("stores", stores)) if value}
 
     def send(self, kind, row):

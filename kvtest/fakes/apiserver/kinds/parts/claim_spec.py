@@ -52,7 +52,8 @@ def _source_kind(source: Json, path: str, scope: Scope) -> Problems:
 def _sources_agree(spec: Json, path: str, scope: Scope) -> Problems:
     if (
         "dataSource" in spec
-        and without(spec.get("dataSourceRef", spec["dataSource"]), "namespace") != spec["dataSource"]
+        and "dataSourceRef" in spec
+        and without(spec["dataSourceRef"], "namespace") != spec["dataSource"]
     ):
         yield Invalid(path, {}, "must match dataSourceRef")
 

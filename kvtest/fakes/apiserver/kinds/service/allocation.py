@@ -102,7 +102,7 @@ def choose_address(service: Json, context: WriteContext) -> None:
 def _unavailable_address(wanted: str, context: WriteContext) -> str:
     address, network = parse_ip(wanted), context.flags.service_addresses
     if address is None or address not in network or address in (network[0], network[-1]):
-        if context.minor >= 33:
+        if context.minor >= 33 and not context.dry_run:
             return "the provided network does not match the current range"
         return f"the provided IP ({wanted}) is not in the valid range. The range of valid IPs is {network}"
     return "provided IP is already allocated" if context.stored.holder(f"cluster IP {wanted}") else ""
