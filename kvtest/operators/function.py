@@ -61,9 +61,8 @@ def actor_for_function(
     name = name or name_of(function, "reconcile")
     watched = resolve(watch) if watch else None
     filled = Filled(function, watched.KIND if watched else None, given)
-    recipe = _Recipe(
-        host, filled, Caller(name, user, ()) if user else Caller(name), name if watched else LOOKOUT + name
-    )
+    caller = Caller(name, user, ()) if user else Caller(name)
+    recipe = _Recipe(host, filled, caller, name if watched else LOOKOUT + name)
     if watched is None:
         return Actor(name, partial(_ForNamespace, recipe), process=recipe.process)
     owned = [resolve(kind) for kind in ([owns] if isinstance(owns, str | type) else owns)]
@@ -96,11 +95,7 @@ class _Calling(Controller):
         occasion = Occasion(self._identity.api_client, namespace, name, obj)
         try:
             with nullcontext() if self._sync_later else calling_as(self._identity):  # that thread has an identity
-                outcome = (
-                    self._event_loop.call(self._function, occasion)
-                    if self._function.is_async
-                    else self._function(occasion)
-                )
+                outcome = self._run(occasion)
         except Exception as refusal:
             if not _is_refusal(refusal):
                 raise

@@ -97,11 +97,9 @@ class Life:
 
     @property
     def ending(self) -> str:
-        return (
-            f"ended with {traceback.format_exception_only(self.error)[0].splitlines()[0]}"
-            if self.error
-            else "has ended"
-        )
+        if self.error is None:
+            return "has ended"
+        return f"ended with {type(self.error).__name__}: " + str(self.error).strip().partition("\n")[0]
 
     def report_end(self, timeline: Timeline) -> None:
         __tracebackhide__ = True
