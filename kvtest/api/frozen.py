@@ -62,12 +62,15 @@ def freeze(value: T) -> T:
 
 def thaw(value: T) -> T:
     """A deep copy of `value` that may be edited."""
-    copy: Any = value
-    if isinstance(value, dict):
-        copy = {**value}
-        for name, item in value.items():
-            if type(item) not in _SCALARS:
-                copy[name] = {} if item is EMPTY else thaw(item)
-    elif isinstance(value, list):
-        copy = list(map(thaw, value))
+    given: Any = value
+    copy: Any
+    if type(given) is FrozenDict or isinstance(given, dict):  # isinstance is slow for a subclass
+        copy = {**given}
+        for name, item in copy.items():
+            if item is EMPTY:
+                copy[name] = {}
+            elif type(item) not in _SCALARS:
+                copy[name] = thaw(item)
+    else:
+        copy = list(map(thaw, given)) if isinstance(given, list) else given
     return copy  # type: ignore[no-any-return]

@@ -115,7 +115,8 @@ class Object(View):
     @property
     def key(self) -> str:
         """`namespace/name`, or the name alone for an object outside any namespace."""
-        return join_key(self.namespace, self.name)
+        metadata = self._data.get("metadata", EMPTY)
+        return join_key(metadata.get("namespace"), metadata.get("name") or "")
 
     @property
     def labels(self) -> dict[str, str]:

@@ -134,6 +134,7 @@ class View(metaclass=_Declared):
 
 _View = TypeVar("_View", bound=View)
 set_data: Callable[[View, Json], None] = vars(View)["_data"].__set__
+_new = object.__new__
 
 
 class Untyped(View):
@@ -226,7 +227,7 @@ def _reader(name: str, annotation: Any) -> Callable[[View], object]:
         value = view._data.get(name)
         if value is None:
             return _absent_view(annotation, view, name)
-        child = object.__new__(annotation)  # skips __init__: this is the hottest line in any controller
+        child = _new(annotation)  # skips __init__: this is the hottest line in any controller
         set_data(child, value)
         return child
 
@@ -261,7 +262,7 @@ def _as_json(value: object) -> object:
         return [item._data if isinstance(item, View) else item for item in value]
     if isinstance(value, dict):
         return {name: _as_json(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [_as_json(item) for item in value]
     return value
 

@@ -41,6 +41,8 @@ class World:
         self._client = client
         self._checked = checked
         self._write = write
+        self._old = checked(view_of(write.old)) if write and write.old else None
+        self._new = checked(view_of(write.new)) if write and write.new else None
 
     @property
     def actor(self) -> str:
@@ -59,12 +61,12 @@ class World:
     @property
     def old(self) -> Any:
         """The written object before the write; `None` for a create."""
-        return self._checked(view_of(self._write.old)) if self._write and self._write.old else None
+        return self._old
 
     @property
     def new(self) -> Any:
         """The written object after the write; `None` if it has gone."""
-        return self._checked(view_of(self._write.new)) if self._write and self._write.new else None
+        return self._new
 
     @overload
     def find(self, kind: type[AnyObject], namespace: str, name: str) -> AnyObject | None: ...
@@ -156,9 +158,12 @@ class Invariants:
             self._by_kind[kind] = [
                 i for i in self._all if not i.at_rest and (kind in i.after if i.after else kind != "Event")
             ]
+        worlds: dict[bool, World] = {}  # a bundle has many invariants, and they can share one
         for invariant in self._by_kind[kind]:
+            if (is_declared := id(invariant) in self._declared) not in worlds:
+                worlds[is_declared] = self._world_for(invariant, write)
             try:
-                self.verify(invariant, write)
+                invariant.verify(worlds[is_declared], self._warn)
             except Exception as failure:
                 self._raised.append(failure)
                 raise
@@ -183,9 +188,12 @@ class Invariants:
     def at_rest(self) -> list[Invariant]:
         return [invariant for invariant in self._all if invariant.at_rest]
 
-    def verify(self, invariant: Invariant, write: Write | None = None) -> None:
+    def verify(self, invariant: Invariant) -> None:
+        invariant.verify(self._world_for(invariant), self._warn)
+
+    def _world_for(self, invariant: Invariant, write: Write | None = None) -> World:
         checked = self.checked if id(invariant) in self._declared else self._checked_if_untyped
-        invariant.verify(World(self._client, write, checked), self._warn)
+        return World(self._client, write, checked)
 
     def _checked_if_untyped(self, obj: Object) -> Any:
         """For bundles, whose many invariants read a lot. A typed view refuses a misspelt field by itself."""

@@ -51,7 +51,7 @@ class Naming:
 
     def target(self, given: object, name: str, namespace: str) -> Object:
         """An object that stands for the one meant, whether that was given itself or by kind and name."""
-        if isinstance(given, str | type):
+        if isinstance(given, (str, type)):
             prefix, _, name = name.rpartition("/")
             given, namespace = self.resolve(given)(metadata={"name": name}), prefix or namespace
         target = self.placed(given, namespace)

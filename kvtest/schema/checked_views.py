@@ -36,7 +36,7 @@ class Schemas:
 
     def checked(self, obj: AnyObject) -> AnyObject:
         """A view of the same JSON."""
-        return _checked(obj, _Place(self, obj.api_version, obj.kind))
+        return _checked(obj, _Place(self, obj._data.get("apiVersion", ""), obj._data.get("kind", "")))
 
     def of(self, api_version: str, kind: str, *, afresh: bool) -> Schema | None:
         if afresh or (api_version, kind) not in self._known:

@@ -6,7 +6,7 @@ import ipaddress
 import re
 from collections.abc import Callable
 from datetime import date
-from functools import partial
+from functools import lru_cache, partial
 from typing import TypeAlias
 
 from kvtest.api.times import parse_duration
@@ -88,6 +88,7 @@ def _is_date(text: str) -> bool:
         return False
 
 
+@lru_cache(maxsize=256)  # the same few times are in every status
 def _is_date_time(text: str) -> bool:
     day, time, *_ = [*text.lower().split("t"), ""]
     return _is_date(day) and _matches(r"([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?(z|[-+]\d\d:\d\d)", time)

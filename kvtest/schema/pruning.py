@@ -38,7 +38,7 @@ class Pruner:
             return value
         if isinstance(value, dict):
             return self._object(value, old if type(old) is FrozenDict else None, path, unknown)
-        if isinstance(value, list | tuple):
+        if isinstance(value, (list, tuple)):
             return self._array(value, old if type(old) is FrozenList else None, path, unknown)
         value = value if type(value) is str else untyped(value)
         return old if type(value) is type(old) and value == old else value

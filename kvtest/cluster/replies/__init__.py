@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from kvtest.api.errors import ApiError, KvtestWarning, NoSuchKind, NotSupported
-from kvtest.api.frozen import Json
+from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.manifests import ManifestWarning
 from kvtest.api.wire import Request, Response
 from kvtest.cluster.call_faults import TEST
@@ -100,7 +100,7 @@ class Replies:
         self._warn(request, self._about(request, obj, warning))
 
     def _check_sides(self, request: Request, obj: Json) -> None:
-        who, uid = request.caller.name, value_at(obj, ("metadata", "uid"))
+        who, uid = request.caller.name, obj.get("metadata", EMPTY).get("uid")
         if not uid or who == SEEDER.name or obj.get("kind") == "PartialObjectMetadata":
             return
         if (earlier := self._unconfirmed.pop((who, uid), None)) and not _makes_up_for(earlier[0], request, obj):

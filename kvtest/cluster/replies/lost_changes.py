@@ -21,7 +21,7 @@ def lost_field(request: Request, reply: Json) -> str:
     body, to_status = request.body, request.subresource == "status"
     if isinstance(body, list):
         return next(_lost_operations(body, reply, to_status), "")
-    if not isinstance(body, dict):
+    if not isinstance(body, dict) or not (to_status or "status" in body):
         return ""
     for path in _other_side(body, to_status):
         sent, got = value_at(body, path), value_at(reply, path)

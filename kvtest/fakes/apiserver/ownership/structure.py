@@ -85,6 +85,8 @@ def is_declared(step: str, schema: Schema | None) -> bool:
 
 def compare(old: Any, new: Any, schema: Schema | None) -> tuple[Json, Json]:
     """Within two divisible values, the fields that were added or changed, and those that were removed."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        old, new = _without_shared(old, new)
     before, after = _tracked(old, schema) if old else {}, _tracked(new, schema) if new else {}
     changed = {}
     removed = {step: _everything(*part) for step, part in before.items() if step not in after}
@@ -104,6 +106,15 @@ def compare(old: Any, new: Any, schema: Schema | None) -> tuple[Json, Json]:
         if removed_below:
             removed[step] = removed_below
     return FrozenDict(changed), FrozenDict(removed)
+
+
+def _without_shared(old: Json, new: Json) -> tuple[Json, Json]:
+    """Most fields of an update are the stored ones themselves."""
+    if shared := [key for key in old if key in new and new[key] is old[key]]:
+        old, new = dict(old), dict(new)
+        for key in shared:
+            del old[key], new[key]
+    return old, new
 
 
 def _divisible_or_none(value: Any, schema: Schema | None) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple, TypeAlias
 
 from kvtest.api.errors import BadRequest
@@ -65,6 +65,7 @@ def parse_query(
     return Query(tuple(terms))
 
 
+@lru_cache(maxsize=1024)
 def field_is(field: str, value: str) -> Term:
     return Term(field, METADATA_FIELDS[field], Requirement(field, "In", (value,)))
 
