@@ -38,6 +38,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="a bundle to run, such as kubernetes, kubevirt or vm-import; may be repeated",
     )
+    parser.add_argument(
+        "--route-service",
+        dest="routes",
+        action="append",
+        default=[],
+        type=_route,
+        metavar="NAMESPACE/NAME=PORT",
+        help="where on 127.0.0.1 the webhooks behind a Service listen; may be repeated",
+    )
     add_cluster_options(parser)
 
 
@@ -56,6 +65,8 @@ def _serve(arguments: argparse.Namespace) -> None:
     started = time.time()
     backend = FakeBackend(arguments.k8s, seed=arguments.seed, start=started)
     with closing(Cluster(Harness(backend))) as cluster:
+        for service, port in arguments.routes:
+            cluster.route_service(service, port)
         cluster.apply(read_crds(arguments.crds))
         for name in arguments.bundles:
             cluster.start(name)
@@ -78,6 +89,13 @@ def _port(text: str) -> int:
     if not text.isdecimal() or int(text) > 65535:
         raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
     return int(text)
+
+
+def _route(text: str) -> tuple[str, int]:
+    service, has_port, port = text.partition("=")
+    if not has_port:
+        raise argparse.ArgumentTypeError(f"write NAMESPACE/NAME=PORT, not {text!r}")
+    return service, _port(port)
 
 
 def _check_replaceable(path: Path) -> None:

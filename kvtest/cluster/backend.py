@@ -70,6 +70,10 @@ class Installer(ABC):
     def add_webhooks(self, webhooks: Sequence[Webhook]) -> None:
         """They apply to everyone but `seeding.SEEDER`."""
 
+    @abstractmethod
+    def route_service(self, service: str, port: int) -> None:
+        """The server's calls to that `namespace/name` go to a port on loopback."""
+
     def prepare(self, bundle: Bundle, actors: Sequence[Actor]) -> None:  # noqa: B027
         """A chance to put in the CRDs and objects of each bundle of one `start`, before any of them is installed."""
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from kvtest.api.errors import ApiError
 from kvtest.api.objects import Kind
 from kvtest.api.wire import Caller, Request, Response
+from kvtest.cluster.webhooks import Outages
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Interceptor, Send
 from kvtest.timeline.recording import Timeline
@@ -62,6 +63,7 @@ class CallFaults:
         self._timeline = timeline
         self._lock = threading.Lock()
         self._armed: list[CallFault] = []
+        self.outages = Outages(timeline)
 
     def arm(self, fault: CallFault) -> None:
         self._armed.append(fault)
@@ -87,6 +89,7 @@ class CallFaults:
         __tracebackhide__ = True
         if unfired := [str(fault) for fault in self._armed if not fault.fired and fault.times != 0]:
             raise AssertionError(f"A fault never fired, because no such call was made: {'; '.join(unfired)}")
+        self.outages.verify_fired()
 
 
 def refusal(code: int) -> Interceptor:

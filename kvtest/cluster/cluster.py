@@ -28,6 +28,7 @@ from kvtest.cluster.naming import Naming, naming_subresources
 from kvtest.cluster.seeding import Seeder
 from kvtest.cluster.waiting.goals import Until
 from kvtest.cluster.waiting.waits import Waits
+from kvtest.cluster.webhooks import check_route
 from kvtest.schema.checked_views import Schemas
 from kvtest.timeline.call_sites import call_from_the_test
 
@@ -217,6 +218,11 @@ class Cluster(Suggesting):
         On the fake its sleeps and clocks are the cluster's, and it runs only while the test waits.
         """
         return self._started.spawn(main, name, service_account)
+
+    def route_service(self, service: str, port: int) -> None:
+        """Calls to the webhooks behind the Service `"namespace/name"` go to that port on 127.0.0.1."""
+        check_route(service, port)
+        self.backend.installer.route_service(service, port)
 
     def pause(self, actor: str) -> AbstractContextManager[object]:
         """The actor syncs nothing until `resume`, or until the end of the `with` block if this opens one."""

@@ -17,6 +17,7 @@ from kvtest.api.wire import Caller, Request, Response, Verb
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.call_faults import TEST, CallFault, lost_reply, refusal
 from kvtest.cluster.seeding import as_manifest
+from kvtest.cluster.webhooks import Outage
 from kvtest.fakes.apiserver import Commit
 from kvtest.fakes.loop.feed import Feed, is_same_resource
 from kvtest.runtime.client import Client
@@ -71,6 +72,14 @@ class Faults(Suggesting):
             return send(request)
 
         return self._arm(verb, kind, by, skip, 1, "is overtaken", overtake)
+
+    def unreachable(self, webhook: str) -> Outage:
+        """The server cannot connect to the admission webhook of that name, or to the converter of that CRD.
+
+        It lasts until the result is cleared, or until the end of the `with` block if this opens one.
+        """
+        self._backend.need("fake-server")
+        return self._backend.call_faults.outages.begin(webhook)
 
     def lag(self, actor: str, kind: KindName) -> AbstractContextManager[None]:
         """Inside the block, that cache of the actor's gets no events. Afterwards it catches up."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from kvtest.api.admission import Webhook
@@ -79,6 +80,7 @@ class ApiServerBackend(RealBackend):
         self.server = server
         self.supervisor = self._supervisor = _Supervisor(self._manager, plane)
         self.installer = self._installer = _Installer(self, self._supervisor)
+        plane.services.warn = partial(self.timeline.warn, "kvtest")
         self._cleanup.callback(server.release)
 
     def _kubeconfig(self) -> Path:
@@ -151,6 +153,9 @@ class _Installer(Installer):
 
     def add_webhooks(self, webhooks: Sequence[Webhook]) -> None:
         self._server.add_webhooks(webhooks, self._failures.add)
+
+    def route_service(self, service: str, port: int) -> None:
+        self._server.plane.services.route(service, port)
 
     def withdraw_if_unclaimed(self, name: str) -> None:
         if name in self._unclaimed_crds:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import secrets
 import time
 from contextlib import ExitStack, closing, suppress
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from kvtest.backends.apiserver.binaries import Binaries
 from kvtest.backends.apiserver.etcd import Etcd
+from kvtest.backends.apiserver.service_proxy import ServiceProxy
 from kvtest.backends.real.polling import poll
 from kvtest.backends.real.sandbox import Daemon, Sandbox, free_ports
 from kvtest.cluster.call_faults import TEST
@@ -42,6 +44,7 @@ class ControlPlane:
             self._sandbox = cleanup.enter_context(closing(Sandbox()))
             self._authority_file = self._sandbox.write("ca.crt", self.authority.cert_pem.bytes())
             self.etcd = cleanup.enter_context(closing(Etcd(etcd_port)))
+            self.services = cleanup.enter_context(closing(ServiceProxy()))
             self._etcd = self._run_etcd(peer_port)
             self._apiserver = self._run_apiserver()
             self.http = cleanup.enter_context(closing(HttpTransport(self.kubeconfig("kvtest"), impersonate=True)))
@@ -117,7 +120,9 @@ class ControlPlane:
             "service-account-key-file": key,
             "service-account-signing-key-file": key,
         }
-        return self._sandbox.run(self.binaries.folder / "kube-apiserver", flags)
+        return self._sandbox.run(
+            self.binaries.folder / "kube-apiserver", flags, {**os.environ, **self.services.environment}
+        )
 
     def _await_ready(self) -> None:
         def is_ready() -> bool:

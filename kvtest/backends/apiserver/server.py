@@ -58,6 +58,7 @@ class Server:
     def release(self) -> None:
         self.plane.controller_manager.freeze()
         self._webhooks.clear()
+        self.plane.services.reset()
 
     def add_webhooks(self, webhooks: Sequence[Webhook], on_bug: Callable[[BaseException], None]) -> None:
         for resource, name in self._webhooks.add(webhooks, on_bug):

@@ -34,6 +34,9 @@ class FakeInstaller(Installer):
         for webhook in webhooks:
             self._server.add_webhook(sparing_the_seeder(webhook))
 
+    def route_service(self, service: str, port: int) -> None:
+        self._server.webhook_client.routes[service] = port
+
     def prepare(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
         if self._is_untouched() and self._skip_ahead(crds_of(bundle), objects_of(bundle), actors):
             self._prepared.add(bundle.name)

@@ -55,6 +55,9 @@ class GuestInstaller(Installer):
     def add_webhooks(self, webhooks: Sequence[Webhook]) -> None:
         self._need("own-controllers")
 
+    def route_service(self, service: str, port: int) -> None:
+        self._need("own-controllers")
+
     def _simulated_roles(self) -> tuple[str, ...]:
         if not self._simulating:
             return ()

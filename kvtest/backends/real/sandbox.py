@@ -17,10 +17,10 @@ _LOG_TAIL = 1500
 class Daemon:
     """One running server, such as etcd."""
 
-    def __init__(self, command: list[str], log: Path, group: ProcessGroup) -> None:
+    def __init__(self, command: list[str], log: Path, group: ProcessGroup, env: dict[str, str] | None) -> None:
         self._log = log
         with log.open("wb") as output:
-            self._process = group.start(command, output, cwd=log.parent)
+            self._process = group.start(command, output, env=env, cwd=log.parent)
 
     def check_alive(self) -> None:
         if (code := self._process.poll()) is not None:
@@ -51,9 +51,9 @@ class Sandbox:
         self.folder = Path(tempfile.mkdtemp(prefix="kvtest-"))
         self._group = ProcessGroup(self.folder)
 
-    def run(self, program: Path, flags: dict[str, object]) -> Daemon:
+    def run(self, program: Path, flags: dict[str, object], env: dict[str, str] | None = None) -> Daemon:
         command = [str(program), *(f"--{name}={value}" for name, value in flags.items())]
-        return Daemon(command, self.folder / f"{program.name}.log", self._group)
+        return Daemon(command, self.folder / f"{program.name}.log", self._group, env)
 
     def write(self, name: str, content: bytes) -> Path:
         (self.folder / name).write_bytes(content)

@@ -55,6 +55,9 @@ def _webhooks(call: Call, operation: Operation, *, mutating: bool) -> Sequence[W
 
 
 def _ask(call: Call, webhook: Webhook, operation: Operation, obj: Json, old: Json | None) -> Json:
+    if call.state.webhook_client.is_cut_off(webhook.name):
+        why = "failed to call webhook: connect: connection refused"
+        raise statuses.internal(f"failed calling webhook {quote(webhook.name)}: {why}")
     request = call.request
     name = request.name or obj["metadata"].get("name", "")
     review = Review(
