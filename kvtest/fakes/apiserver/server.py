@@ -152,7 +152,7 @@ class ApiServer:
         with self._lock:
             found = self.registry.find(api_version, resource)
             stored = list(self._state.store.all(*found.table))
-        return found.all_served(stored)
+        return [found.served(obj) for obj in stored]
 
     def everything(self) -> Iterable[Json]:
         """The stored objects of all kinds, as they are stored."""
@@ -282,9 +282,9 @@ class ApiServer:
             case "token":
                 return self._tokens.issue
             case "tokenreviews":
-                return self._tokens.review
+                return lambda call: self._tokens.review(admission.admit_review(call))
             case "selfsubjectreviews":
-                return reviews.who_am_i
+                return lambda call: reviews.who_am_i(admission.admit_review(call))
             case "selfsubjectrulesreviews":
                 return partial(self._review, reviews.review_rules)
             case "subjectaccessreviews" | "selfsubjectaccessreviews" | "localsubjectaccessreviews":
@@ -292,6 +292,7 @@ class ApiServer:
         return _STAGES[request.verb]
 
     def _review(self, review: Callable[..., Response], call: Call) -> Response:
+        call = admission.admit_review(call)
         with self._lock:  # the authorizer always runs under it
             return review(call, authorizer=self.authorizer)
 

@@ -11,6 +11,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 import secrets
 import ssl
 from collections.abc import Callable
@@ -39,6 +40,7 @@ ADMIN = Caller("", "admin", ("system:masters", "system:authenticated"))
 
 _BOOKMARK_SECONDS = 60
 _MOST_QUICK_BYTES = 2**16
+_SLOW_TARGET = re.compile(r"^/openapi|[/?&]watch\b")  # opening a watch may call a conversion webhook
 _HANG_UP = Reply(503, (), b"")
 
 
@@ -111,7 +113,7 @@ class HttpsServer:
         answer = partial(self._respond, caller, request.method, request.raw_path, headers, body)
         if client:
             return await self._in_thread(partial(answer, client.send, client.watch))
-        if len(body) <= _MOST_QUICK_BYTES and not request.raw_path.startswith("/openapi"):
+        if len(body) <= _MOST_QUICK_BYTES and not _SLOW_TARGET.search(request.raw_path):
             with suppress(WouldBlock):
                 return answer(self._send_if_quick)
         return await self._in_thread(partial(answer, self._send))

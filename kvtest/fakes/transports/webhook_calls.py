@@ -11,25 +11,24 @@ import ssl
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import lru_cache
 
 import aiohttp
 from yarl import URL
 
-from kvtest.fakes.apiserver.webhooks.answers import Answer, CallFailed
+from kvtest.fakes.apiserver.webhooks.answers import Answer, BadBundle, CallFailed
 from kvtest.fakes.apiserver.webhooks.client import Post
 from kvtest.fakes.transports.loopback import RealTimeLoop
 
 _MOST_BYTES = 256 * 2**20
-_UNKNOWN_AUTHORITY = "certificate signed by unknown authority"
+_WRONG_NAME = {62: "DNS", 64: "IP Address"}
 _CERTIFICATE_PROBLEMS = {
     9: "certificate has expired or is not yet valid",
     10: "certificate has expired or is not yet valid",
     26: "certificate specifies an incompatible key usage",
-    62: "certificate is not valid for {}",
-    64: "certificate is not valid for {}",
 }
-"""By OpenSSL's number."""
+"""Both are by OpenSSL's number."""
 
 
 class WebhookCalls:
@@ -67,8 +66,8 @@ class WebhookCalls:
         except asyncio.CancelledError:
             return post.failure("context canceled")
         except aiohttp.ClientConnectorCertificateError as error:
-            problem = _CERTIFICATE_PROBLEMS.get(getattr(error.certificate_error, "verify_code", 0), _UNKNOWN_AUTHORITY)
-            return post.failure(f"tls: failed to verify certificate: x509: {problem.format(_name(post))}")
+            problem = await _certificate_problem(post, getattr(error.certificate_error, "verify_code", 0))
+            return post.failure(f"tls: failed to verify certificate: x509: {problem}")
         except aiohttp.ClientSSLError:
             return post.failure("http: server gave HTTP response to HTTPS client")
         except aiohttp.ClientConnectorError:
@@ -82,7 +81,7 @@ class WebhookCalls:
         try:
             tls = _tls(post.authorities, _name(post))
         except (ssl.SSLError, ValueError):
-            return CallFailed("unable to load root certificates: unable to parse bytes as PEM block")
+            return BadBundle()
         self._session = self._session or aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0), cookie_jar=aiohttp.DummyCookieJar()
         )
@@ -109,6 +108,23 @@ class WebhookCalls:
             return Answer(response.status, media_type, bytes(body))
 
 
+async def _certificate_problem(post: Post, code: int) -> str:
+    if code not in _WRONG_NAME:
+        return _CERTIFICATE_PROBLEMS.get(code, "certificate signed by unknown authority")
+    names = []
+    with suppress(OSError):  # a refused certificate is not shown to us, so ask again
+        async with asyncio.timeout(1):
+            _, writer = await asyncio.open_connection(post.address, post.port, ssl=_tls(post.authorities, ""))
+        alternatives = writer.get_extra_info("peercert").get("subjectAltName", ())
+        names = [name for sort, name in alternatives if sort == _WRONG_NAME[code]]
+        writer.transport.abort()
+    if names:
+        return f"certificate is valid for {', '.join(names)}, not {_name(post)}"
+    if _WRONG_NAME[code] == "DNS":
+        return f"certificate is not valid for any names, but wanted to match {_name(post)}"
+    return f"cannot validate certificate for {_name(post)} because it doesn't contain any IP SANs"
+
+
 def _name(post: Post) -> str:
     return URL(f"https://{post.host}").host or ""
 
@@ -118,6 +134,7 @@ def _tls(authorities: bytes, name: str) -> ssl.SSLContext:
     """One for each `name`, so that a connection that was verified for one Service is never reused for another."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # envtest's caBundle is the leaf itself
+    context.check_hostname = bool(name)
     context.hostname_checks_common_name = False
     if authorities:
         context.load_verify_locations(cadata=authorities.decode("ascii", errors="ignore"))

@@ -8,7 +8,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from kvtest.api.admission import Operation
@@ -18,6 +19,7 @@ from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.admission import expressions, matching, webhook_reviews
 from kvtest.fakes.apiserver.admission.matching import Attributes
 from kvtest.fakes.apiserver.registry.resources import Resource
+from kvtest.fakes.apiserver.requests import bodies
 from kvtest.fakes.apiserver.requests.calls import Call
 from kvtest.fakes.apiserver.webhooks.answers import Answer, CallFailed
 from kvtest.fakes.apiserver.webhooks.client import SKIPPED, Question, Verdict
@@ -76,12 +78,22 @@ def validate(call: Call, operation: Operation, obj: Json, old: Json | None) -> N
     client, refusals = call.state.webhook_client, []
     for invocation, answer in zip(invocations, client.ask([each.question for each in invocations]), strict=True):
         try:
-            if _response(call, invocation, answer, mutating=False):
+            with _judging(call, invocation):
+                _require_consent(call, invocation, answer, mutating=False)
                 client.on_verdict(invocation.verdict("allowed"))
         except ApiError as refusal:
             refusals.append(refusal)
     if refusals:
         raise refusals[0]
+
+
+def admit_review(call: Call) -> Call:
+    """A TokenReview or the like is not stored, and concerns no other plugin. Returns the call, as patched."""
+    if not exist(call):
+        return call
+    review = mutate(Attributes(call, "CREATE", bodies.decode_object(call), None), lambda draft: draft)
+    validate(call, "CREATE", review, None)
+    return call.but(body=review)
 
 
 def _webhooks(call: Call, table: tuple[str, str]) -> list[Json]:
@@ -119,38 +131,43 @@ def _invocation(attributes: Attributes, webhook: Json) -> _Invocation | None:
 def _patched(attributes: Attributes, invocation: _Invocation) -> Json:
     call, client = attributes.call, attributes.call.state.webhook_client
     (answer,) = client.ask([invocation.question])
-    response = _response(call, invocation, answer, mutating=True)
-    if response is None:
-        return attributes.obj
-    sent = invocation.question.review["request"]["object"]
-    try:
-        patched = webhook_reviews.apply_patch(invocation.webhook["name"], response, sent)
-        draft = attributes.obj if patched is sent else webhook_reviews.adopt(attributes, invocation.version, patched)
-    except ApiError as error:
-        client.on_verdict(invocation.verdict("sent a bad patch for", error.message))
-        raise
-    if patched is sent:
-        client.on_verdict(invocation.verdict("allowed"))
-    else:
-        shown = {**patched, "kind": sent["kind"], "metadata": patched.get("metadata") or EMPTY}
-        client.on_verdict(invocation.verdict("patched", "", shown))
+    sent, draft = invocation.question.review["request"]["object"], attributes.obj
+    with _judging(call, invocation):
+        response = _require_consent(call, invocation, answer, mutating=True)
+        try:
+            patched = webhook_reviews.patched(invocation.webhook["name"], response, sent)
+            draft = draft if patched is sent else webhook_reviews.adopt(attributes, invocation.version, patched)
+        except ApiError as error:
+            client.on_verdict(invocation.verdict("sent a bad patch for", error.message))
+            raise
+        if patched is sent:
+            client.on_verdict(invocation.verdict("allowed"))
+        else:
+            shown = {**patched, "kind": sent["kind"], "metadata": patched.get("metadata") or EMPTY}
+            client.on_verdict(invocation.verdict("patched", "", shown))
     return draft
 
 
-def _response(call: Call, invocation: _Invocation, answer: Answer | CallFailed, *, mutating: bool) -> Json | None:
-    """That of a webhook which allows the request. None if the call failed, and its policy is to ignore that."""
-    name, report = invocation.webhook["name"], call.state.webhook_client.on_verdict
+@contextmanager
+def _judging(call: Call, invocation: _Invocation) -> Iterator[None]:
+    """A failed call ends the block, and the webhook's `failurePolicy` says whether it ends the request."""
     try:
-        response = webhook_reviews.response(invocation.question.review, answer, mutating=mutating)
+        yield
     except CallFailed as failure:
-        if invocation.webhook["failurePolicy"] == "Ignore":
-            report(invocation.verdict("failed, and was ignored for", str(failure)))
-            return None
-        report(invocation.verdict("failed on", str(failure)))
-        raise statuses.internal(f"failed calling webhook {quote(name)}: {failure}") from None
-    call.context.warnings.extend(response.get("warnings", ()))
+        is_ignored = invocation.webhook["failurePolicy"] == "Ignore"
+        outcome = "failed, and was ignored for" if is_ignored else "failed on"
+        call.state.webhook_client.on_verdict(invocation.verdict(outcome, str(failure)))
+        if not is_ignored:
+            raise statuses.internal(f"failed calling webhook {quote(invocation.webhook['name'])}: {failure}") from None
+
+
+def _require_consent(call: Call, invocation: _Invocation, answer: Answer | CallFailed, *, mutating: bool) -> Json:
+    """The response of a webhook that allows the request."""
+    response = webhook_reviews.response(invocation.question.review, answer, mutating=mutating)
+    webhook_reviews.add_warnings(call.context.warnings, response.get("warnings", ()))
     if not response.get("allowed"):
-        status = response.get("status", {})
-        report(invocation.verdict("denied", status.get("message") or status.get("reason", "")))
-        raise webhook_reviews.denial(name, status)
+        status = response.get("status", EMPTY)
+        why = status.get("message") or status.get("reason", "")
+        call.state.webhook_client.on_verdict(invocation.verdict("denied", why))
+        raise webhook_reviews.denial(invocation.webhook["name"], status)
     return response

@@ -98,7 +98,7 @@ def admission_request(attributes: Attributes, version: Resource) -> Json:
             "username": caller.username,
             "groups": list(dict.fromkeys([*caller.groups, "system:authenticated"])),
         },
-        "dryRun": call.context.dry_run,
+        "dryRun": call.context.dry_run if attributes.operation == "DELETE" else "dryRun" in request.params,
         "options": _options(attributes),
     }
     return {key: value for key, value in members.items() if value != ""}
@@ -149,6 +149,8 @@ def _options(attributes: Attributes) -> Json:
     request = attributes.call.request
     if attributes.operation == "DELETE":
         given = options.sent_delete_options(request, attributes.call.resource.catalog)
+        if attributes.old and given.get("gracePeriodSeconds") is None:
+            given = {**given, "gracePeriodSeconds": attributes.call.resource.rules.grace_period(attributes.old, None)}
     else:
         given = {key: request.params.get(key) for key in ("fieldManager", "fieldValidation")}
         given["dryRun"] = ["All"] if "dryRun" in request.params else None

@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver.kinds.parts.rules import Rules, WriteContext, editable
+from kvtest.fakes.apiserver.kinds.parts.shapes import Scope
+from kvtest.fakes.apiserver.kinds.parts.webhook_clients import client_config, review_versions
 from kvtest.schema import catalog, names
 from kvtest.schema.embedded import validate_kind
 from kvtest.schema.fields import (
@@ -132,7 +134,7 @@ def _validate_spec(spec: Json, minor: int) -> Iterator[FieldError]:
             yield Required(f"spec.names.{key}")
     yield from _validate_names(spec["names"], "spec.names")
     yield from _validate_version_parts(versions, minor)
-    yield from _validate_conversion(spec["conversion"])
+    yield from _validate_conversion(spec["conversion"], minor)
     if spec.get("preserveUnknownFields"):
         advice = (
             "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in spec.versions[*].schema instead"
@@ -277,7 +279,7 @@ def _selectable_problem(text: str, schema: Json) -> str:
     return ""
 
 
-def _validate_conversion(conversion: Json) -> Iterator[FieldError]:
+def _validate_conversion(conversion: Json, minor: int) -> Iterator[FieldError]:
     yield from _validate_choice(conversion["strategy"], ("None", "Webhook"), "spec.conversion.strategy")
     client, reviews = dig(conversion, "webhook.clientConfig"), dig(conversion, "webhook.conversionReviewVersions")
     client_path, reviews_path = "spec.conversion.webhookClientConfig", "spec.conversion.conversionReviewVersions"
@@ -288,19 +290,9 @@ def _validate_conversion(conversion: Json) -> Iterator[FieldError]:
         return
     if client is None:
         yield Required(client_path, "required when strategy is set to Webhook")
-    elif ("url" in client) == ("service" in client):
-        yield Required(client_path, "exactly one of url or service is required")
-    elif "service" in client:
-        yield from (
-            Required(f"{client_path}.service.{key}") for key in ("name", "namespace") if not client["service"][key]
-        )
-    elif not client["url"].startswith("https:"):
-        advice = "'https' is the only allowed URL scheme; desired format: https://host[/path]"
-        yield Invalid(f"{client_path}.url", client["url"].partition(":")[0], advice)
-    if not reviews:
-        yield Required(reviews_path)
-    elif "v1" not in reviews and "v1beta1" not in reviews:
-        yield Invalid(reviews_path, reviews, "must include at least one of v1, v1beta1")
+    else:
+        yield from client_config(client, client_path, Scope(minor))
+    yield from review_versions(reviews, reviews_path, Scope(minor)) if reviews else (Required(reviews_path),)
 
 
 def _validate_stored_versions(obj: Json, minor: int) -> Iterator[FieldError]:

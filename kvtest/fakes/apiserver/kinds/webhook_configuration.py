@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from kvtest.api.frozen import Json
+from collections.abc import Iterable
+
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.request_rules import RULE, match_conditions
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_SUBDOMAIN,
-    Problems,
     Record,
     Scope,
     each,
     holds,
+    label_selector,
     one_of,
     optional,
     required,
-    section,
 )
-from kvtest.schema.fields import Required
+from kvtest.fakes.apiserver.kinds.parts.webhook_clients import client_config, review_versions
+from kvtest.schema.fields import FieldError
 
 _WEBHOOK = Defaults(
     failurePolicy="Fail",
@@ -31,21 +33,29 @@ _WEBHOOK = Defaults(
 )
 
 
-def _one_destination(config: Json, path: str, scope: Scope) -> Problems:
-    if ("url" in config) == ("service" in config):
-        yield Required(path, "exactly one of url or service is required")
-
-
 _THREE_SEGMENTS = holds(
     lambda name: name.count(".") > 1, "should be a domain with at least three segments separated by dots"
 )
+_TIMEOUT = holds(lambda seconds: 1 <= seconds <= 30, "the timeout value must be between 1 and 30 seconds")
+
+
+def _name(name: str, path: str, scope: Scope) -> Iterable[FieldError]:
+    return list(DNS_SUBDOMAIN(name, path, scope)) or _THREE_SEGMENTS(name, path, scope)
+
+
 _WEBHOOK_SHAPE = Record(
-    required("name", DNS_SUBDOMAIN, _THREE_SEGMENTS),
-    optional("rules", each(Record(*map(required, ("operations", "apiGroups", "apiVersions", "resources"))))),
+    required("name", _name),
+    optional("rules", each(RULE)),
     optional("failurePolicy", one_of("Fail", "Ignore")),
+    optional("matchPolicy", one_of("Equivalent", "Exact")),
     required("sideEffects", one_of("None", "NoneOnDryRun"), why="must specify one of None, NoneOnDryRun"),
-    optional("clientConfig", _one_destination, section("service", required("name"), required("namespace"))),
-    required("admissionReviewVersions", why="must specify one of v1, v1beta1"),
+    optional("timeoutSeconds", _TIMEOUT),
+    optional("namespaceSelector", label_selector),
+    optional("objectSelector", label_selector),
+    optional("reinvocationPolicy", one_of("IfNeeded", "Never")),
+    optional("clientConfig", client_config),
+    optional("matchConditions", match_conditions),
+    required("admissionReviewVersions", review_versions, why="must specify one of v1, v1beta1"),
 )
 
 

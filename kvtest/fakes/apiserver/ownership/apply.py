@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from functools import reduce
 from typing import Any
 
@@ -31,17 +32,21 @@ def apply(writer: Writer, live: Json, config: Json, *, empty: Json, force: bool)
     claimed = _claims(writer, config)
 
     merged = _merged(live, config, writer.schema)
-    still_owned = reduce(union, map(fields_of, others), claimed)
-    merged = _pruned(merged, writer.schema, fields_of(previous), union(still_owned, {"f:metadata": EMPTY}))
-    changed, removed = writer.changes(live, merged)
+    if writer.versions and previous:
+        merged = _pruned_in_every_version(writer, merged, previous, [writer.entry("Apply", claimed), *others])
+    else:
+        merged = _pruned(merged, writer.schema, fields_of(previous), _still_owned(others, claimed))
+    here, elsewhere = writer.changes(live, merged), writer.changes_elsewhere(others, live, merged)
+    changes = [(entry, *elsewhere.get(entry["apiVersion"], here)) for entry in others]
     if not force:
-        _refuse_conflicts(others, changed, _applied_by_kubectl(writer, live))
+        forgiven = _applied_by_kubectl(writer, live)
+        _refuse_conflicts([(entry, difference(changed, forgiven)) for entry, changed, _ in changes])
 
     if identical(merged, live):
         writer = writer._replace(time=previous.get("time", ""))
     draft = {**merged, "metadata": dict(merged["metadata"])}
-    lost = union(changed, removed)
-    managers.write_entries(draft, [writer.entry("Apply", claimed), *(managers.without(e, lost) for e in others)])
+    kept = (managers.without(entry, union(changed, removed)) for entry, changed, removed in changes)
+    managers.write_entries(draft, [writer.entry("Apply", claimed), *kept])
     if writer.manager == "kubectl" and (draft["metadata"].get("annotations") or EMPTY).get(_LAST_APPLIED):
         _refresh_last_applied(draft, config)
     return draft
@@ -102,6 +107,28 @@ def _merged_items(live: list[Any], config: list[Any], schema: Schema) -> list[An
     return merged + [item for step, item in reversed(ahead) if step not in wanted]
 
 
+def _still_owned(entries: Iterable[Json], also: Json) -> Json:
+    return union(reduce(union, map(fields_of, entries), also), {"f:metadata": EMPTY})
+
+
+def _pruned_in_every_version(writer: Writer, merged: Json, previous: Json, owners: list[Json]) -> Json:
+    """What was released is dropped in its own version. Then the owners in each other version get theirs back."""
+    by_version: dict[str, list[Json]] = {previous["apiVersion"]: []}
+    for entry in owners:
+        by_version.setdefault(entry["apiVersion"], []).append(entry)
+    result = merged
+    for version in by_version:
+        if version not in (writer.versions or EMPTY):
+            continue
+        there = writer.in_version(version)
+        whole, released, kept = there.converted(merged), fields_of(previous), EMPTY
+        if version != previous["apiVersion"]:
+            rest = there.converted(result)
+            released, kept = there.changes(whole, rest)[1], there.changes({"metadata": EMPTY}, rest)[0]
+        result = _pruned(whole, there.schema, released, _still_owned(by_version[version], kept))
+    return writer.converted(result)
+
+
 def _pruned(value: Any, schema: Schema | None, released: Json, owned: Json) -> Any:
     """`value` without the `released` fields that are not `owned`. Owning a struct's field counts as owning it."""
     if not released or not value or not is_divisible(value, schema):
@@ -127,11 +154,11 @@ def _children(value: Any, schema: Schema | None) -> dict[Any, tuple[str, Any, Sc
     return {position: (item_step(item, schema), item, schema.items) for position, item in enumerate(value)}
 
 
-def _refuse_conflicts(others: list[Json], changed: Json, forgiven: Json) -> None:
-    contested = difference(changed, forgiven)
+def _refuse_conflicts(others: list[tuple[Json, Json]]) -> None:
+    """Each other manager's entry comes with the fields that the apply changes, as that manager names them."""
     conflicts = {
         _describe_manager(entry): ["".join(map(describe, path)) for path in paths(fields)]
-        for entry in sorted(others, key=lambda entry: (entry.get("manager", ""), entry["operation"]))
+        for entry, contested in sorted(others, key=lambda pair: (pair[0].get("manager", ""), pair[0]["operation"]))
         if (fields := intersection(fields_of(entry), contested))
     }
     causes = [

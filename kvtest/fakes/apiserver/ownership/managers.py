@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, Protocol
 
+from kvtest.api.errors import ApiError
 from kvtest.api.frozen import EMPTY, FrozenDict, FrozenList, Json
 from kvtest.fakes.apiserver.ownership.conformance import misfits
 from kvtest.fakes.apiserver.ownership.fieldsets import SELF, difference, union
 from kvtest.fakes.apiserver.ownership.structure import Keyless, compare
-from kvtest.schema import Schema
+from kvtest.schema import CustomType, Schema
 
 _MOST_UPDATERS = 10
 _UNOWNED = frozenset(
     {"name", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "selfLink", "managedFields"}
 )
+
+
+class Version(Protocol):
+    @property
+    def type(self) -> CustomType: ...
+
+    def served(self, stored: Json) -> Json: ...
 
 
 class Writer(NamedTuple):
@@ -27,6 +35,24 @@ class Writer(NamedTuple):
     schema: Schema
     ignored: tuple[str, ...]
     """The sections, and the `metadata.` fields, that this way in cannot change and so cannot own."""
+    versions: Mapping[str, Version] | None = None
+    """If a webhook converts the resource: a field may then have another name in each manager's version."""
+
+    def in_version(self, api_version: str) -> Writer:
+        assert self.versions is not None
+        return self._replace(api_version=api_version, schema=self.versions[api_version].type.schema)
+
+    def converted(self, obj: Json) -> Json:
+        assert self.versions is not None
+        return self.versions[self.api_version].served(obj)
+
+    def changes_elsewhere(self, entries: Iterable[Json], old: Json, new: Json) -> dict[str, tuple[Json, Json]]:
+        """The `changes` as they look in each other version that one of `entries` has."""
+        if not self.versions:
+            return EMPTY
+        used = {entry["apiVersion"] for entry in entries} - {self.api_version}
+        others = (self.in_version(version) for version in self.versions if version in used)
+        return {other.api_version: other.changes(other.converted(old), other.converted(new)) for other in others}
 
     def ownable(self, obj: Json) -> Json:
         visible = dict(obj)
@@ -71,11 +97,12 @@ def record_update(writer: Writer, old: Json, draft: Json) -> None:
         return
     try:
         changed, removed = writer.changes(old, draft)
-    except Keyless:
+        elsewhere = writer.changes_elsewhere(entries, old, draft) if writer.versions else EMPTY
+    except (Keyless, ApiError):  # the write goes on even if a conversion fails
         write_entries(draft, ())
         return
     if changed or removed or entries is not old["metadata"].get("managedFields"):
-        write_entries(draft, after_update(writer, entries, changed, removed))
+        write_entries(draft, after_update(writer, entries, changed, removed, elsewhere))
     else:
         draft["metadata"]["managedFields"] = entries
 
@@ -88,11 +115,15 @@ def _hides_a_misfit(writer: Writer, old: Json, draft: Json) -> bool:
     return bool(sent) and any("duplicate entries" not in problem for problem in misfits(sent, writer.schema))
 
 
-def after_update(writer: Writer, entries: Iterable[Json], changed: Json, removed: Json) -> list[Json]:
+def after_update(
+    writer: Writer, entries: Iterable[Json], changed: Json, removed: Json, elsewhere: Json = EMPTY
+) -> list[Json]:
     lost, owned, result = union(changed, removed), changed, []
     for entry in entries:
         if changed and writer.is_behind(entry, "Update"):
             owned = union(difference(fields_of(entry), removed), changed)
+        elif entry["apiVersion"] in elsewhere:
+            result.append(without(entry, union(*elsewhere[entry["apiVersion"]])))
         elif _group(entry["apiVersion"]) == _group(writer.api_version):  # the two Event groups forget each other
             result.append(without(entry, lost))
     return _capped([entry for entry in (*result, writer.entry("Update", owned)) if fields_of(entry)])
@@ -134,16 +165,19 @@ def _starting_entries(writer: Writer, old: Json, draft: Json) -> list[Json]:
         return stored
     if sent in ([], [{}]):
         return []
-    return sent if all(map(_is_sound, sent)) else stored
+    return stored if flaw_in(sent) else sent
 
 
-def _is_sound(entry: Json) -> bool:
-    return (
-        entry.get("operation") in ("Apply", "Update")
-        and entry.get("fieldsType") == "FieldsV1"
-        and "apiVersion" in entry
-        and _is_field_set(fields_of(entry))
-    )
+def flaw_in(entries: Iterable[Json]) -> str:
+    """Why those entries make no sense, if they don't."""
+    for entry in entries:
+        if entry.get("operation") not in ("Apply", "Update"):
+            return "operation must be `Apply` or `Update`"
+        if "apiVersion" not in entry:
+            return "apiVersion must not be empty"
+        if entry.get("fieldsType") != "FieldsV1" or not _is_field_set(fields_of(entry)):
+            return "error decoding set"
+    return ""
 
 
 def _is_field_set(fields: Any) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from kvtest.api.errors import BadRequest
@@ -14,18 +15,44 @@ from kvtest.schema.values import MOST_BYTES, go_type
 _MOST_OPERATIONS = 10_000
 
 
-class _Inapplicable(Exception):
+class Inapplicable(Exception):
+    """A client is not told why. The text is what the real server says of a webhook's patch."""
+
+
+class _NoSuchPath(Exception):
     pass
+
+
+_NO_SUCH_PATH = {
+    "add": 'doc is missing path: "{path}"',
+    "remove": 'doc is missing path: "{path}"',
+    "replace": "doc is missing path: {path}",
+    "move": "doc is missing from path: {source}",
+    "copy": "doc is missing from path: {source}",
+    "test": "is missing path: {path}",
+}
 
 
 def json_patch(target: Json, patch: Any) -> Any:
     _check_shape(patch)
-    document = _Document(freeze(target))
     try:
-        for operation in patch or ():
-            document.perform(freeze(operation or {}))
-    except _Inapplicable:
+        return perform_all(target, patch or ())
+    except Inapplicable:
         raise statuses.rejected() from None
+
+
+def perform_all(target: Json, operations: Iterable[Json | None]) -> Any:
+    document = _Document(freeze(target))
+    for each in operations:
+        operation = freeze(each or {})
+        name, path = operation.get("op"), operation.get("path")
+        try:
+            document.perform(operation)
+        except _NoSuchPath:
+            why = _NO_SUCH_PATH[operation["op"]].format(path=path, source=operation.get("from"))
+            raise Inapplicable(f"{name} operation does not apply: {why}: missing value") from None
+        except LookupError as error:
+            raise Inapplicable(f"error in {name} for path: '{path}': {error.args[0]}") from None
     return document.root
 
 
@@ -67,10 +94,11 @@ class _Document:
                 self._add(path, self._remove(operation.get("from")))
             case "copy":
                 self._add(path, self._copy(operation.get("from")))
-            case "test" if _spelling(self._get(path)) == _spelling(value):
-                pass
-            case _:
-                raise _Inapplicable
+            case "test":
+                if _spelling(self._get(path)) != _spelling(value):
+                    raise Inapplicable(f"testing value {path} failed: test failed")
+            case other:
+                raise Inapplicable(f"Unexpected kind: {other or 'unknown'}")
 
     def _get(self, path: Any) -> Any:
         if path == "":
@@ -82,7 +110,7 @@ class _Document:
         value = freeze(self._get(path))
         self._copied_bytes += len(json.dumps(value))
         if self._copied_bytes > MOST_BYTES:  # copies of copies would double the document with each operation
-            raise _Inapplicable
+            raise Inapplicable("Unable to complete the copy, the accumulated size increase exceeds the limit")
         return value
 
     def _add(self, path: Any, value: Any) -> None:
@@ -104,13 +132,13 @@ class _Document:
         if isinstance(parent, list):
             return parent.pop(_index(step, len(parent)))
         if step not in parent:
-            raise _Inapplicable
+            raise LookupError(f"Unable to remove nonexistent key: {step}: missing value")
         return parent.pop(step)
 
     def _locate(self, path: Any) -> tuple[Any, str]:
         """The editable container that `path` ends in, and the last step."""
         if not isinstance(path, str) or "/" not in path:
-            raise _Inapplicable
+            raise _NoSuchPath
         *steps, last = (step.replace("~1", "/").replace("~0", "~") for step in path.split("/")[1:])
         node = self.root = _editable(self.root)
         for step in steps:
@@ -132,11 +160,11 @@ def _editable(node: Any) -> Any:
     if isinstance(node, FrozenDict | FrozenList):
         return node.copy()
     if not isinstance(node, dict | list):
-        raise _Inapplicable
+        raise _NoSuchPath
     return node
 
 
 def _index(step: str, length: int) -> int:
     if not re.fullmatch("[-+]?[0-9]{1,18}", step) or not -length <= int(step) < length:
-        raise _Inapplicable
+        raise LookupError(f"Unable to access invalid index: {step}: invalid index referenced")
     return int(step) % length

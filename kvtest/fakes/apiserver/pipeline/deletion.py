@@ -59,7 +59,10 @@ def _admit_and_remove(call: Call, options: DeleteOptions) -> Outcome:
     def attempt(call: Call, reading: Reading) -> Outcome | None:
         if reading.stored is None:
             return _ABSENT
-        admission.admit(call, "DELETE", EMPTY, call.resource.served(reading.stored))
+        served = call.resource.served(reading.stored)
+        check_preconditions(call, served, options.preconditions)
+        if not _is_left_to_run(call, reading.stored, options):
+            admission.admit(call, "DELETE", EMPTY, served)
         with call.state.lock:
             return remove(call, reading.stored, options) if reading.is_current(call) else None
 
@@ -78,7 +81,7 @@ def remove(call: Call, stored: Json, options: DeleteOptions) -> Outcome:
     draft = draft_of(stored)
     metadata = draft["metadata"]
     grace = _grace_period(call, stored, options)
-    if deleting and grace and grace == metadata["deletionGracePeriodSeconds"]:
+    if _is_left_to_run(call, stored, options):
         return Outcome(stored, was_pending=True)
     if call.resource.plural != "events":
         _set_policy_finalizer(metadata, options.policy, orphan=call.resource.rules.orphans_by_default)
@@ -134,6 +137,12 @@ def _grace_period(call: Call, stored: Json, options: DeleteOptions) -> int | Non
     if not current:
         return None
     return current if requested is None else min(current, requested)
+
+
+def _is_left_to_run(call: Call, stored: Json, options: DeleteOptions) -> bool:
+    """Whether a grace period is running, which this delete does not shorten."""
+    running = stored["metadata"].get("deletionGracePeriodSeconds")
+    return bool(running) and _grace_period(call, stored, options) == running
 
 
 def _mark(metadata: Json, grace: int | None, now: float) -> None:

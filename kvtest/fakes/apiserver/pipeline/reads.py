@@ -45,7 +45,7 @@ def list_objects(call: Call) -> Response:
         limit = 0  # a real server answers from its watch cache, which does not page
     with call.state.lock.to_read:
         found, metadata = _select(call, query.of_identity() if resource.calls_webhook else query, limit)
-    items = resource.all_served([obj for _, obj in found])
+    items = [resource.served(obj) for _, obj in found]
     if resource.calls_webhook:  # selectors are about the converted objects
         items = list(filter(query.matches, items))
         if query.is_selective:
@@ -108,7 +108,7 @@ def _initial_events(call: Call, query: Query) -> Callable[[], list[WatchEvent]]:
         ending = [bookmark(resource, store.revision, annotations={"k8s.io/initial-events-end": "true"})]
 
     def events() -> list[WatchEvent]:
-        served = resource.all_served([obj for _, obj in found])
+        served = [resource.served(obj) for _, obj in found]
         return [WatchEvent("ADDED", obj) for obj in served if not resource.calls_webhook or query.matches(obj)] + ending
 
     return events

@@ -6,7 +6,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from random import Random
 
 from kvtest.api.errors import NotSupported
@@ -16,7 +16,6 @@ from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.registry.custom_resources import CustomResource
 from kvtest.fakes.apiserver.storage.lock import StoreLock
 from kvtest.fakes.apiserver.webhooks import conversion
-from kvtest.fakes.apiserver.webhooks.answers import type_of
 from kvtest.fakes.apiserver.webhooks.client import WebhookClient
 from kvtest.schema import Catalog, DecodeError
 
@@ -37,7 +36,7 @@ class ConvertedResource(CustomResource):
     ) -> None:
         """`siblings` will hold all the versions of its CRD."""
         super().__init__(catalog, crd, version)
-        self._siblings = siblings
+        self.siblings = siblings
         self._crd = crd
         self._client = client
         self._lock = lock
@@ -49,39 +48,29 @@ class ConvertedResource(CustomResource):
             self._check_callable()
 
     def served(self, stored: Json) -> Json:
-        return self.all_served([stored], as_list=False)[0]
-
-    def all_served(self, stored: Sequence[Json], *, as_list: bool = True) -> list[Json]:
-        strangers = [obj for obj in stored if obj["apiVersion"] != self.api_version]
-        if not strangers:
-            return list(stored)
-        converted = iter(self._convert(strangers, as_list=as_list))
-        return [obj if obj["apiVersion"] == self.api_version else next(converted) for obj in stored]
+        return stored if stored["apiVersion"] == self.api_version else self._convert(stored)
 
     def stored(self, internal: Json) -> Json:
-        storage = self._siblings[self.stored_version]
+        storage = self.siblings[self.stored_version]
         return super().stored(internal) if storage is self else storage.reread(storage.served(internal))
 
     def reread(self, obj: Json) -> Json:
         """`obj` as its own version prunes and defaults it today."""
-        own = self._siblings.get(obj["apiVersion"])
+        own = self.siblings.get(obj["apiVersion"])
         return own.type.decode({**obj, "kind": self.kind}).object if own else obj
 
-    def _convert(self, objects: Sequence[Json], *, as_list: bool) -> list[Json]:
+    def _convert(self, obj: Json) -> Json:
         self._check_callable()
         if self._lock.is_mine:
             raise NotSupported(
                 f"kvtest cannot call the conversion webhook of {self.definition} while a write is being stored. "
-                f"In an invariant, read {objects[0]['apiVersion']}, or pass at_rest=True"
+                f"In an invariant, read {obj['apiVersion']}, or pass at_rest=True"
             )
-        if unknown := next((obj["apiVersion"] for obj in objects if obj["apiVersion"] not in self._siblings), None):
-            raise statuses.unclassified(f"request to convert CR from an invalid group/version: {unknown}")
-        subject = type_of({"apiVersion": self.stored_version, "kind": self.list_kind} if as_list else objects[0])
+        if obj["apiVersion"] not in self.siblings:
+            raise statuses.unclassified(f"request to convert CR from an invalid group/version: {obj['apiVersion']}")
         try:
-            converted = conversion.convert(
-                self._client, self._crd, objects, self.api_version, subject=subject, random=self._random
-            )
-            return [self._pruning_type.decode(obj).object for obj in converted]
+            converted = conversion.convert(self._client, self._crd, obj, self.api_version, self._random)
+            return self._pruning_type.decode(converted).object
         except (conversion.ConversionFailed, DecodeError) as failure:
             raise statuses.unclassified(str(failure)) from None
 

@@ -82,9 +82,6 @@ class Resource:
             return stored
         return self.type.decode(self._conversion.from_stored(stored) | {"apiVersion": self.api_version}).object
 
-    def all_served(self, stored: Sequence[Json]) -> list[Json]:
-        return [self.served(obj) for obj in stored]
-
     def internal(self, served: Json) -> Json:
         if not self._conversion:
             return served

@@ -78,13 +78,18 @@ def defaulted(call: Call, draft: Json, old: Json | None) -> Json:
     return result
 
 
-def place(call: Call, draft: Json) -> None:
-    """Put the draft in the URL's namespace, and insist on the URL's name."""
+def place_in_namespace(call: Call, draft: Json) -> None:
     request, metadata = call.request, draft["metadata"]
     if not request.namespace:
         metadata.pop("namespace", None)
     elif metadata.setdefault("namespace", request.namespace) != request.namespace:
         raise BadRequest("the namespace of the provided object does not match the namespace sent on the request")
+
+
+def place(call: Call, draft: Json) -> None:
+    """Put the draft in the URL's namespace, and insist on the URL's name."""
+    place_in_namespace(call, draft)
+    request, metadata = call.request, draft["metadata"]
     if request.verb == "create":
         return
     if not (name := metadata.get("name")):

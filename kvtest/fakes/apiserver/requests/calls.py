@@ -15,6 +15,7 @@ from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.flags import DEFAULT_FLAGS, Flags
 from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.ownership import Writer
+from kvtest.fakes.apiserver.registry.converted_resources import ConvertedResource
 from kvtest.fakes.apiserver.registry.resources import Resource
 from kvtest.fakes.apiserver.registry.served import Registry
 from kvtest.fakes.apiserver.storage.drafts import with_metadata
@@ -103,7 +104,8 @@ class Call:
         manager = request.params.get("fieldManager") or request.caller.name
         ignored = resource.unownable(request.subresource)
         time = "" if request.subresource == "scale" else self.time
-        return Writer(manager, resource.api_version, request.subresource, time, resource.type.schema, ignored)
+        versions = resource.siblings if isinstance(resource, ConvertedResource) else None
+        return Writer(manager, resource.api_version, request.subresource, time, resource.type.schema, ignored, versions)
 
     @property
     def warnings(self) -> tuple[str, ...]:

@@ -47,13 +47,14 @@ def _rescaled(call: Call, old: Json | None) -> Json:
     current = _scale_of(resource, old)
     wanted = _wanted(call, current)
     bodies.place(call, wanted)
-    wanted = admission.admit(call, "UPDATE", wanted, current)
+    wanted = admission.mutate(call, "UPDATE", wanted, current)
     path, replicas = _paths(resource)["specReplicasPath"], wanted["spec"].get("replicas", 0)
     if request.verb == "patch" and dig(old, path) is None and "replicas" not in wanted["spec"]:
         raise BadRequest(f'the spec replicas field "{path}" cannot be empty')
     if replicas < 0 and not resource.definition:
         problem = fields.Invalid("spec.replicas", replicas, "must be greater than or equal to 0")
         raise fields.refusal("autoscaling", _KIND, request.name, [problem])
+    admission.validate(call, "UPDATE", wanted, current)
     writes.check_stored(call, "uid", wanted["metadata"], old)
 
     change = _nested(path, replicas)

@@ -10,9 +10,10 @@ import base64
 import ipaddress
 import json
 import posixpath
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote
 
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver.webhooks.answers import Answer, CallFailed
@@ -82,7 +83,7 @@ class WebhookClient:
         if self.send is None:
             return "this server was given no way to call one"
         if "url" in client_config:
-            host = urlsplit(client_config["url"]).hostname or ""
+            host = _split(client_config["url"])[1]
             return "" if _loopback_address(host) else not_loopback(host)
         service = _service_key(client_config["service"])
         return "" if service in self.routes else not_routed(service)
@@ -100,12 +101,8 @@ class WebhookClient:
             address, port = "127.0.0.1", self.routes[_service_key(service)]
             host, path = f"{service['name']}.{service['namespace']}.svc:{service['port']}", service.get("path", "")
         else:
-            url = urlsplit(config["url"])
-            address, port = (
-                _loopback_address(url.hostname or ""),
-                int(url.netloc.rpartition("]")[2].partition(":")[2] or 443),
-            )
-            host, path = url.netloc, unquote(url.path)
+            host, name, port, path = _split(config["url"])
+            address = _loopback_address(name)
         cleaned = quote(posixpath.normpath(f"/{path.lstrip('/')}"), safe="/$&+,:;=@")  # envtest doubles the slash
         authorities = base64.b64decode(config.get("caBundle", ""))
         body = json.dumps(question.review, separators=(",", ":")).encode()
@@ -119,6 +116,13 @@ def not_loopback(host: str) -> str:
 def not_routed(service: str) -> str:
     advice = f'cluster.route_service("{service}", port), or kvtest serve --route-service {service}=PORT'
     return f"its Service has no route. Say where it listens with {advice}"
+
+
+def _split(url: str) -> tuple[str, str, int, str]:
+    """The host as it is written, its name, its port and the path, of a URL that has passed validation."""
+    host, _, path = url.partition("//")[2].rstrip("?#").partition("/")
+    name, port = re.split(r":(?=[0-9]*\Z)|\Z", host, maxsplit=1)
+    return host, name.strip("[]").lower(), int(port[:9] or 443), unquote(path)
 
 
 def _service_key(service: Json) -> str:

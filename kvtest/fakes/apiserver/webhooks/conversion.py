@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import json
 import uuid
-from collections.abc import Sequence
 from random import Random
 from typing import Any
 
@@ -11,7 +11,7 @@ from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.webhooks.answers import CallFailed, read_review, type_of
 from kvtest.fakes.apiserver.webhooks.client import Question, WebhookClient
 from kvtest.schema import fields, names
-from kvtest.schema.values import go_dynamic_type
+from kvtest.schema.values import go_dynamic_type, go_type
 
 _SECONDS = 30
 _V1 = "apiextensions.k8s.io/v1"
@@ -21,30 +21,30 @@ class ConversionFailed(Exception):
     """The text is the real server's."""
 
 
-def convert(
-    client: WebhookClient, crd: Json, objects: Sequence[Json], api_version: str, *, subject: str, random: Random
-) -> list[Json]:
-    """One call for all of `objects`. `subject` is how a failure names them."""
+def convert(client: WebhookClient, crd: Json, obj: Json, api_version: str, random: Random) -> Json:
+    """The real server, too, makes one call for each object, even of a list."""
     webhook = crd["spec"]["conversion"]["webhook"]
     version = next(each for each in webhook["conversionReviewVersions"] if each in ("v1", "v1beta1"))
     uid = str(uuid.UUID(int=random.getrandbits(128), version=4))
-    request = {"uid": uid, "desiredAPIVersion": api_version, "objects": objects}
+    request = {"uid": uid, "desiredAPIVersion": api_version, "objects": [obj]}
     sent = {"kind": "ConversionReview", "apiVersion": f"apiextensions.k8s.io/{version}", "request": request}
     (answer,) = client.ask([Question(crd["metadata"]["name"], webhook["clientConfig"], sent, _SECONDS)])
+    subject = f"conversion webhook for {type_of(obj)}"
     try:
-        converted = _converted_objects(sent, read_review(answer))
+        objects = _converted_objects(sent, read_review(answer, sent))
     except CallFailed as failure:
-        raise ConversionFailed(f"conversion webhook for {subject} failed: {failure}") from None
-    if len(converted) != len(objects):
-        count = f"{len(converted)} objects, expected {len(objects)}"
-        raise ConversionFailed(f"conversion webhook for {subject} returned {count}")
-    results = []
-    for index, (before, after) in enumerate(zip(objects, converted, strict=True)):
-        place = f" at index {index}" if subject.endswith("List") else ""
-        if flaw := _flaw(before, after, api_version, place):
-            raise ConversionFailed(f"conversion webhook for {subject} returned {flaw}")
-        results.append(after | {"metadata": _restored(before["metadata"], after["metadata"])})
-    return results
+        raise ConversionFailed(f"{subject} failed: {failure}") from None
+    if len(objects) != 1:
+        raise ConversionFailed(f"{subject} returned {len(objects)} objects, expected 1")
+    converted = objects[0]
+    if not isinstance(converted, dict):
+        target = "Go value of type map[string]interface {}"
+        raise ConversionFailed(f"json: cannot unmarshal {go_type(converted)} into {target}")
+    if not converted.get("kind"):
+        raise ConversionFailed(f"Object 'Kind' is missing in '{json.dumps(converted)}'")
+    if flaw := _flaw(obj, converted, api_version):
+        raise ConversionFailed(f"{subject} returned {flaw}")
+    return converted | {"metadata": _restored(obj["metadata"], converted["metadata"])}
 
 
 def _converted_objects(sent: Json, received: Json) -> list[Any]:
@@ -63,21 +63,17 @@ def _converted_objects(sent: Json, received: Json) -> list[Any]:
     return list(response.get("convertedObjects", ()))
 
 
-def _flaw(before: Json, after: Any, api_version: str, place: str) -> str:
-    if not isinstance(after, dict) or not after.get("kind"):
-        return f"invalid converted object{place}: Object 'Kind' is missing"
-    invalid = f"invalid converted object{place}" if place else "invalid object"
-    if after.get("apiVersion") != api_version:
-        return f"{invalid}: invalid groupVersion (expected {api_version}, received {after.get('apiVersion', '')})"
-    if after["kind"] != before["kind"]:
-        return f"{invalid}: invalid kind (expected {before['kind']}, received {after['kind']})"
+def _flaw(before: Json, after: Json, api_version: str) -> str:
+    for key, label, wanted in (("apiVersion", "groupVersion", api_version), ("kind", "kind", before["kind"])):
+        if after.get(key) != wanted:
+            return f"invalid object at index 0: invalid {label} (expected {wanted}, received {after.get(key, '')})"
     metadata = after["metadata"] if isinstance(after.get("metadata"), dict) else EMPTY
     for key, label in (("name", "name"), ("namespace", "namespace"), ("uid", "UID")):
         was, now = before["metadata"].get(key, ""), metadata.get(key) or ""
         if was != now:
-            return f"{invalid}: must have the same {label}: {was} != {now}"
+            return f"invalid object: must have the same {label}: {was} != {now}"
     flaw = _metadata_flaw(metadata) if metadata is not EMPTY else "missing metadata in converted object"
-    return flaw and f"invalid metadata{f' in object{place}' if place else ''}: {flaw}"
+    return flaw and f"invalid metadata: {flaw}"
 
 
 def _metadata_flaw(metadata: Json) -> str:
