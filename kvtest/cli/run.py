@@ -42,7 +42,8 @@ def main(arguments: argparse.Namespace) -> int:
     backend = FakeBackend(arguments.k8s, seed=arguments.seed)
     with plain_warnings(), Cluster(Harness(backend)) as cluster:
         crds, files = read_crds(arguments.crds), _read(arguments.files)
-        cluster.apply(crds + [each for _, manifests in files for each in manifests if each.object["kind"] == CRD])
+        if crds := crds + [each for _, manifests in files for each in manifests if each.object["kind"] == CRD]:
+            cluster.apply(crds)
         for name in bundle_names():
             cluster.start(name)
         cluster.settle()
@@ -50,7 +51,8 @@ def main(arguments: argparse.Namespace) -> int:
         try:
             for name, manifests in files:
                 _create_namespaces(cluster, manifests)
-                cluster.apply([manifest for manifest in manifests if manifest.object["kind"] != CRD])
+                if objects := [manifest for manifest in manifests if manifest.object["kind"] != CRD]:
+                    cluster.apply(objects)
                 if not backend.loop.run_to_rest():
                     print(f"kvtest run: {name}: still changing at the cap of {_CAP}; going on", file=sys.stderr)
         except AssertionError as failure:  # a hot loop, or a broken invariant

@@ -67,7 +67,8 @@ def _serve(arguments: argparse.Namespace) -> None:
     with closing(Cluster(Harness(backend))) as cluster:
         for service, port in arguments.routes:
             cluster.route_service(service, port)
-        cluster.apply(read_crds(arguments.crds))
+        if crds := read_crds(arguments.crds):
+            cluster.apply(crds)
         for name in arguments.bundles:
             cluster.start(name)
         cluster.settle()

@@ -175,7 +175,9 @@ class Cluster(Suggesting):
     def apply(self, path_or_yaml_or_objects: object) -> builtins.list[Any]:
         """Creates or updates what a file, a folder, YAML text or objects describe, as `kubectl apply` would."""
         __tracebackhide__ = True
-        return [self._hand_out(obj) for obj in self._harness.applier.apply(path_or_yaml_or_objects)]
+        if not (applied := self._harness.applier.apply(path_or_yaml_or_objects)):
+            self._doubts.warn("apply was given no objects. If they come from a glob, check its pattern.")
+        return [self._hand_out(obj) for obj in applied]
 
     def seed(self, *objects: object) -> builtins.list[Any]:
         """Stores objects with their status and deletionTimestamp, past admission. Made-up UIDs are translated."""

@@ -232,6 +232,11 @@ def test_an_async_wait_is_known_for_one(cluster):
     assert all(map(inspect.iscoroutinefunction, [kvtest.Cluster.async_wait_for, cluster.async_wait_until]))
 
 
+def test_applying_nothing_warns(cluster, tmp_path):
+    with pytest.warns(KvtestWarning, match="check its pattern"):
+        cluster.apply(list(tmp_path.glob("*.yaml")))
+
+
 def test_a_field_is_in_a_view_by_either_of_its_names(cluster, make):
     spec = cluster.create(make.pod(spec={"nodeName": "a"})).spec
     assert [name in spec for name in ("node_name", "nodeName", "host_pid", "nodename")] == [True, True, False, False]
