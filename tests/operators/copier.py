@@ -17,12 +17,14 @@ KUBECONFIG = Path(sys.argv[1].removeprefix("--kubeconfig="))
 
 
 def setting(name):
-    return re.search(rf'\b{name}"?: *"?([^\s",]+)', KUBECONFIG.read_text())[1]
+    found = re.search(rf'\b{name}"?: *"?([^\s",]+)', KUBECONFIG.read_text())
+    return found and found[1]
 
 
 ROOT = f"{setting('server')}/api/v1/namespaces/{sys.argv[2]}"
 TOKEN = setting("token")
-TLS = ssl.create_default_context(cadata=base64.b64decode(setting("certificate-authority-data")).decode())
+AUTHORITY = base64.b64decode(setting("certificate-authority-data") or "").decode()
+TLS = ssl.create_default_context(cafile=setting("certificate-authority"), cadata=AUTHORITY or None)
 OPENER = build_opener(ProxyHandler({}), HTTPSHandler(context=TLS))
 
 
