@@ -10,7 +10,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kvtest.cluster.programs import LockStep
 from kvtest.explore.attempt import Attempt
@@ -20,6 +20,7 @@ from kvtest.runtime.clock import real_seconds
 RERUNS = 3
 _LEAST_SILENCE = 2.0
 """client-go lists again within 1.6 s of a broken watch."""
+_LESS_HASTE = 4
 _LINGER = 3.0
 _LINGER_AT_REST = 5.0
 _SECONDS_FOR_SLOW_RECOVERIES = 60.0
@@ -47,6 +48,14 @@ class Confirmer:
 
     def patient(self) -> LockStep:
         return LockStep(linger=_LINGER, at_rest=max(_LINGER_AT_REST, self._give_up_after))
+
+    def is_only_slow(self, failed: Attempt) -> bool:
+        """A cheap look before shrinking, which is not: back-offs add up when faults do."""
+        if len(failed.struck) < 2 or not failed.may_be_too_soon:
+            return False
+        terms = replace(self.patient(), give_up_after=_LESS_HASTE * self._give_up_after)
+        rerun = self._run(following(failed.struck), terms)
+        return not rerun.failure and len(rerun.struck) == len(failed.struck)
 
     def confirm(self, failed: Attempt) -> Verdict:
         plan, reruns = following(failed.struck), []

@@ -100,8 +100,10 @@ class Exploration:
         return self._attempt(following(self.found) if self.found else None, self._may_hurry, terms)
 
     def run(self, plan: Plan | None, lock_step: LockStep | None = None) -> Attempt:
-        attempt = self._attempt(plan, may_hurry=True, lock_step=lock_step)
+        baseline, attempt = self._baseline, self._attempt(plan, may_hurry=True, lock_step=lock_step)
         self._run_test(attempt)
+        if self._confirmer and (attempt.failure or attempt.obstacle):
+            self._baseline = baseline  # an undisturbed run that went wrong by chance is no standard for the others
         if attempt.failed_in_a_hurry:
             patient = self._attempt(following(attempt.struck), may_hurry=False)
             self._run_test(patient)
@@ -124,6 +126,8 @@ class Exploration:
         return attempt
 
     def _pin_down(self, failed: Attempt) -> None:
+        if self._confirmer and self._confirmer.is_only_slow(failed):
+            return
         smallest = shrink(failed, self.run)
         if self._confirmer:
             self._confirm(self._confirmer, smallest, len(failed.struck))

@@ -107,8 +107,7 @@ class Command(RealTimeProgram):
             if self.is_stopping:
                 return
             self.is_stopping = True
-        with self._log:
-            self.on_stop()
+        with self._log, self.around_stop():
             if life := self._life:
                 life.group.terminate()
                 life.group.set_paused(False)

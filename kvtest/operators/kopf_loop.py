@@ -13,6 +13,8 @@ from weakref import WeakKeyDictionary
 from kvtest.clients.libraries.kopf import runs_daemon_or_timer, runs_handlers
 from kvtest.operators.real_time import Activity
 
+_SECONDS_BETWEEN_CANCELS = 0.02
+
 
 class _Selector(selectors.DefaultSelector):  # type: ignore[misc,valid-type,unused-ignore]
     def __init__(self) -> None:
@@ -51,9 +53,7 @@ class KopfLoop(asyncio.SelectorEventLoop):
         self.set_exception_handler(lambda *_: None)
         for transport in list(self._connections):
             transport.abort()
-        for task in asyncio.all_tasks(self):
-            if runs_handlers(task):
-                task.cancel()
+        self._cancel_handlers()
 
     def run_in_executor(self, executor: Executor | None, func: Callable[..., Any], *args: Any) -> Any:  # type: ignore[override]
         future = super().run_in_executor(executor, func, *args)
@@ -75,6 +75,12 @@ class KopfLoop(asyncio.SelectorEventLoop):
         if hasattr(protocol, "__dict__") and hasattr(protocol, "data_received"):
             self._follow(transport, protocol)
         return transport, protocol
+
+    def _cancel_handlers(self) -> None:
+        """Again and again: kopf forgets a cancellation if the handler's thread then raises."""
+        for task in filter(runs_handlers, asyncio.all_tasks(self)):
+            task.cancel()
+        self.call_later(_SECONDS_BETWEEN_CANCELS, self._cancel_handlers)
 
     def _follow(self, transport: Any, protocol: Any) -> None:
         """A real server does not say whose requests it is working on. But whoever wrote last awaits a reply."""

@@ -69,8 +69,7 @@ class KopfOperator(RealTimeProgram):
     def stop(self) -> None:
         with self._changing_life:
             self.is_stopping = True
-        self.on_stop()
-        with closing(self._log):
+        with closing(self._log), self.around_stop():
             for life in reversed(self._lives):
                 life.wind_down()
                 life.thread.join(_PATIENCE_SECONDS)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,8 +42,8 @@ class RealTimeProgram(Program):
         self.name = caller.name
         self.caller = caller
         self.is_stopping = False
-        self.on_stop: Callable[[], None] = lambda: None
-        """Called as `stop` begins, so that nothing holds up the program's last calls."""
+        self.around_stop: Callable[[], AbstractContextManager[object]] = nullcontext
+        """`stop` runs inside it, so that the back end can let the program's last calls through, and then forget it."""
         self.excuses_exit: Callable[[str], bool] = lambda _: False
         """Told how a life ended by itself. Unless it returns true, that fails the test."""
 

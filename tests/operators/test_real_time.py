@@ -123,6 +123,15 @@ def test_programs_may_share_a_name_until_a_fault_needs_to_tell_them_apart(cluste
     cluster.faults.restart("sleep")
 
 
+def test_a_program_that_was_stopped_frees_its_name(cluster):
+    cluster.start(["sleep", "600"], name="op").stop()
+
+    with pytest.raises(UsageError, match="'op'"):
+        cluster.faults.restart("op")
+    cluster.start(lambda: None, name="op", watch="ConfigMap")
+    cluster.settle()
+
+
 def test_start_and_settle_wait_for_kopf_unless_it_is_paused(cluster, registry):
     sizes = []
 

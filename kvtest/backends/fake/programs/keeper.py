@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
@@ -29,6 +29,7 @@ _QUIET_SECONDS = 0.12
 _QUIET_AFTER_A_REFUSAL = 1.2
 _QUIET_WITH_A_BROKEN_WATCH = 2.0
 """client-go lists again after 0.8 to 1.6 s."""
+_LONGEST_RELIST = 6.5
 _MARGIN = 10.0
 _MOST_EXITS = 3
 
@@ -84,9 +85,6 @@ class LoopPrograms(Programs):
             self._pacer = self._waiter.go_live()
             self.loop.server.observers.append(self._saw_commit)
         with self.loop.turn:
-            for stopped in self._lives.values():
-                if stopped.program.is_stopping and stopped.alive:
-                    self.loop.kill(stopped.name)
             names = (f"{program.name} #{number}" if number > 1 else program.name for number in count(1))
             name = next(name for name in names if name not in self.loop.runners and name not in self.loop.processes)
             if self.lock_step:
@@ -100,7 +98,8 @@ class LoopPrograms(Programs):
             return
         in_lock_step = bool(self.lock_step and not self.lock_step.obstacle)
         self._lives[program] = life = ProgramProcess(self, name, program, stale, in_lock_step=in_lock_step)
-        program.on_stop, program.excuses_exit = life.run_freely, partial(self._excuses_exit, life)
+        program.around_stop = partial(self._around_stop, life)
+        program.excuses_exit = partial(self._excuses_exit, life)
         program.begin(Access(self._endpoint.kubeconfig_as(program.caller, life), partial(_send_in_process, life)))
         program.set_paused(program in self.paused)
         life.was_told()
@@ -117,6 +116,17 @@ class LoopPrograms(Programs):
             terms.is_used = self._pacer.leaves_the_test_a_moment = True
             self._waiter.real_moments = partial(self._lock_step_moments, terms)
             self._waiter.lingering = partial(self._lingering, terms)
+
+    @contextmanager
+    def _around_stop(self, life: ProgramProcess) -> Iterator[None]:
+        life.run_freely()
+        try:
+            yield
+        finally:
+            with self.loop.turn:
+                if life.alive:
+                    self.loop.kill(life.name)
+                    self.loop.paused.discard(life.name)
 
     def _excuses_exit(self, life: ProgramProcess, how: str) -> bool:
         """Many a program gives up when a call fails, and relies on being started again. That is no finding."""
@@ -179,6 +189,11 @@ class LoopPrograms(Programs):
     def _silence(self) -> float:
         return real_seconds() - self._last_heard
 
+    @property
+    def _time_to_list_again(self) -> float:
+        """client-go's back-off doubles each time that a watch breaks."""
+        return _LONGEST_RELIST * any(life.broken_watches for life in self._lives.values())
+
     def _lock_step_moments(self, terms: LockStep, pacer: Pacer, seconds: float) -> Iterator[None]:
         """Lock-step is slow, so it is silence that counts towards a time-out."""
         self.heard()
@@ -192,7 +207,9 @@ class LoopPrograms(Programs):
             if self._silence >= _QUIET_SECONDS and (due := self.loop.delays.next_due()):
                 yield from self.loop.advance_to(due)  # the explorer's long faults last ten minutes
                 self.heard()
-            elif self._silence >= patience and all(life.is_idle() for life in self._lives.values()):
+            elif self._silence >= min(seconds, max(patience, self._time_to_list_again)) and all(
+                life.is_idle() for life in self._lives.values()
+            ):
                 break
         terms.gave_up |= patience < seconds
 
