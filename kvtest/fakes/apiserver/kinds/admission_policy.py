@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, selector_text, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults
-from kvtest.fakes.apiserver.kinds.parts.kind import Kind
+from kvtest.fakes.apiserver.kinds.parts.kind import Kind, restore_metadata
 from kvtest.fakes.apiserver.kinds.parts.request_rules import RULE, compiled, match_conditions
+from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_SUBDOMAIN,
     Problems,
@@ -161,6 +162,10 @@ class ValidatingAdmissionPolicy(Kind):
         column("ParamKind", _parameter_kind),
         AGE,
     )
+
+    def prepare_status(self, obj: Json, old: Json, context: WriteContext) -> None:
+        for key in ("labels", "annotations", "finalizers", "ownerReferences"):
+            restore_metadata(obj, old, key)
 
 
 def _name_or_selector(reference: Json, path: str, scope: Scope) -> Problems:

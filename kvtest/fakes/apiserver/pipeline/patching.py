@@ -117,7 +117,8 @@ def _unconvertible(call: Call, config: Json, error: DecodeError) -> ApiError:
     resource, metadata = call.resource, config.get("metadata") or {}
     kind = f"{resource.group}/{resource.version}, Kind={resource.kind}"
     subject = f"{metadata.get('namespace', '')}/{metadata.get('name', '')}; {kind}"
-    why = f"unable to convert unstructured object to {kind}: {error}"
+    step = "error decoding from json: " if "illegal base64" in str(error) else ""
+    why = f"unable to convert unstructured object to {kind}: {step}{error}"
     return statuses.unclassified(f"failed to convert new object ({subject}) to proper version: {why}")
 
 

@@ -128,4 +128,5 @@ _KEPT_BY_STATUS = {
     ("", "pods"): ("metadata.deletionTimestamp", "metadata.ownerReferences"),
     ("apps", "deployments"): ("metadata.labels",),
     ("apiextensions.k8s.io", "customresourcedefinitions"): ("metadata",),
+    ("admissionregistration.k8s.io", "validatingadmissionpolicies"): ("metadata",),
 }
