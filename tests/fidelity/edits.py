@@ -24,6 +24,7 @@ _WORDS = {
     "phase": ["Pending", "Failed"],
     "sessionAffinity": ["ClientIP"],
     "restartPolicy": ["OnFailure"],
+    "expression": ["true", "object.spec", "request.other"],
     "image": ["app:2", "app"],
     **{resource: ["0", "-1", "0.5", "4Gi"] for resource in ("cpu", "memory", "storage")},
 }
@@ -74,6 +75,8 @@ def _replacements(key, value):
             return [not value, "yes"]
         case int():
             return [value + 1, 0, -1, "one"]
+        case str() if key == "expression":  # the words of a syntax error are a listed difference
+            return [*_WORDS[key], "other", "", 1]
         case str():
             return [*_WORDS.get(key, ()), "other", "", "Bad Value!", 1]
         case list():

@@ -1,6 +1,8 @@
 """A state machine that sends each random request to two servers, and holds them to the same answer."""
 
+import difflib
 import itertools
+import json
 from collections import Counter
 
 from hypothesis import HealthCheck, Phase, seed, settings
@@ -8,7 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from tests.fidelity.edits import EDITS, SAMPLES
-from tests.fidelity.sides import CLUSTER_WIDE, LAST
+from tests.fidelity.guards import GUARDS
+from tests.fidelity.sides import CLUSTER_WIDE, LAST, POLICIES
 
 _SETTINGS = settings(
     max_examples=10,
@@ -19,6 +22,10 @@ _SETTINGS = settings(
     suppress_health_check=list(HealthCheck),
 )
 _SCALED = ("deployments", "replicasets", "statefulsets", "gadgets")
+_CREATED_THROUGH_STATUS = ("services", "validatingadmissionpolicies")
+_MOST_GUARDED = ("pods", "pods", "pods", "persistentvolumeclaims", "services")
+ADMISSION = ("violate", "LimitRanger", "usage per", "exceeded quota", "denied request", "Validation failed")
+"""The tally also counts the answers that have each of these words."""
 
 
 def often(usual, *rare):
@@ -30,6 +37,11 @@ managers = st.sampled_from(["one", "two"])
 write_options = often({}, {"dryRun": "All"}, {"fieldValidation": "Strict"})
 selectors = st.sampled_from(["", "app=a", "app!=b", "app in (a,b),!tier"])
 subresources = often("", "status")
+
+
+def _difference(first, second):
+    lines = (json.dumps(answer, indent=1).splitlines() for answer in (first, second))
+    return "\n".join(difflib.unified_diff(*lines, lineterm=""))
 
 
 class Comparison(RuleBasedStateMachine):
@@ -44,11 +56,13 @@ class Comparison(RuleBasedStateMachine):
         first, second = (ask(side) for side in self.sides)
         self.tally["requests"] += 1
         self.tally[first.get("code") if isinstance(first, dict) else "sequences"] += 1
-        assert first == second
+        self.tally.update(word for word in ADMISSION if word in str(first))
+        assert first == second, _difference(first, second)
 
     def send(self, verb, *target, body=None, **more):
         """`body` may be a function of the side, for what holds that side's own uids and versions."""
-        if self.resource == "services" and "status" in target and not self.sides[0].find("services", target[0]):
+        creates = self.resource in _CREATED_THROUGH_STATUS and "status" in target
+        if creates and not self.sides[0].find(self.resource, target[0]):
             return  # a listed difference, after which the two would have nothing in common
 
         def ask(side):
@@ -60,9 +74,16 @@ class Comparison(RuleBasedStateMachine):
     def edit(self, data):
         return data.draw(EDITS[self.resource])
 
-    @initialize(resource=st.sampled_from(sorted(SAMPLES)))
-    def begin(self, resource):
-        self.resource = resource
+    @initialize(
+        resource=st.sampled_from([*sorted(SAMPLES), *_MOST_GUARDED]),
+        guards=st.sampled_from([(), (), GUARDS, GUARDS, *((each,) for each in GUARDS)]),
+    )
+    def begin(self, resource, guards):
+        if not self.sides[0].has_policies:
+            resource, guards = "pods" if resource in POLICIES else resource, set(guards) - {"policy"}
+        self.resource, self.guards = resource, () if resource in CLUSTER_WIDE else guards
+        for side in self.sides:
+            side.guard(self.guards)
         self.restore("a")
 
     @rule(name=names)
@@ -116,6 +137,8 @@ class Comparison(RuleBasedStateMachine):
     @rule(data=st.data(), name=names, part=subresources, by=managers, force=st.booleans())
     def apply(self, data, name, part, by, force):
         edit, params = self.edit(data), {"fieldManager": by, "force": str(force).lower()}
+        if part and edit.value == [] and edit.path[0] == "spec":
+            return  # to a real server an empty list is a change, and stamps the entry: a listed difference
         self.send(
             "patch",
             name,
@@ -169,6 +192,10 @@ class Comparison(RuleBasedStateMachine):
         if self.resource is None:
             return
         try:
+            if "quota" in self.guards:
+                self.agree(lambda side: side.answer(side.request("get", "resourcequotas", "setup")))
+                for side in self.sides:
+                    side.lift_quota()
             self.restore(LAST)
             for selector in ("", "app=a"):
                 self.agree(lambda side, selector=selector: side.history(self.resource, selector))

@@ -5,6 +5,7 @@ shared:
   - &template {metadata: {labels: {app: a}}, spec: {containers: [*container]}}
   - &job {spec: {restartPolicy: Never, containers: [*container]}}
   - &claim {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+  - &rule {operations: [CREATE], apiGroups: [unused.example], apiVersions: [v1], resources: [things]}
   - &time "2020-01-02T03:04:05Z"
 
 samples:
@@ -20,7 +21,10 @@ samples:
           resources: {limits: {cpu: "2", memory: 2Gi}, requests: {cpu: "1"}}
           volumeMounts: [{name: data, mountPath: /data}]
           readinessProbe: {httpGet: {port: web}, periodSeconds: 5}
+          securityContext: {privileged: false, runAsUser: 1, capabilities: {add: [CHOWN], drop: [ALL]}}
       volumes: [{name: data, configMap: {name: a}}]
+      hostPID: false
+      securityContext: {runAsNonRoot: true}
       nodeName: n1
       activeDeadlineSeconds: 100
       terminationGracePeriodSeconds: 900
@@ -105,6 +109,38 @@ samples:
     kind: RoleBinding
     roleRef: {kind: Role, name: a}
     subjects: [{kind: User, name: u}, {kind: ServiceAccount, name: s}]
+  limitranges:
+    apiVersion: v1
+    kind: LimitRange
+    spec:
+      limits:
+        - {type: Container, min: {cpu: 100m}, max: {cpu: "2"}, default: {cpu: "1"}, maxLimitRequestRatio: {cpu: "4"}}
+        - {type: PersistentVolumeClaim, max: {storage: 1Gi}}
+  resourcequotas:
+    apiVersion: v1
+    kind: ResourceQuota
+    spec:
+      hard: {pods: "2", cpu: "1"}
+      scopes: [NotTerminating]
+      scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: In, values: [a]}]}
+    status: {hard: {pods: "2"}, used: {pods: "1"}}
+  validatingadmissionpolicies:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingAdmissionPolicy
+    spec:
+      failurePolicy: Ignore
+      matchConstraints: {resourceRules: [*rule], objectSelector: *selector}
+      matchConditions: [{name: a, expression: "request.name != ''"}]
+      variables: [{name: size, expression: object.spec.size}]
+      validations: [{expression: variables.size > 1, message: too small, reason: Forbidden}]
+  validatingadmissionpolicybindings:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingAdmissionPolicyBinding
+    spec:
+      policyName: missing
+      validationActions: [Deny, Audit]
+      paramRef: {name: a, parameterNotFoundAction: Allow}
+      matchResources: {excludeResourceRules: [*rule]}
   gadgets:
     apiVersion: fidelity.kvtest.example/v1
     kind: Gadget

@@ -14,8 +14,10 @@ from kvtest.api.errors import ApiError, NotFound
 from kvtest.api.frozen import thaw
 from kvtest.api.wire import Caller, Request
 from tests.fidelity.edits import SAMPLES
+from tests.fidelity.guards import guard, lift_quota
 
-CLUSTER_WIDE = ("nodes", "persistentvolumes", "storageclasses")
+POLICIES = ("validatingadmissionpolicies", "validatingadmissionpolicybindings")
+CLUSTER_WIDE = ("nodes", "persistentvolumes", "storageclasses", *POLICIES)
 LAST = "last"
 """The name of the object that ends a watch."""
 
@@ -30,13 +32,20 @@ _STRUCT = re.compile(r'(?<=value: )(?:[\w.*()\[\]]*[{\[(].*[}\])]|null|"null")(?
 
 
 class Side:
-    def __init__(self, send, watch, namespace, *, rewrites=False):
+    def __init__(self, send, watch, namespace, *, rewrites=False, has_policies=True):
         self._rewrites = rewrites
         self._send, self._watch, self.namespace = send, watch, namespace
         self._numbers = defaultdict(itertools.count().__next__)
         self._seen = {}
         created = send(Request(Caller("setup"), "create", "v1", "namespaces", body={"metadata": {"name": namespace}}))
         self._start = created.body["metadata"]["resourceVersion"]
+        self.has_policies = has_policies
+
+    def guard(self, guards):
+        guard(self._send, self.namespace, guards)
+
+    def lift_quota(self):
+        lift_quota(self._send, self.namespace)
 
     def request(self, verb, resource, name="", subresource="", *, by="one", params=(), **more):
         namespace = "" if resource in CLUSTER_WIDE else self.namespace
@@ -100,6 +109,8 @@ class Side:
     def clear(self, resource):
         for obj in self._send(self.request("list", resource)).body["items"]:
             name = obj["metadata"]["name"]
+            if name.startswith("setup"):
+                continue
             with suppress(NotFound):
                 self._send(self.request("delete", resource, name, body={"gracePeriodSeconds": 0}))
                 self._send(self.request("patch", resource, name, body={"metadata": {"finalizers": None}}))
@@ -143,7 +154,7 @@ def _refusal(status):
     """A real server lists the causes in a map in no fixed order."""
     details = dict(status.get("details") or {})
     causes = details.pop("causes", ())
-    if status["code"] == 422 and causes:
+    if status["code"] == 422 and causes and "denied request" not in status["message"]:
         status = status | {"message": status["message"].partition(" is invalid: ")[0]}
         causes = [cause | {"message": ""} if cause.get("field") == "patch" else cause for cause in causes]
     elif status["code"] == 409 and causes:

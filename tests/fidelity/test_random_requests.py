@@ -13,6 +13,7 @@ from kvtest.api.wire import Caller, Request
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.runtime.http import HttpTransport
 from tests.fidelity.edits import DEFINITION
+from tests.fidelity.guards import install_policies
 from tests.fidelity.machine import compare
 from tests.fidelity.sides import Side
 
@@ -24,18 +25,22 @@ DEFINE = Request(Caller("setup"), "create", DEFINITION["apiVersion"], "customres
 def fake_side(namespace, k8s="1.34", seed=0, meddle=lambda request, response: response):
     server = ApiServer(k8s, now=time.time, random=random.Random(seed))
     server.handle(DEFINE)
+    if has_policies := k8s != "1.29":
+        install_policies(server.handle)
 
     def watch(request):
         events = []
         server.watch(request, events.append)()
         return events
 
-    return Side(lambda request: meddle(request, server.handle(request)), watch, namespace)
+    return Side(lambda request: meddle(request, server.handle(request)), watch, namespace, has_policies=has_policies)
 
 
 def test_fake_answers_as_a_real_server_does(real_binaries, cluster):
     cluster.create(DEFINITION)
     transport = HttpTransport(cluster.kubeconfig)
+    if cluster.k8s != "1.29":
+        install_policies(transport.send)
 
     def sides(namespace):
         return fake_side(namespace, cluster.k8s), Side(transport.send, transport.watch, namespace, rewrites=True)
