@@ -77,7 +77,7 @@ class Effects:
         is_known = not process.opens_watches_at_will or self._backend.programs.named(process.name)
         kinds = (feed.kind.name for feed in process.feeds if is_known and process.may_list_stale(feed.kind.name))
         stale = (f"stale-restart {kind} {past}" for kind in kinds for past in self._milestones.get(kind, ()))
-        effects = (*_AT_VERB.get(request.verb, _AT_WRITE), *stale)
+        effects = (*_AT_VERB.get(request.verb, _AT_WRITE), *dict.fromkeys(stale))  # a kind may be watched twice
         if runner.keeps_ticking and _is_kopfs_finalizer(request):
             return tuple(effect for effect in effects if effect != "lose-reply")
         return effects

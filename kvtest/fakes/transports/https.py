@@ -29,7 +29,6 @@ from kvtest.api.wire import Caller, Request, Response
 from kvtest.fakes.apiserver import ApiServer, WouldBlock
 from kvtest.fakes.apiserver.http.handler import MOST_BYTES, Reply, Stream, refuse, respond
 from kvtest.fakes.apiserver.http.streams import Source
-from kvtest.fakes.loop.process import Crash
 from kvtest.fakes.transports.certificates import loopback_certificate
 from kvtest.fakes.transports.loopback import HOST, LoopbackServer, tls_context
 from kvtest.fakes.transports.supplied import Supplied
@@ -45,7 +44,9 @@ _HANG_UP = Reply(503, (), b"")
 
 
 class KnownClient(Protocol):
-    """A process of the loop, with a token of its own. Its calls may block, and raise `Crash` once it has died."""
+    """A process of the loop, with a token of its own. Its calls may block, and they raise once it has died."""
+
+    alive: bool
 
     def serving(self) -> AbstractContextManager[None]:
         """Entered from a request's arrival until its reply, or the start of its watch, is about to be sent."""
@@ -112,7 +113,7 @@ class HttpsServer:
         headers = {name: ", ".join(request.headers.getall(name)) for name in request.headers}
         answer = partial(self._respond, caller, request.method, request.raw_path, headers, body)
         if client:
-            return await self._in_thread(partial(answer, client.send, client.watch))
+            return await self._in_thread(partial(answer, client.send, client))
         if len(body) <= _MOST_QUICK_BYTES and not _SLOW_TARGET.search(request.raw_path):
             with suppress(WouldBlock):
                 return answer(self._send_if_quick)
@@ -139,15 +140,15 @@ class HttpsServer:
         headers: dict[str, str],
         body: bytes,
         send: Send,
-        watch: Callable[[Request], Source] | None = None,
+        client: KnownClient | None = None,
     ) -> Reply | Stream:
         try:
-            return respond(self._server, caller, method, target, headers, body, send, watch)
+            return respond(self._server, caller, method, target, headers, body, send, client.watch if client else None)
         except WouldBlock:
             raise
-        except Crash:
-            return _HANG_UP
         except BaseException as bug:
+            if client and not client.alive:
+                return _HANG_UP
             self._on_bug(bug)
             return refuse(InternalError(f"kvtest: {type(bug).__name__}: {bug}"))
 

@@ -14,13 +14,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
 
-from kvtest.api.errors import ApiError, Expired
+from kvtest.api.errors import ApiError
 from kvtest.api.objects import Kind
 from kvtest.api.wire import Request, Response
+from kvtest.backends.fake.programs.old_lists import OldLists
 from kvtest.fakes.apiserver.http.streams import Source
 from kvtest.fakes.loop.pacing import Stopwatch
 from kvtest.fakes.loop.process import Crash, Process, Runner
@@ -78,8 +79,7 @@ class ProgramProcess(Process):
         """The namespace and name of each that it has written."""
         self._keeper = keeper
         self._loop = keeper.loop
-        self._stale = dict(stale)
-        self._accepts_old_lists: set[str] = set()
+        self._old_lists = OldLists(self._loop.server, stale)
         self._lock = threading.Lock()
         self._serving = 0
         self._parked: list[_ParkedCall] = []
@@ -107,8 +107,8 @@ class ProgramProcess(Process):
     def call(self, request: Request, send: Send) -> Response:
         with self._lock:
             is_held = self.in_lock_step or self.is_held
-            parks = is_held and self.alive and not self.program.is_stopping and request.resource not in _PASS_FREELY
-            if parks := parks and not self._loop.is_calling_back:
+            passes = request.resource in _PASS_FREELY or self.program.is_stopping or self._loop.is_calling_back
+            if parks := is_held and self.alive and not passes:
                 self._parked.append(call := _ParkedCall(request, send))
                 self._is_known_idle = False
         if not parks:
@@ -171,7 +171,7 @@ class ProgramProcess(Process):
         self.await_idle()
 
     def may_list_stale(self, kind: str) -> bool:
-        return kind in self._accepts_old_lists
+        return kind in self._old_lists.kinds_accepted
 
     def kill(self) -> None:
         self.alive = False
@@ -213,23 +213,10 @@ class ProgramProcess(Process):
             raise
 
     def _handle(self, request: Request) -> Response:
-        server = self._loop.server
-        if request.verb == "list" and request.params.get("resourceVersion") == "0":
-            kind = server.registry.find(request.api_version, request.resource).kind
-            self._accepts_old_lists.add(kind)
-            if version := self._stale.pop(kind, ""):
-                return self._list_as_of(request, version)
-        response = server.handle(request)
+        response = self._old_lists.handle(request)
         if request.resource == "leases" and request.verb in ("create", "update", "patch"):
             self.leases.add((request.namespace, response.body["metadata"]["name"]))
         return response
-
-    def _list_as_of(self, request: Request, version: str) -> Response:
-        then = {"resourceVersion": version, "resourceVersionMatch": "Exact", "limit": "0"}
-        try:
-            return self._loop.server.handle(replace(request, params={**request.params, **then}))
-        except Expired:  # no server remembers that far back
-            return self._loop.server.handle(request)
 
 
 class _ProgramFeed(WatchFeed):
