@@ -138,7 +138,7 @@ class _Checker:
         cost = before + max(estimate.cost for estimate in estimates)
         if name in ("split", "findAll"):
             result = Type("list", (STRING.sized(0),))
-        if sizes or name == "orValue":  # the server loses track of what an optional holds
+        if sizes or name in ("value", "orValue"):  # the server loses track of what an optional holds
             result = result.sized(max(sizes, default=None))
         return Checked(result, cost)
 

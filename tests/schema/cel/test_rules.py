@@ -6,6 +6,7 @@ from contextlib import nullcontext
 import pytest
 
 from kvtest.api.errors import NotSupported
+from kvtest.api.wire import Request
 
 SUBJECT = """
   type: object
@@ -154,6 +155,16 @@ def test_a_rule_over_an_unbounded_list_can_exceed_the_budget(widgets):
     assert not widgets.problems(widgets.try_definition, widgets.definition(schema.replace("LIMIT", "maxItems: 99,")))
 
 
+@pytest.mark.parametrize(
+    ("rule", "is_refused"),
+    [("matches(url(self).getEscapedPath(), '^/v')", False), ("url(self).getEscapedPath().matches('^/v')", True)],
+    ids=["function", "method"],
+)
+def test_matches_is_priced_by_the_size_of_its_text_only_as_a_method(widgets, rule, is_refused):
+    definition = widgets.definition(f'{{type: string, maxLength: 300, x-validations: [{{rule: "{rule}"}}]}}')
+    assert ("exceeds budget" in str(widgets.problems(widgets.try_definition, definition))) == is_refused
+
+
 class TestKnownDifferences:
     def test_a_rule_that_loops_over_ten_thousand_times_is_not_supported(self, widgets, either):
         rule = "self.all(a, self.exists_one(b, a == b))"
@@ -183,6 +194,12 @@ class TestKnownDifferences:
             "{type: array, x-list-type: set, items: {type: integer}, x-validations: [{rule: 'self == [1, 2]'}]}"
         )
         assert bool(widgets.problems(widgets.create, [2, 1])) == either(fake=True, real=False)
+
+    def test_unsound_metadata_does_not_mention_skipped_rules(self, cluster, widgets, either):
+        widgets.define("{type: object, x-validations: [{rule: 'true'}]}")
+        nameless = {"apiVersion": f"{widgets.group}/v1", "kind": "Widget", "metadata": {}, "spec": {}}
+        request = Request(cluster.client.caller, "create", nameless["apiVersion"], "widgets", body=nameless)
+        assert len(widgets.problems(cluster.client.send, request)) == either(fake=1, real=2)
 
     def test_a_whole_quantity_is_an_integer_however_it_is_spelt(self, widgets, either):
         widgets.define("{type: string, maxLength: 9, x-validations: [{rule: 'quantity(self).isInteger()'}]}")

@@ -125,7 +125,7 @@ def _validate_spec(spec: Json, minor: int) -> Iterator[FieldError]:
     if len({version["name"] for version in versions}) < len(versions):
         yield Invalid("spec.versions", versions, "must contain unique version names")
     if sum(version["storage"] for version in versions) != 1:
-        yield Invalid("spec.versions", versions, "must have exactly one version marked as storage version")
+        yield Invalid("spec.versions", versions or None, "must have exactly one version marked as storage version")
     if versions and versions[0]["name"]:
         yield from _validate_label(versions[0]["name"], "spec.version")
 

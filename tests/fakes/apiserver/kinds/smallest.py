@@ -13,6 +13,10 @@ WORKLOAD = {
 JOB = {"spec": {"template": {"spec": {"restartPolicy": "Never", "containers": CONTAINERS}}}}
 RBAC = "rbac.authorization.k8s.io/v1"
 FLOW_CONTROL = "flowcontrol.apiserver.k8s.io/v1"
+ADMISSION_KINDS = (
+    *("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"),
+    *("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"),
+)
 SMALLEST = {
     "Pod": ("v1", {"spec": {"containers": CONTAINERS}}),
     "Service": ("v1", {"spec": {"ports": [{"port": 80}]}}),
@@ -49,7 +53,11 @@ SMALLEST = {
     "RuntimeClass": ("node.k8s.io/v1", {"handler": "a"}),
     **dict.fromkeys(("CSIDriver", "CSINode", "VolumeAttachment"), ("storage.k8s.io/v1", {"spec": {}})),
     "FlowSchema": (FLOW_CONTROL, {"spec": {"priorityLevelConfiguration": {"name": "a"}}}),
-    "PriorityLevelConfiguration": (FLOW_CONTROL, {"spec": {"type": "Exempt"}}),
+    "PriorityLevelConfiguration": (
+        FLOW_CONTROL,
+        {"spec": {"type": "Limited", "limited": {"limitResponse": {"type": "Reject"}}}},
+    ),
+    **dict.fromkeys(ADMISSION_KINDS, ("admissionregistration.k8s.io/v1", {})),
     "APIService": (
         "apiregistration.k8s.io/v1",
         {
@@ -75,7 +83,7 @@ SMALLEST = {
 CLUSTER_SCOPED = (
     *("APIService", "CSIDriver", "CSINode", "ClusterRole", "ClusterRoleBinding", "CustomResourceDefinition"),
     *("IngressClass", "Namespace", "Node", "PersistentVolume", "PriorityClass", "RuntimeClass", "StorageClass"),
-    *("VolumeAttachment", "FlowSchema", "PriorityLevelConfiguration"),
+    *("VolumeAttachment", "FlowSchema", "PriorityLevelConfiguration", *ADMISSION_KINDS),
 )
 SHORTHANDS = {"container": "spec.containers.0", "pod": "spec.template.spec"}
 

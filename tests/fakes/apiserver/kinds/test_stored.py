@@ -1,8 +1,12 @@
-"""What a dry run cannot show: objects as they are read back, and who owns their fields."""
+"""What a row of `answers/` cannot show: objects as they are read back, their owners, and their neighbours' effects."""
 
+import base64
 import json
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.fakes.apiserver.kinds.smallest import smallest
 
@@ -56,3 +60,52 @@ def test_crd_in_a_protected_group_has_its_approval_judged(cluster, api, approval
 
     assert cluster.wait_until(verdict) == [(reason, message)]
     api.crds.delete(name)
+
+
+@pytest.mark.kvtest_min_k8s("1.34")
+def test_request_for_devices_is_for_exactly_one(api):
+    claims = api.resource("resource.k8s.io/v1", "resourceclaims", "ResourceClaim")
+
+    claim = claims.create(spec={"devices": {"requests": [{"name": "a", "exactly": {"deviceClassName": "c"}}]}})
+
+    [request] = claim["spec"]["devices"]["requests"]
+    assert request["exactly"] == {"deviceClassName": "c", "allocationMode": "ExactCount", "count": 1}
+
+
+@pytest.mark.kvtest_min_k8s("1.34")
+def test_attributes_class_is_protected(api):
+    classes = api.resource("storage.k8s.io/v1", "volumeattributesclasses", "VolumeAttributesClass").but(namespace="")
+
+    made = classes.send("create", body=classes.new(driverName="a", parameters={"a": "b"}), dryRun="All").body
+
+    assert made["metadata"]["finalizers"] == ["kubernetes.io/vac-protection"]
+
+
+def test_certificate_request_records_who_asked_and_then_cannot_change(cluster, api):
+    builder = x509.CertificateSigningRequestBuilder().subject_name(x509.Name([]))
+    pem = builder.sign(ec.generate_private_key(ec.SECP256R1()), hashes.SHA256()).public_bytes(
+        serialization.Encoding.PEM
+    )
+    spec = {"request": base64.b64encode(pem).decode(), "signerName": "a.example/b", "usages": ["client auth"]}
+    requests = api.resource("certificates.k8s.io/v1", "certificatesigningrequests", "CertificateSigningRequest")
+    requests, name = requests.but(namespace=""), cluster.namespace
+
+    stored = requests.create(name, spec=spec | {"username": "forged"})["spec"]
+
+    assert stored["username"] != "forged"
+    assert "system:authenticated" in stored["groups"]
+    assert requests.patch({"spec": {"usages": ["server auth"]}}, name)["spec"] == stored
+    requests.delete(name)
+
+
+def test_runtime_class_adds_to_a_pod_but_overrules_nothing(cluster, objects, refusal):
+    toleration = {"key": "a", "operator": "Exists"}
+    scheduling = {"nodeSelector": {"a": "b"}, "tolerations": [toleration]}
+    objects.create("RuntimeClass", {"overhead.podFixed.cpu": "1", "scheduling": scheduling})
+    chosen = {"spec.runtimeClassName": cluster.namespace}
+
+    spec = objects.create("Pod", chosen)["spec"]
+
+    assert (spec["overhead"], spec["nodeSelector"], spec["tolerations"][-1]) == ({"cpu": "1"}, {"a": "b"}, toleration)
+    assert "Overhead doesn't match" in refusal(objects.create, "Pod", chosen | {"spec.overhead.cpu": "2"}).message
+    assert "conflict" in refusal(objects.create, "Pod", chosen | {"spec.nodeSelector.a": "c"}).message

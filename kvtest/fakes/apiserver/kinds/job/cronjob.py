@@ -25,7 +25,7 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
     unless_empty,
 )
 from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
-from kvtest.fakes.apiserver.kinds.workload import TEMPLATE, Workload
+from kvtest.fakes.apiserver.kinds.workloads.workload import TEMPLATE, Workload
 from kvtest.schema import names
 from kvtest.schema.fields import Invalid, quote
 

@@ -23,7 +23,7 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
     unchanged,
     without,
 )
-from kvtest.fakes.apiserver.kinds.workload import TEMPLATE, Workload, selects_template
+from kvtest.fakes.apiserver.kinds.workloads.workload import TEMPLATE, Workload, selects_template
 from kvtest.schema import names
 from kvtest.schema.fields import Immutable, Invalid, Required
 

@@ -20,7 +20,7 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
 )
 from kvtest.fakes.apiserver.kinds.parts.syntax import no_backsteps
 from kvtest.schema import names
-from kvtest.schema.fields import Invalid, Required, TooLong
+from kvtest.schema.fields import Invalid, NotSupported, Required, TooLong
 
 _HOST_PATH_TYPES = ("", "BlockDevice", "CharDevice", "Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket")
 _ABSOLUTE = holds(lambda file: file.startswith("/"), "must be an absolute path")
@@ -31,6 +31,8 @@ _ISCSI_NAMES = {
 }
 _PARTITION = optional("partition", between(1, 255))
 _LUN = optional("lun", between(0, 255))
+_MANAGED_DISK = ("/subscriptions/", "{sub-id}/resourcegroups/{group-name}/providers/microsoft.compute/disks/{disk-id}")
+_BLOB_DISK = ("https://", "{account-name}.blob.core.windows.net/{container-name}/{disk-name}.vhd")
 _REGISTRIES = "must be a host:port pair or multiple pairs separated by commas"
 
 
@@ -77,6 +79,12 @@ def _one_dataset(source: Json, path: str, scope: Scope) -> Problems:
         yield Invalid(path, "resource", "datasetName and datasetUUID can not be specified simultaneously")
 
 
+def _disk_uri(source: Json, path: str, scope: Scope) -> Problems:
+    start, form = _MANAGED_DISK if source["kind"] == "Managed" else _BLOB_DISK
+    if not source["diskURI"].startswith(start):
+        yield NotSupported(f"{path}.diskURI", source["diskURI"], (start + form,))
+
+
 def _flex_options(options: Json, path: str, scope: Scope) -> Problems:
     for key in options:
         if f".{key.partition('/')[0].lower()}".endswith((".kubernetes.io", ".k8s.io")):
@@ -118,6 +126,7 @@ STORAGE_SOURCES: dict[str, Rule] = {
         needs("diskName", "diskURI"),
         optional("cachingMode", one_of("None", "ReadOnly", "ReadWrite")),
         optional("kind", one_of("Dedicated", "Managed", "Shared")),
+        _disk_uri,
     ),
     "storageos": Record(required("volumeName", DNS_LABEL), optional("volumeNamespace", DNS_LABEL)),
     "scaleIO": needs("gateway", "system", "volumeName"),

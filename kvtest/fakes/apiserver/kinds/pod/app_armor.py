@@ -38,8 +38,14 @@ def adopt_annotations(pod: Json, context: WriteContext) -> None:
     for key, container in _containers(pod):
         profile = _as_profile(annotated.get(key, ""))
         own = dig(container, "securityContext.appArmorProfile")
-        if own is None and profile not in (None, dig(pod, "spec.securityContext.appArmorProfile")):
-            context.warnings.append(f"metadata.annotations[{key}]: {APP_ARMOR_ADVICE}")
+        if (
+            key not in annotated
+            or own is not None
+            or (profile and profile == dig(pod, "spec.securityContext.appArmorProfile"))
+        ):
+            continue
+        context.warnings.append(f"metadata.annotations[{key}]: {APP_ARMOR_ADVICE}")
+        if profile:
             container.setdefault("securityContext", {})["appArmorProfile"] = profile
 
 

@@ -1,4 +1,4 @@
-"""The kinds that CSI drivers work with: CSIDriver, CSINode and VolumeAttachment."""
+"""The kinds that CSI drivers work with: CSIDriver, CSINode, VolumeAttachment and VolumeAttributesClass."""
 
 from __future__ import annotations
 
@@ -28,6 +28,7 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
 )
 from kvtest.fakes.apiserver.kinds.parts.storage_sources import csi_driver_name
 from kvtest.fakes.apiserver.kinds.parts.syntax import TOKEN_LIFETIME
+from kvtest.fakes.apiserver.kinds.storage.persistent import protect
 from kvtest.schema.fields import Forbidden, Required
 
 
@@ -119,3 +120,9 @@ class VolumeAttachment(Kind):
         shown("Attached", "status.attached", False, "boolean"),
         AGE,
     )
+
+
+class VolumeAttributesClass(Kind):
+    def admit(self, obj: Json, old: Json | None, context: WriteContext) -> None:
+        if old is None and context.flags.enables("StorageObjectInUseProtection"):
+            protect(obj, "kubernetes.io/vac-protection")

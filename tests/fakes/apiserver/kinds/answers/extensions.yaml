@@ -147,6 +147,12 @@ CustomResourceDefinition:
   - 'spec.conversion.webhookClientConfig: Required value'
 - new: {spec.conversion: {strategy: Webhook, webhook: {clientConfig: {service: {name: a, namespace: b}}}}}
   refused: ['spec.conversion.conversionReviewVersions: Required value']
+- new: {spec.conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1, v1], clientConfig: {service: {name: a, namespace: b}}}}}
+  refused: ['spec.conversion.conversionReviewVersions[1]: Invalid value']
+- new: {spec.conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [''], clientConfig: {service: {name: a, namespace: b}}}}}
+  refused:
+  - 'spec.conversion.conversionReviewVersions: Invalid value'
+  - 'spec.conversion.conversionReviewVersions[0]: Invalid value'
 - new: {spec.conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1]}}}
   refused: ['spec.conversion.webhookClientConfig: Required value']
 - new: {spec.conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {}}}}
@@ -166,3 +172,7 @@ CustomResourceDefinition:
 
 FlowSchema:
 - new: {spec.distinguisherMethod.type: ByUser}
+
+PriorityLevelConfiguration:
+- new: {spec.limited.limitResponse: {type: Queue, queuing: {}}}
+  stores: {spec.limited.limitResponse.queuing.handSize: 8, spec.limited.limitResponse.queuing.queueLengthLimit: 50, spec.limited.limitResponse.queuing.queues: 64}

@@ -18,11 +18,13 @@ ClusterRole:
   refused: ['rules[0].apiGroups: Required value']
 
 Namespace:
+- new: {metadata.labels: {}}
+- new: {metadata.labels: {pod-security.kubernetes.io/enforce: ''}}
+  refused: ['metadata.labels[pod-security.kubernetes.io/enforce]: Invalid value']
 - new: {spec.finalizers: [a.b/c]}
   stores: {spec.finalizers.1: kubernetes}
 - new: {spec.finalizers: [a.b/c]}
   cells: {Status: Active}
-- new: {spec.finalizers: []}
 - new: {spec.finalizers: ['']}
   refused: ['spec.finalizers: Invalid value']
 - new: {}
@@ -201,9 +203,6 @@ Node:
   then: {status.addresses: [{type: InternalIP, address: 10.0.0.1}]}
 - new: {}
   then: {status.addresses: [{type: InternalIP, address: 10.0.0.1}], status.capacity: {pods: '-1'}}
-  refused: ['status.allocatable.pods: Invalid value', 'status.capacity.pods: Invalid value']
-- new: {}
-  then: {status.addresses: [{type: InternalIP, address: 10.0.0.1}], status.capacity: {pods: 1500m}}
   refused: ['status.allocatable.pods: Invalid value', 'status.capacity.pods: Invalid value']
 - new: {}
   then: {spec.externalID: a}

@@ -145,8 +145,6 @@ Pod:
 - new: {metadata.annotations: {controller.kubernetes.io/pod-deletion-cost: '1'}, spec.nodeName: node}
 - new: {metadata.annotations: {kubernetes.io/config.mirror: a, controller.kubernetes.io/pod-deletion-cost: 1500m}, spec.nodeName: node}
   refused: ['metadata.annotations[controller.kubernetes.io/pod-deletion-cost]: Invalid value']
-- new: {metadata.annotations: {kubernetes.io/config.mirror: a, controller.kubernetes.io/pod-deletion-cost: '1'}}
-  refused: ['metadata.annotations[kubernetes.io/config.mirror]: Invalid value']
 - new: {metadata.annotations: {security.alpha.kubernetes.io/sysctls: a}}
   warns: ['metadata.annotations[security.alpha.kubernetes.io/sysctls]: non-functional in v1.11+; use the "sysctls" field instead']
 - new: {spec.securityContext: {fsGroup: -1, supplementalGroups: [1], fsGroupChangePolicy: Always, supplementalGroupsPolicy: Merge, seLinuxChangePolicy: Recursive}}

@@ -1,4 +1,13 @@
 Pod:
+- new: {}
+  then: {spec.containers.0.image: ' a', metadata.annotations: {kubernetes.io/config.mirror: a}}
+  refused:
+  - 'metadata.annotations[kubernetes.io/config.mirror]: Forbidden'
+  - 'metadata.annotations[kubernetes.io/config.mirror]: Invalid value'
+  - 'spec.containers[0].image: Invalid value'
+- new: {}
+  then: {spec.activeDeadlineSeconds: 1, spec.containers.0.image: ' a'}
+  refused: ['spec.containers[0].image: Invalid value']
 - new: {spec.restartPolicy: OnFailure, status: {containerStatuses: [{name: main, state: {terminated: {exitCode: 0}}}]}}
   then: {status.containerStatuses: []}
 - new: {spec.restartPolicy: OnFailure, status: {containerStatuses: [{name: main, state: {terminated: {exitCode: 0}}}]}}
@@ -39,9 +48,6 @@ Pod:
 - new: {}
   then: {spec.initContainers: [{name: i}]}
   refused: ['spec.initContainers: Forbidden', 'spec.initContainers[0].image: Required value']
-- new: {}
-  then: {spec.tolerations.1.key: a, metadata.annotations: {container.apparmor.security.beta.kubernetes.io/main: unconfined}}
-  refused: ['metadata.annotations[container.apparmor.security.beta.kubernetes.io/main]: Forbidden']
 - new: {}
   then: {spec.tolerations.0.tolerationSeconds: 1, spec.tolerations.1.key: '', metadata.annotations: {container.apparmor.security.beta.kubernetes.io/main: unconfined}}
   refused:

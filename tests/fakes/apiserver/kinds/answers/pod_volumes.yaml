@@ -1,8 +1,14 @@
 Pod:
 - new: {spec.volumes: []}
+- new: {spec.volumes: [{name: v}]}
+- new: {spec.volumes: [{name: v, azureDisk: {diskURI: /subscriptions/a, kind: Managed}}]}
+  refused: ['spec.volumes[0].azureDisk.diskName: Required value']
+- new: {spec.volumes: [{name: v, azureDisk: {diskName: a, kind: Managed}}]}
+  refused: ['spec.volumes[0].azureDisk.diskURI: Required value', 'spec.volumes[0].azureDisk.diskURI: Unsupported value']
+- new: {spec.volumes: [{name: v, azureDisk: {diskName: a, diskURI: /subscriptions/a, kind: ''}}]}
+  refused: ['spec.volumes[0].azureDisk.diskURI: Unsupported value', 'spec.volumes[0].azureDisk.kind: Unsupported value']
 - new: {spec.volumes: [{name: /../Bad_%, ephemeral: {volumeClaimTemplate: {metadata: {labels: {a: b}}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]}
   refused: ['spec.volumes[0].name: Invalid value']
-- new: {spec.volumes: [{name: v}]}
 - new: {spec.volumes: [{name: v, ephemeral: {}}]}
   refused: ['spec.volumes[0].ephemeral.volumeClaimTemplate: Required value']
 - new: {spec.volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]}
@@ -17,12 +23,8 @@ Pod:
   refused: ['spec.volumes[0].ephemeral.volumeClaimTemplate.spec.accessModes: Unsupported value']
 - new: {spec.volumes: [{name: v, ephemeral: {volumeClaimTemplate: {metadata: {labels: {a: b}}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: '0'}}}}}}]}
   refused: ['spec.volumes[0].ephemeral.volumeClaimTemplate.spec.resources[storage]: Invalid value']
-- new: {spec.volumes: [{name: v, azureDisk: {diskURI: 'https://a', kind: Shared, cachingMode: None}}]}
-  refused: ['spec.volumes[0].azureDisk.diskName: Required value']
 - new: {spec.volumes: [{name: v, azureDisk: {diskName: a, diskURI: 'https://a', cachingMode: None}}]}
   stores: {spec.volumes.0.azureDisk.fsType: ext4, spec.volumes.0.azureDisk.kind: Shared, spec.volumes.0.azureDisk.readOnly: false}
-- new: {spec.volumes: [{name: v, azureDisk: {diskName: a, diskURI: 'https://a', kind: '', cachingMode: None}}]}
-  refused: ['spec.volumes[0].azureDisk.kind: Unsupported value']
 - new: {spec.volumes: [{name: v, azureDisk: {diskName: a, diskURI: 'https://a', kind: Shared}}]}
   stores: {spec.volumes.0.azureDisk.cachingMode: ReadWrite, spec.volumes.0.azureDisk.fsType: ext4, spec.volumes.0.azureDisk.readOnly: false}
 - new: {spec.volumes: [{name: v, azureDisk: {diskName: a, diskURI: 'https://a', kind: Shared, cachingMode: ''}}]}

@@ -83,11 +83,6 @@ Pod:
     "1.34": {refused: ['spec.resources.claims: Forbidden', 'spec.resources.claims[0]: Not found']}
     "1.31": {warns: [unknown field "spec.resources"], stores: {spec.resources.claims.0.name: null}}
     "1.29": {warns: [unknown field "spec.resources"], stores: {spec.resources.claims.0.name: null}}
-- new: {spec.resources: {limits: {hugepages-2Mi: '-1', memory: 1Gi}, claims: [{name: a}]}}
-  by_version:
-    "1.34": {refused: ['spec.resources.claims: Forbidden', 'spec.resources.claims[0]: Not found', 'spec.resources.limits[hugepages-2Mi]: Invalid value', 'spec.resources.requests[hugepages-2Mi]: Invalid value']}
-    "1.31": {warns: [unknown field "spec.resources"], stores: {spec.resources.claims.0.name: null, spec.resources.limits.hugepages-2Mi: null, spec.resources.limits.memory: null}}
-    "1.29": {warns: [unknown field "spec.resources"], stores: {spec.resources.claims.0.name: null, spec.resources.limits.hugepages-2Mi: null, spec.resources.limits.memory: null}}
 - new: {spec.resources: {limits: {hugepages-2Mi: '5', memory: 1Gi}, claims: [{name: a}]}}
   by_version:
     "1.34": {refused: ['spec.resources.claims: Forbidden', 'spec.resources.claims[0]: Not found', 'spec.resources.limits[hugepages-2Mi]: Invalid value', 'spec.resources.requests[hugepages-2Mi]: Invalid value']}

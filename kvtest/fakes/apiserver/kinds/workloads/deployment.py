@@ -20,7 +20,7 @@ from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Record, Scope, counts, dig, optional, required, section
 from kvtest.fakes.apiserver.kinds.parts.syntax import AT_MOST_ALL, count_or_percent, magnitude
 from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_DEFAULTS
-from kvtest.fakes.apiserver.kinds.workload import (
+from kvtest.fakes.apiserver.kinds.workloads.workload import (
     TEMPLATE,
     Workload,
     long_running,

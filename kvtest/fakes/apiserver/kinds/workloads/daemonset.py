@@ -20,7 +20,7 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
     unchanged,
 )
 from kvtest.fakes.apiserver.kinds.parts.syntax import AT_MOST_ALL, count_or_percent, magnitude
-from kvtest.fakes.apiserver.kinds.workload import TEMPLATE, Workload, long_running, rolling_by_default
+from kvtest.fakes.apiserver.kinds.workloads.workload import TEMPLATE, Workload, long_running, rolling_by_default
 from kvtest.schema.fields import Invalid, NotSupported, Required
 
 _GENERATION = "deprecated.daemonset.template.generation"

@@ -27,7 +27,7 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
 )
 from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
 from kvtest.fakes.apiserver.kinds.storage.claim import CLAIM_OBJECT_DEFAULTS
-from kvtest.fakes.apiserver.kinds.workload import (
+from kvtest.fakes.apiserver.kinds.workloads.workload import (
     TEMPLATE,
     Workload,
     long_running,

@@ -17,7 +17,7 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
 from kvtest.fakes.apiserver.kinds.pod.defaults import TEMPLATE_GATES
 from kvtest.fakes.apiserver.kinds.pod.spec import pod_template
 from kvtest.fakes.apiserver.kinds.pod.warnings import pod_warnings
-from kvtest.fakes.apiserver.kinds.workload import TEMPLATE
+from kvtest.fakes.apiserver.kinds.workloads.workload import TEMPLATE
 
 
 class PodTemplate(Kind):
