@@ -23,6 +23,7 @@ _SETTINGS = settings(
 )
 _SCALED = ("deployments", "replicasets", "statefulsets", "gadgets")
 _CREATED_THROUGH_STATUS = ("services", "validatingadmissionpolicies")
+_OVER_A_KEYLESS_ITEM = "failed to create manager for existing fields"
 _MOST_GUARDED = ("pods", "pods", "pods", "persistentvolumeclaims", "services")
 ADMISSION = ("violate", "LimitRanger", "usage per", "exceeded quota", "denied request", "Validation failed")
 """The tally also counts the answers that have each of these words."""
@@ -57,6 +58,8 @@ class Comparison(RuleBasedStateMachine):
         self.tally["requests"] += 1
         self.tally[first.get("code") if isinstance(first, dict) else "sequences"] += 1
         self.tally.update(word for word in ADMISSION if word in str(first))
+        if isinstance(second, dict) and second.get("message", "").startswith(_OVER_A_KEYLESS_ITEM):
+            first, second = first["code"], second["code"]  # the words are a listed difference
         assert first == second, _difference(first, second)
 
     def send(self, verb, *target, body=None, **more):

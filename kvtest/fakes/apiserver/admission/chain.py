@@ -49,7 +49,7 @@ VALIDATING: Mapping[str, Callable[[Call, Operation, Json, Json | None], None]] =
 
 def charge(call: Call, obj: Json, old: Json | None) -> None:
     """ResourceQuota comes last. Unlike the others it writes, so it is called under the lock, just before the commit."""
-    if call.state.flags.enables("ResourceQuota"):
+    if call.state.store.has_any(quota.QUOTAS) and call.state.flags.enables("ResourceQuota"):
         quota.charge(call, obj, old)
 
 

@@ -15,11 +15,13 @@ from kvtest.fakes.apiserver.kinds.pod import totals
 from kvtest.fakes.apiserver.requests.calls import Call
 from kvtest.schema.fields import summary
 
-_PODS, _CLAIMS = ("", "pods"), ("", "persistentvolumeclaims")
+_PODS, _CLAIMS, _RANGES = ("", "pods"), ("", "persistentvolumeclaims"), ("", "limitranges")
 
 
 def mutate(call: Call, operation: Operation, draft: Json, old: Json | None) -> Json:
-    for limits in _ranges(call, operation, old) if call.resource.table == _PODS else ():
+    if not call.state.store.has_any(_RANGES) or call.resource.table != _PODS:
+        return draft
+    for limits in _ranges(call, operation, old):
         draft["spec"] = thaw(draft["spec"])
         if filled := list(_fill_in(draft["spec"], limits)):
             note = f"LimitRanger plugin set: {'; '.join(filled)}"
@@ -28,6 +30,8 @@ def mutate(call: Call, operation: Operation, draft: Json, old: Json | None) -> J
 
 
 def validate(call: Call, operation: Operation, obj: Json, old: Json | None) -> None:
+    if not call.state.store.has_any(_RANGES):
+        return
     for limits in _ranges(call, operation, old):
         judge = _judge_pod if call.resource.table == _PODS else _judge_claim
         if complaints := [complaint for limit in limits for complaint in judge(obj["spec"], limit)]:
@@ -43,7 +47,7 @@ def _ranges(call: Call, operation: Operation, old: Json | None) -> Sequence[Sequ
         is_subject = table == _CLAIMS and operation != "DELETE" and not subresource
     if not is_subject or (old and "deletionTimestamp" in old["metadata"]):
         return ()
-    return [dig(each, "spec.limits", ()) for each in in_namespace(call, call.request.namespace, "", "limitranges")]
+    return [dig(each, "spec.limits", ()) for each in in_namespace(call, call.request.namespace, *_RANGES)]
 
 
 def _fill_in(spec: Json, limits: Sequence[Json]) -> Iterator[str]:

@@ -11,8 +11,6 @@ from kvtest.fakes.apiserver.storage.query import NAMESPACE, Query, field_is
 
 def in_namespace(call: Call, namespace: str, group: str, resource: str) -> Sequence[Json]:
     """In order of name."""
-    table = call.state.store.table(group, resource)
-    if not table.objects:
-        return ()
     with call.state.lock.to_read:
+        table = call.state.store.table(group, resource)
         return [obj for _, obj in table.select(Query((field_is(NAMESPACE, namespace),)))]

@@ -20,11 +20,12 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import dig
 from kvtest.fakes.apiserver.requests.calls import SERVER, Call
 from kvtest.fakes.apiserver.storage.drafts import draft_of
 
+QUOTAS = ("", "resourcequotas")
 _ON_EVERY_CONTAINER = ("cpu", "limits.cpu", "limits.memory", "memory", "requests.cpu", "requests.memory")
 
 
 def charge(call: Call, obj: Json, old: Json | None) -> None:
-    quotas = in_namespace(call, call.request.namespace, "", "resourcequotas")
+    quotas = in_namespace(call, call.request.namespace, *QUOTAS)
     if not quotas or not _may_cost(call, obj, old):
         return
     table, now = call.resource.table, call.context.now
