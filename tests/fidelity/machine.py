@@ -58,7 +58,7 @@ class Comparison(RuleBasedStateMachine):
         self.tally["requests"] += 1
         self.tally[first.get("code") if isinstance(first, dict) else "sequences"] += 1
         self.tally.update(word for word in ADMISSION if word in str(first))
-        if isinstance(second, dict) and second.get("message", "").startswith(_OVER_A_KEYLESS_ITEM):
+        if isinstance(second, dict) and str(second.get("message")).startswith(_OVER_A_KEYLESS_ITEM):
             first, second = first["code"], second["code"]  # the words are a listed difference
         assert first == second, _difference(first, second)
 

@@ -40,7 +40,8 @@ def validate(call: Call, operation: Operation, obj: Json, old: Json | None) -> N
     store = call.state.store
     if not store.has_any(_BINDINGS) or call.resource.table in (_POLICIES, _BINDINGS):
         return
-    attributes, denials = Attributes(call, operation, obj, old), []
+    attributes = Attributes(call, operation, obj, old)
+    denials: list[_Failure] = []
     bindings = sorted(store.all(*_BINDINGS), key=lambda each: (each["spec"]["policyName"], each["metadata"]["name"]))
     for binding in bindings:
         policy = store.get(*_POLICIES, "", binding["spec"]["policyName"])

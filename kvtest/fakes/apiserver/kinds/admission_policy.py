@@ -29,7 +29,7 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
     text,
 )
 from kvtest.schema import names
-from kvtest.schema.cel.types import RESERVED
+from kvtest.schema.cel.types import RESERVED, Type
 from kvtest.schema.fields import Duplicate, Forbidden, Invalid, Required
 
 _MOST_ANNOTATIONS = 20
@@ -81,7 +81,8 @@ def _expressions(spec: Json, path: str, scope: Scope) -> Problems:
     """Each variable may use those before it."""
     from kvtest.schema.cel.admission import declarations
 
-    has_params, variables = "paramKind" in spec, {}
+    has_params = "paramKind" in spec
+    variables: dict[str, Type] = {}
     yield from match_conditions(spec.get("matchConditions", ()), f"{path}.matchConditions", scope, params=has_params)
 
     def check(holder: Json, key: str, at: str, *wanted: str) -> Problems:

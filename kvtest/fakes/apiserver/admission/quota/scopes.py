@@ -26,7 +26,8 @@ def covers(quota: Json, table: Table, obj: Json) -> bool:
 
 
 def _has_pod(scope: Json, spec: Json) -> bool:
-    match name := scope["scopeName"]:
+    name: str = scope["scopeName"]
+    match name:
         case "Terminating" | "NotTerminating":
             return ("activeDeadlineSeconds" in spec) == (name == "Terminating")
         case "BestEffort" | "NotBestEffort":
