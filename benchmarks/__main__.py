@@ -8,7 +8,7 @@ import platform
 import sys
 from collections.abc import Callable, Iterable, Sequence
 
-from benchmarks import calls, scale, scenarios, starting
+from benchmarks import calls, operators, scale, scenarios, starting
 from benchmarks.figures import Figure
 from benchmarks.timing import Effort
 from kvtest.backends.apiserver.binaries import Missing
@@ -20,6 +20,7 @@ ROWS: dict[str, Callable[[Effort], Iterable[Figure]]] = {
     "migration": scenarios.migration,
     "table": scenarios.table_row,
     "explore": scenarios.explored_run,
+    "kopf": operators.kopf_test,
     "pytest": starting.pytest_runs,
     "upgrade": scale.upgrade,
     "select": scale.selection,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from benchmarks.figures import Figure, aim, better, within
@@ -46,32 +46,37 @@ def table_row(effort: Effort) -> Iterator[Figure]:
 
 
 def explored_run(effort: Effort) -> Iterator[Figure]:
+    explored, plain = explored_and_plain(effort, _start_and_migrate)
+    yield within("an explored run of the migration", explored, "a plain run", plain, times=2)
+
+
+def explored_and_plain(effort: Effort, scenario: Callable[[Cluster], None]) -> list[float]:
+    """The seconds of one run of each sort."""
     runs = effort.size(30, 1)
 
+    def under_the_explorer(attempt: Attempt) -> None:
+        with Cluster(harness := Harness(FakeBackend(seed=attempt.seed))) as cluster:
+            attempt.attach(harness)
+            scenario(cluster)
+            attempt.finish()
+
     def explore() -> None:
-        exploration = Exploration(_under_the_explorer, Terms())
+        exploration = Exploration(under_the_explorer, Terms())
         exploration.search(runs)
         if exploration.coverage.runs != runs or exploration.found:
             raise AssertionError(f"the scenario did not pass {runs} explored runs")
 
     def repeat() -> None:
         for _ in range(runs + _UNDISTURBED_RUNS):
-            _on_the_fake()
+            with FakeCluster() as cluster:
+                scenario(cluster)
 
-    explored, plain = (total / (runs + _UNDISTURBED_RUNS) for total in effort.medians(explore, repeat, rounds=3))
-    yield within("an explored run of the migration", explored, "a plain run", plain, times=2)
+    return [total / (runs + _UNDISTURBED_RUNS) for total in effort.medians(explore, repeat, rounds=3)]
 
 
 def _on_the_fake() -> None:
     with FakeCluster() as cluster:
         _start_and_migrate(cluster)
-
-
-def _under_the_explorer(attempt: Attempt) -> None:
-    with Cluster(harness := Harness(FakeBackend(seed=attempt.seed))) as cluster:
-        attempt.attach(harness)
-        _start_and_migrate(cluster)
-        attempt.finish()
 
 
 def _start_and_migrate(cluster: Cluster) -> None:

@@ -10,10 +10,12 @@ trap 'rm -rf "$scratch"' EXIT
 
 "${PYTHON:-python3}" -m venv "$scratch/venv"
 "$scratch/venv/bin/pip" install --quiet --disable-pip-version-check -c "$examples/../constraints.txt" "$wheel" kopf
-for project in official-client kopf-operator kubectl-script; do
+for project in official-client kopf-operator kopf-race kubectl-script; do
     cp -R "$examples/$project" "$scratch"
     for backend in ${BACKENDS:-fake apiserver}; do
         echo "== $project on $backend"
         (cd "$scratch/$project" && "$scratch/venv/bin/pytest" -q -W error --kvtest-backend="$backend" "$@")
     done
 done
+echo "== the explorer finds the race in kopf-race"
+(cd "$scratch/kopf-race" && "$scratch/venv/bin/pytest" -q -W error --kvtest-explore=200 "$@" || true) | grep '^Replay: '

@@ -11,7 +11,7 @@ from benchmarks.figures import aim, better, within
 from benchmarks.peers import ROOT
 from kvtest.backends.fake.backend import DEFAULT_K8S
 
-NEED_BINARIES = ["fresh", "cycle", "serve", "migration"]
+NEED_BINARIES = ["fresh", "cycle", "serve", "migration", "kopf"]
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="memory is read from /proc")
 

@@ -31,8 +31,8 @@ QUIET_SECONDS = 20 * 60
 """Longer than any controller's longest wait, so a cluster that has not changed for this long never will."""
 RESTLESS_SECONDS = 6 * 3600
 RESTLESS_SYNCS = 200_000
-_ENOUGH_TICKS, _ENOUGH_TICKING_SECONDS = 100, 130
-"""A program whose timers have fired that often, over two of kopf's retries, is as much at rest as it will ever be."""
+_ENOUGH_TICKS, _ENOUGH_TICKING_SECONDS = 20, 75
+"""A program whose timers have fired that often, for longer than kopf's back-off, is as much at rest as it gets."""
 _MAY_MEND_A_FEED = frozenset({"CustomResourceDefinition", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"})
 
 
@@ -226,7 +226,7 @@ class Loop:
                 return False
             ticks += any(runner.keeps_ticking and runner.next_due() == due for runner in self._order)
             if ticks > _ENOUGH_TICKS and due > start + _ENOUGH_TICKING_SECONDS:
-                self.changes_by_the_clock = self._last_change > (start + due) / 2
+                self.changes_by_the_clock = self._last_change > start + (due - start) / 5
                 break
             self.fire_timers(due)
             syncs += sum(1 for _ in self._steps())

@@ -56,11 +56,11 @@ def load(file: Path) -> Any:
 def _take_out_modules(folder: str) -> dict[str, Any]:
     """Those that are found by way of that folder, and so not those of a virtual environment inside it."""
     installed = (sysconfig.get_path("purelib"), str(Path(__file__).parents[2]))
-    names = [
-        name
+    here = {entry.stem for entry in Path(folder).iterdir()}
+    files = {
+        name: str(getattr(module, "__file__", ""))
         for name, module in sys.modules.copy().items()
-        if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
-        and file.startswith(f"{folder}/{name.partition('.')[0].removeprefix('__kopf_script_')}")
-        and not file.startswith(installed)
-    ]
-    return {name: sys.modules.pop(name) for name in names}
+        if name.partition(".")[0] in here
+    }
+    own = [name for name, file in files.items() if file.startswith(folder) and not file.startswith(installed)]
+    return {name: sys.modules.pop(name) for name in own}

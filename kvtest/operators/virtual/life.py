@@ -17,6 +17,7 @@ import warnings
 from collections.abc import Callable, Coroutine, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, chdir, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from types import CoroutineType
 
@@ -164,10 +165,11 @@ def _closing_new_coroutines() -> Iterator[None]:
     """Clean-up that is cut short leaves some unawaited, and Python would warn of them during some later test."""
     was_enabled = gc.isenabled()
     gc.disable()
+    oldest = [was_enabled]
     try:
         yield
     finally:
-        for young in gc.get_objects(0):
+        for young in takewhile(lambda each: each is not oldest, reversed(gc.get_objects(0))):
             if type(young) is CoroutineType and young.cr_origin and inspect.getcoroutinestate(young) == "CORO_CREATED":
                 young.close()
         if was_enabled:

@@ -58,7 +58,7 @@ class RealTimeMain(RealTimeProgram):
     def activity(self) -> Activity:
         with self._running:
             threads = self._life and not self._life.threads.is_killed and self._life.threads
-            is_busy = threads and (threads.next_to_run(real_seconds()) or threads.outside.is_awaited(str))
+            is_busy = threads and threads.next_to_run(real_seconds())
             return Activity(bool(is_busy), messages=self._runs)
 
     def stop(self) -> None:
