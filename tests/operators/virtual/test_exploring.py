@@ -49,7 +49,7 @@ def test_the_timeline_does_not_depend_on_the_process():
     ]
     one, other = (run.communicate()[0] for run in runs)
 
-    assert "label at=" in one
+    assert '"labels":{"at":' in one
     assert one == other
 
 
