@@ -68,6 +68,10 @@ class CallFaults:
     def arm(self, fault: CallFault) -> None:
         self._armed.append(fault)
 
+    def awaits(self, caller: str) -> bool:
+        """Whether a fault that has yet to strike names that caller."""
+        return any(fault.by == caller and fault.fired != fault.times for fault in self._armed)
+
     def may_strike(self) -> bool:
         return any(fault.fired != fault.times for fault in self._armed)
 

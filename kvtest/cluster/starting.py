@@ -96,6 +96,8 @@ class Started:
         self._programs.append(program)
         self.operators[program.name] = program.name
         if isinstance(program, RealTimeProgram):
+            if program.is_command and self._backend.call_faults.awaits(program.name):
+                self._backend.need("fake-server")  # its calls go straight to a real one
             self._backend.programs.start(program)
         return program
 

@@ -187,6 +187,24 @@ def test_kopf_crashes_at_a_call_and_writes_no_more(cluster, registry):
     assert len([one for one in cluster.list("ConfigMap") if one.metadata.generate_name]) == 1
 
 
+def test_kopf_meets_a_gap_and_then_crashes_at_a_call_of_its_own(cluster, registry):
+    creations, endings = [], []
+    kopf.on.create("widgets", registry=registry)(lambda name, **_: creations.append(name))
+
+    @kopf.daemon("widgets", registry=registry)
+    def tend(stopped, **_):
+        endings.append(stopped.wait())
+
+    cluster.faults.crash("patch", "Widget", by="op", skip=1, after=False)  # the first adds its finalizer
+    cluster.start(registry, name="op")
+    with cluster.faults.watch_gap("op", "Widget"):
+        cluster.create(widget("gear"))
+        cluster.settle()
+        assert creations == []
+
+    cluster.wait_until(lambda: creations == ["gear", "gear"] and endings)
+
+
 def test_an_exception_that_kopf_catches_is_on_the_timeline_and_in_a_failed_wait(cluster, registry):
     @kopf.on.create("widgets", id="create", errors=kopf.ErrorsMode.PERMANENT, registry=registry)
     def create(spec, **_):
