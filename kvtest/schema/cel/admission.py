@@ -95,11 +95,14 @@ class Evaluation:
 
     def _variable(self, name: str) -> Any:
         if name not in self._known:
+            self._known[name] = CelError("it refers to itself")  # which it can, if two have the same name
             try:
                 self._known[name] = self.run(_PACK.format(self._sources[name]))
             except CelError as error:
-                raise ValueError(f'composited variable "{name}" fails to evaluate: {error}') from None
-        return self._known[name]
+                self._known[name] = error
+        if isinstance(known := self._known[name], CelError):
+            raise ValueError(f'composited variable "{name}" fails to evaluate: {known}')
+        return known
 
     def _check(self, question: str, verb: str) -> str:
         return json.dumps(self._allows(json.loads(question) | {"verb": verb}))
@@ -118,5 +121,6 @@ def _adapted(source: str, absent: str) -> str:
     source = replace_in_code(rf"{start}authorizer\s*\.\s*requestResource\b", "k8s_resource", source)
     source = replace_in_code(rf"{start}has\(\s*variables\s*\.\s*\w+\s*\)", "true", source)
     source = replace_in_code(rf"{start}variables\s*\.\s*(\w+)", _UNPACK, source)
+    source = replace_in_code(rf"{start}variables\s*\.\s*\?\s*(\w+)", f"optional.of({_UNPACK})", source)
     # The server looks into null as it does into an empty map, and the runtime would fail.
     return replace_in_code(rf"{start}(?:{absent})(?=\s*[.\[])", "{}", source) if absent else source

@@ -76,6 +76,9 @@ class ResourceQuotaController(Controller):
                 self._accounts.get(namespace, {}).pop(name, None)
             if quota is None:
                 return
+            if self._watch_what_is_limited_by(quota):
+                self.queue.add(key)  # by then the new caches may have been filled
+                return
             account = self._open_account(quota)
         with self._lock:
             changed, account.changed = account.changed, {}
@@ -93,8 +96,7 @@ class ResourceQuotaController(Controller):
             raise
 
     def _open_account(self, quota: Object) -> _Account:
-        limited = {name: table for name in _hard(quota) if (table := table_limited_by(name))}
-        self._watch(set(limited.values()))
+        limited = _limited(quota)
         account = _Account(quota, {name: table for name, table in limited.items() if table in self._cache_of})
         if len(account.tables) < len(limited):  # its CRD may yet come
             self.queue.add_after(_RECOUNT + quota.key, _DISCOVERY_SECONDS)
@@ -108,7 +110,9 @@ class ResourceQuotaController(Controller):
             account.changed.update(dict.fromkeys(present))
         return account
 
-    def _watch(self, tables: set[Table]) -> None:
+    def _watch_what_is_limited_by(self, quota: Object) -> bool:
+        """Whether any of those kinds is new."""
+        tables, known = set(_limited(quota).values()), len(self._cache_of)
         for kind in deletable_kinds(self.client) if tables - self._cache_of.keys() else ():
             table = (kind.api_version.rpartition("/")[0], kind.resource)
             if kind.namespaced and table in tables and table not in self._cache_of:
@@ -119,6 +123,7 @@ class ResourceQuotaController(Controller):
                         on_update=partial(self._object_changed, table),
                         on_delete=partial(self._mark, table, has_shrunk=True),
                     )
+        return len(self._cache_of) > known
 
     def _object_changed(self, table: Table, old: Object, new: Object) -> None:
         if not self._accounts.get(new.namespace):
@@ -158,6 +163,10 @@ def _demands(table: Table, obj: Object) -> tuple[object, ...]:
 def _hard(quota: Object) -> Json:
     hard: Json = quota.raw.get("spec", EMPTY).get("hard", EMPTY)
     return hard
+
+
+def _limited(quota: Object) -> dict[str, Table]:
+    return {name: table for name in _hard(quota) if (table := table_limited_by(name))}
 
 
 def _same_terms(quota: Object, other: Object) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kvtest.api.errors import AlreadyExists
+from kvtest.api.errors import AlreadyExists, Forbidden
 
 
 @pytest.fixture
@@ -49,15 +49,27 @@ def test_a_finished_pod_counts_only_as_an_object(cluster, make, limit):
 
 
 @pytest.mark.kvtest_needs("virtual-clock")
+def test_a_quota_is_in_force_once_the_cluster_has_settled(cluster, make):
+    cluster.start("kubernetes")
+    cluster.create(
+        {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "q"}, "spec": {"hard": {"secrets": "0"}}}
+    )
+    cluster.settle()
+
+    with pytest.raises(Forbidden, match="exceeded quota"):
+        cluster.create(make.secret())
+
+
+@pytest.mark.kvtest_needs("virtual-clock")
 def test_a_charge_for_a_failed_create_stands_for_five_minutes(cluster, make, limit):
     limit({"secrets": "5"})
     cluster.create(make.secret(name="a"))
     with pytest.raises(AlreadyExists):
         cluster.create(make.secret(name="a"))
 
-    cluster.advance(minutes=4)
+    cluster.clock.advance(minutes=4)
     assert cluster.get("ResourceQuota", "q").raw["status"]["used"] == {"secrets": "2"}
-    cluster.advance(minutes=2)
+    cluster.clock.advance(minutes=2)
     assert cluster.get("ResourceQuota", "q").raw["status"]["used"] == {"secrets": "1"}
 
 

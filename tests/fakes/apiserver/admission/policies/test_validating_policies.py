@@ -144,6 +144,13 @@ def test_the_authorizers_reason_is_refused_by_name(server):
         server.api.configmaps.create()
 
 
+def test_a_variable_that_refers_to_itself_is_an_error(server, verdict):
+    variables = [{"name": "a", "expression": "1"}, {"name": "a", "expression": "variables.?a.orValue(0)"}]
+    bind(server.api, "a", saying("variables.a == 1") | {"variables": variables}, {})
+
+    assert verdict(server.api.configmaps).endswith("it refers to itself")
+
+
 def test_a_field_of_a_scalar_is_an_error_even_for_has(server, verdict):
     bind(server.api, "a", saying("!has(object.metadata.name.first)"), {})
 
