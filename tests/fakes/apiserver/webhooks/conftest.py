@@ -85,6 +85,10 @@ class Hooks:
     def called(self):
         return [name for name, _, _ in self.calls]
 
+    def take_called(self):
+        called, self.calls = self.called, []
+        return called
+
     @staticmethod
     def patch(*operations):
         return {"patchType": "JSONPatch", "patch": b64encode(json.dumps(operations).encode()).decode()}
