@@ -71,7 +71,7 @@ class FakeBackend(Backend):
         self.calendar = clock.calendar
         server.observers.append(self._saw_commit)
         server.on_reply, server.on_refusal = self.replies.saw_reply, self.replies.saw_refusal
-        self._webhooks = WebhookLink(server.webhook_client, timeline)
+        self._webhooks = WebhookLink(server.webhook_client, self._loop, timeline)
         server.webhook_client.is_cut_off = self.call_faults.outages.strikes
         self.supervisor = LoopSupervisor(self._loop)
         self.waiter = LoopWaiter(self._loop, timeline, self.failures)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from kvtest.api.frozen import EMPTY
 from kvtest.fakes.apiserver.webhooks.answers import Answer, CallFailed
 from kvtest.fakes.apiserver.webhooks.client import Post, Verdict, WebhookClient
+from kvtest.fakes.loop.scheduler import Loop
 from kvtest.timeline.recording import Timeline
 
 if TYPE_CHECKING:
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 class WebhookLink:
     """It costs nothing until the first call."""
 
-    def __init__(self, client: WebhookClient, timeline: Timeline) -> None:
+    def __init__(self, client: WebhookClient, loop: Loop, timeline: Timeline) -> None:
+        self._loop = loop
         self._timeline = timeline
         self._lock = threading.Lock()
         self._calls: WebhookCalls | None = None
@@ -33,14 +35,21 @@ class WebhookLink:
             calls.close()
 
     def _send(self, posts: Sequence[Post]) -> list[Answer | CallFailed]:
+        """The webhook may be a program on the loop, which must run to answer."""
+        from kvtest.fakes.threads.group import unscheduled
+        from kvtest.fakes.threads.meanwhile import with_programs_running
         from kvtest.fakes.transports.webhook_calls import WebhookCalls
 
-        with self._lock:
-            if self._closed:
-                return [post.refused() for post in posts]
-            self._calls = self._calls or WebhookCalls()
-            outcomes = self._calls.start(posts)
-        return [outcome.result() for outcome in outcomes]
+        def exchange() -> list[Answer | CallFailed]:
+            with unscheduled():
+                with self._lock:
+                    if self._closed:
+                        return [post.refused() for post in posts]
+                    self._calls = self._calls or WebhookCalls()
+                    outcomes = self._calls.start(posts)
+                return [outcome.result() for outcome in outcomes]
+
+        return with_programs_running(self._loop, exchange)
 
     def _note(self, verdict: Verdict) -> None:
         from kvtest.timeline.changes import describe

@@ -19,6 +19,7 @@ from yarl import URL
 
 from kvtest.fakes.apiserver.webhooks.answers import Answer, BadBundle, CallFailed
 from kvtest.fakes.apiserver.webhooks.client import Post
+from kvtest.fakes.loop.turn import NO_COMPANY
 from kvtest.fakes.transports.loopback import RealTimeLoop
 
 _MOST_BYTES = 256 * 2**20
@@ -37,6 +38,7 @@ class WebhookCalls:
         self._session: aiohttp.ClientSession | None = None
         self._closing = asyncio.Event()
         self._thread = threading.Thread(target=self._run, name="kvtest-webhook-calls", daemon=True)
+        NO_COMPANY.add(self._thread)
         self._thread.start()
 
     def start(self, posts: Sequence[Post]) -> list[Future[Answer | CallFailed]]:

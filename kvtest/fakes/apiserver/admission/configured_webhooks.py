@@ -51,7 +51,9 @@ def mutate(attributes: Attributes, built_in: Callable[[Json], Json]) -> Json:
 
     def take(draft: Json, before: Json) -> None:
         nonlocal attributes, changes
-        changes += draft != before
+        # On a real server the first patch of a built-in kind rounds its times to seconds, which counts as a change.
+        is_first_patch = draft is not before and not changes and not attributes.call.resource.definition
+        changes += is_first_patch or draft != before
         attributes = attributes._replace(obj=draft)
 
     for position, webhook in enumerate(webhooks):

@@ -40,7 +40,7 @@ class Pools:
         wanted, converted = request["desiredAPIVersion"], []
         for obj in request["objects"]:
             renamed = {FIELDS[obj["apiVersion"]]: FIELDS[wanted]}
-            spec = {renamed.get(key, key): value for key, value in obj["spec"].items()}
+            spec = {renamed.get(key, key): value for key, value in obj.get("spec", {}).items()}
             converted.append(self.tamper(obj | {"apiVersion": wanted, "spec": spec}))
         return {"result": self.result, "convertedObjects": converted}
 

@@ -189,7 +189,7 @@ def test_a_delete_that_leaves_a_grace_period_running_is_not_reviewed(api, hooks)
     api.pods.delete()
     api.pods.delete(gracePeriodSeconds=0)
 
-    assert [each["options"]["gracePeriodSeconds"] for each in hooks.requests] == [30, 0]
+    assert [each["options"]["gracePeriodSeconds"] for each in hooks.requests[:2]] == [30, 0]
 
 
 def test_subresources_are_reviewed_as_their_own_kinds(api, hooks):

@@ -51,7 +51,11 @@ def test_a_webhook_is_called_once_more_only_if_a_later_one_changed_the_object(ap
         "mutating",
         hooks.webhook("never"),
         hooks.webhook("early", **again),
-        hooks.webhook("edit", hooks.add("/data", {"a": "b"}), **again),
+        hooks.webhook(
+            "edit",
+            lambda request: {} if "data" in request["object"] else hooks.add("/data", {"a": "b"})(request),
+            **again,
+        ),
         hooks.webhook("late", **again),
     )
 
@@ -59,6 +63,15 @@ def test_a_webhook_is_called_once_more_only_if_a_later_one_changed_the_object(ap
     assert hooks.take_called() == ["never", "early", "edit", "late", "early"]
     api.configmaps.create("b", data={"a": "b"})
     assert hooks.take_called() == ["never", "early", "edit", "late"]
+
+
+def test_on_a_built_in_kind_even_a_patch_with_no_effect_counts_as_a_change(api, hooks):
+    early = hooks.webhook("early", reinvocationPolicy="IfNeeded")
+    hooks.install("mutating", early, hooks.webhook("edit", hooks.add("/metadata/name", "a")))
+
+    api.configmaps.create(data={"a": "b"})
+
+    assert hooks.called == ["early", "edit", "early"]
 
 
 def test_an_injected_container_gets_its_defaults_and_those_of_a_limit_range(api, hooks):
