@@ -97,3 +97,7 @@ def test_the_real_controller_manager_and_scheduler_run_a_deployment(program, too
 
     kubectl("delete deployment web --cascade=foreground")
     assert kubectl("get replicasets,pods -o name") == ""
+
+
+def test_a_route_names_a_service_and_a_port(tmp_path):
+    assert '"namespace/name"' in refusal("--kubeconfig", tmp_path / "config", "--route-service", "hooks=9443")

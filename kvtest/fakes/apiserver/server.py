@@ -148,11 +148,10 @@ class ApiServer:
         return [discovery.api_version(group, version) for group, versions in groups.items() for version in versions]
 
     def objects(self, api_version: str, resource: str) -> Iterable[Json]:
-        """The stored objects, oldest first, with no request made."""
+        """The stored objects, oldest first, with no request made. Those that a webhook converts come as stored."""
         with self._lock:
             found = self.registry.find(api_version, resource)
-            stored = list(self._state.store.all(*found.table))
-        return [found.served(obj) for obj in stored]
+            return [obj if found.calls_webhook else found.served(obj) for obj in self._state.store.all(*found.table)]
 
     def everything(self) -> Iterable[Json]:
         """The stored objects of all kinds, as they are stored."""

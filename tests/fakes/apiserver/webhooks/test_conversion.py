@@ -217,3 +217,18 @@ def test_nothing_is_converted_under_the_lock(cluster, pools):
 
     with pytest.raises(kvtest.NotSupported, match="while a write is being stored"):
         pools.v1.create(spec={"size": 1})
+
+
+def test_a_deleted_namespace_loses_its_converted_objects(cluster, api, pools, hooks):
+    cluster.need("fake-server")
+    service = {"url": None, "service": {"namespace": "system", "name": "hooks", "path": "/convert"}}
+    api.crds.patch({"spec": {"conversion": {"webhook": {"clientConfig": service}}}}, CRD)
+    cluster.route_service("system/hooks", hooks.port)
+    cluster.start("kubernetes")
+    namespace = api.namespaces.create("doomed")
+    pools.v1.but(namespace="doomed").create(spec={"size": 1})
+
+    api.namespaces.delete("doomed")
+
+    cluster.wait_for(namespace, "gone")
+    assert pools.v1.but(namespace="").names() == []
