@@ -184,6 +184,7 @@ class TestKnownDifferences:
             fake=[True], real=[]
         )
 
+    @pytest.mark.kvtest_min_k8s("1.31")
     def test_format_does_not_quote_the_strings_in_a_list(self, widgets, either):
         widgets.define(with_rules([{"rule": "false", "messageExpression": "'%s'.format([[self.text]])"}]))
         [problem] = widgets.problems(widgets.create, VALUES)

@@ -29,6 +29,16 @@ def test_autoscaler_keeps_its_metrics_and_behaviour_through_v1(api):
     assert "annotations" not in v2.get()["metadata"]
 
 
+@pytest.mark.parametrize(("key", "text"), [("metrics", "["), ("metrics", '[{"type": 5}]'), ("behavior", '{"a": 1}')])
+def test_garbled_annotation_of_an_autoscaler_is_dropped(api, key, text):
+    v1 = api.resource("autoscaling/v1", "horizontalpodautoscalers", "HorizontalPodAutoscaler")
+    annotations = {f"autoscaling.alpha.kubernetes.io/{key}": text}
+
+    stored = v1.create(metadata={"annotations": annotations}, spec=smallest("HorizontalPodAutoscaler", "a")["spec"])
+
+    assert "annotations" not in stored["metadata"]
+
+
 def test_empty_rules_of_a_role_have_an_owner(api):
     role = api.resource("rbac.authorization.k8s.io/v1", "roles", "Role").create(rules=[])
 

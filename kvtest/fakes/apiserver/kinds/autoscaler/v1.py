@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.kinds.parts.shapes import dig, without
+from kvtest.schema import DecodeError, catalog
 
 _PREFIX = "autoscaling.alpha.kubernetes.io/"
 _ANNOTATIONS = [_PREFIX + key for key in ("metrics", "behavior", "current-metrics", "conditions")]
@@ -47,19 +49,23 @@ def drop_annotations(autoscaler: Json) -> None:
 def to_v2(obj: Json) -> Json:
     spec, status, metadata = dict(obj["spec"]), dict(obj.get("status", {})), dict(obj["metadata"])
 
-    def carried(key: str, convert: Callable[[Any], Any]) -> Any:
-        with suppress(ValueError, TypeError, AttributeError, RecursionError):  # a garbled one is ignored
-            return convert(json.loads(metadata.get("annotations", EMPTY).get(_PREFIX + key, "")))
+    def carried(key: str, section: str, field: str, convert: Callable[[Any], Any]) -> Any:
+        """None for an annotation that is absent or garbled."""
+        if (text := metadata.get("annotations", EMPTY).get(_PREFIX + key)) is None:
+            return None
+        with suppress(DecodeError, ValueError, TypeError, AttributeError, RecursionError):
+            autoscaler = catalog("1.34").type("autoscaling/v2", "HorizontalPodAutoscaler")
+            return autoscaler.decode({section: {field: convert(json.loads(text))}}).object[section].get(field)
 
-    spec["metrics"] = carried("metrics", lambda metrics: [_in_v2(each, "target") for each in metrics]) or []
+    spec["metrics"] = list(carried("metrics", "spec", "metrics", partial(_all_in_v2, "target")) or ())
     if (target := spec.pop("targetCPUUtilizationPercentage", None)) is not None:
         spec["metrics"].append(_cpu_metric("target", {"type": "Utilization", "averageUtilization": target}))
-    spec["behavior"] = carried("behavior", _uncapitalised) or None
+    spec["behavior"] = carried("behavior", "spec", "behavior", _uncapitalised) or None
     if (current := status.pop("currentCPUUtilizationPercentage", None)) is not None:
         status["currentMetrics"] = [_cpu_metric("current", {"averageUtilization": current})]
-    if readings := carried("current-metrics", lambda metrics: [_in_v2(each, "current") for each in metrics]):
+    if readings := carried("current-metrics", "status", "currentMetrics", partial(_all_in_v2, "current")):
         status["currentMetrics"] = readings
-    status["conditions"] = carried("conditions", lambda conditions: list(map(dict, conditions)))
+    status["conditions"] = carried("conditions", "status", "conditions", list)
     converted = {**obj, "metadata": metadata, "spec": spec, "status": status}
     drop_annotations(converted)
     return converted
@@ -95,6 +101,10 @@ def _in_v1(metric: Json, role: str) -> Json:
             if value is not None or (source, key) in _ZERO_IF_UNSET
         }
     return converted
+
+
+def _all_in_v2(role: str, metrics: list[Json]) -> list[Json]:
+    return [_in_v2(metric, role) for metric in metrics]
 
 
 def _in_v2(metric: Json, role: str) -> Json:

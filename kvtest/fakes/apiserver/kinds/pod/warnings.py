@@ -137,7 +137,7 @@ def _volume_warnings(volume: Json, path: str, minor: int) -> Iterator[str]:
 def _files(holder: Json) -> Iterator[tuple[str, list[str]]]:
     for key, (label, name_key) in _FILE_SOURCES.items():
         if source := holder.get(key):
-            name = f" {quote(source.get(name_key) or source['name'])}" if name_key else ""
+            name = f" {quote(source.get(name_key) or source.get('name', ''))}" if name_key else ""
             yield label + name, [item["path"] for item in source.get("items", [source]) if "path" in item]
 
 
