@@ -90,7 +90,7 @@ class Exploration:
         self.found, self.failure, self._may_hurry = schedule, attempt.failure, attempt.hurries
         if attempt.failure and self._confirmer:
             self.verdict = self._confirmer.confirm(attempt)
-            self.failure = self.verdict.witness and self.verdict.witness.failure
+            self.failure = self.verdict.witness.failure if self.verdict.witness else None
         return not self.failure and len(attempt.struck) == len(schedule)
 
     def final_attempt(self) -> Attempt:

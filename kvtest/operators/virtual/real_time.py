@@ -65,14 +65,14 @@ class RealTimeMain(RealTimeProgram):
         if self.is_stopping:
             return
         self.is_stopping, self._is_paused = True, False
-        self.on_stop()
-        if self._driver.ident:
-            self._driver.join()
-        if self._life and self._life.terminate():
-            deadline = real_seconds() + GRACE_SECONDS
-            while not self._life.has_ended and real_seconds() < deadline:
-                self._run_or_wait()
-        self.kill()
+        with self.around_stop():
+            if self._driver.ident:
+                self._driver.join()
+            if self._life and self._life.terminate():
+                deadline = real_seconds() + GRACE_SECONDS
+                while not self._life.has_ended and real_seconds() < deadline:
+                    self._run_or_wait()
+            self.kill()
 
     def _drive(self) -> None:
         try:
