@@ -16,17 +16,19 @@ def quotas(api):
 
 @pytest.fixture
 def limit(api, quotas, verdict):
-    """Sets up the quota `q`, and returns a function that reads what it has used."""
+    """Sets up a quota, and returns a function that reads what it has used."""
 
     def set_up(name, hard, **spec):
         quotas.create(name, spec={"hard": hard, **spec})
         quotas.patch({"status": {"hard": hard, "used": dict.fromkeys(hard, "0")}}, f"{name}/status")
 
-    def create(hard, **spec):
-        set_up("q", hard, **spec)
-        set_up("z", {"count/leases.coordination.k8s.io": "0"})  # once this one is in force, so is the other
-        api.wait_until(lambda: verdict(api.leases))
-        return lambda: quotas.get("q")["status"]["used"]
+    def create(hard, name="q", **spec):
+        set_up(name, hard, **spec)
+        set_up(f"{name}-last", {"count/leases.coordination.k8s.io": "0"})  # once it is in force, so is the other
+        api.wait_until(lambda: "exceeded quota" in verdict(api.leases))
+        quotas.delete(f"{name}-last")
+        api.wait_until(lambda: not verdict(api.leases))
+        return lambda: quotas.get(name)["status"]["used"]
 
     return create
 
@@ -90,6 +92,36 @@ def test_claims_are_charged_by_class(api, limit):
         )
 
     assert used() == {"requests.storage": "4Gi", by_class: "2Gi"}
+
+
+def test_overhead_is_charged_with_the_pod(api, limit, verdict, pod_with):
+    runtimes = api.resource("node.k8s.io/v1", "runtimeclasses", "RuntimeClass").but(namespace="")
+    runtimes.create(api.namespace, handler="a", overhead={"podFixed": {"cpu": "250m"}})
+    used = limit({"cpu": "2", "limits.cpu": "2"})
+
+    api.pods.create(spec=pod_with(resources={"limits": {"cpu": "1"}}) | {"runtimeClassName": api.namespace})
+
+    assert used() == {"cpu": "1250m", "limits.cpu": "1250m"}
+
+
+def test_devices_and_attributes_classes(cluster, api, limit, verdict):
+    if cluster.k8s < "1.34":
+        pytest.skip("both are served from 1.34 on")
+    fast = {"scopeName": "VolumeAttributesClass", "operator": "In", "values": ["fast"]}
+    limit({"persistentvolumeclaims": "0"}, name="p", scopeSelector={"matchExpressions": [fast]})
+    limit({"gpu.deviceclass.resource.k8s.io/devices": "1"})
+    volumes = api.resource("v1", "persistentvolumeclaims", "PersistentVolumeClaim")
+    volume = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    requests = [
+        {"name": "a", "exactly": {"deviceClassName": "gpu", "allocationMode": "All"}},
+        {"name": "b", "exactly": {"deviceClassName": "gpu", "allocationMode": "ExactCount", "count": 2}},
+    ]
+
+    assert verdict(volumes, spec=volume) == []
+    assert "exceeded quota: p" in verdict(volumes, spec=volume | {"volumeAttributesClassName": "fast"})
+    assert "requested: gpu.deviceclass.resource.k8s.io/devices=34," in verdict(
+        api.resource("resource.k8s.io/v1", "resourceclaims", "ResourceClaim"), spec={"devices": {"requests": requests}}
+    )
 
 
 ELSEWHERE = {"requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": "a", "namespaces": ["b"]}]}
