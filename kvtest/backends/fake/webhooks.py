@@ -11,6 +11,7 @@ from kvtest.api.frozen import EMPTY
 from kvtest.fakes.apiserver.webhooks.answers import Answer, CallFailed
 from kvtest.fakes.apiserver.webhooks.client import Post, Verdict, WebhookClient
 from kvtest.fakes.loop.scheduler import Loop
+from kvtest.fakes.loop.turn import NO_COMPANY
 from kvtest.timeline.recording import Timeline
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class WebhookLink:
                     if self._closed:
                         return [post.refused() for post in posts]
                     self._calls = self._calls or WebhookCalls()
+                    NO_COMPANY.add(self._calls.thread)
                     outcomes = self._calls.start(posts)
                 return [outcome.result() for outcome in outcomes]
 

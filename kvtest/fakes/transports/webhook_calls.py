@@ -19,7 +19,6 @@ from yarl import URL
 
 from kvtest.fakes.apiserver.webhooks.answers import Answer, BadBundle, CallFailed
 from kvtest.fakes.apiserver.webhooks.client import Post
-from kvtest.fakes.loop.turn import NO_COMPANY
 from kvtest.fakes.transports.loopback import RealTimeLoop
 
 _MOST_BYTES = 256 * 2**20
@@ -37,9 +36,8 @@ class WebhookCalls:
         self._loop = RealTimeLoop()
         self._session: aiohttp.ClientSession | None = None
         self._closing = asyncio.Event()
-        self._thread = threading.Thread(target=self._run, name="kvtest-webhook-calls", daemon=True)
-        NO_COMPANY.add(self._thread)
-        self._thread.start()
+        self.thread = threading.Thread(target=self._run, name="kvtest-webhook-calls", daemon=True)
+        self.thread.start()
 
     def start(self, posts: Sequence[Post]) -> list[Future[Answer | CallFailed]]:
         return [asyncio.run_coroutine_threadsafe(self._outcome(post), self._loop) for post in posts]
@@ -47,7 +45,7 @@ class WebhookCalls:
     def close(self) -> None:
         """Calls that are under way fail at once."""
         self._loop.call_soon_threadsafe(self._closing.set)
-        self._thread.join()
+        self.thread.join()
 
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop, debug=False) as runner:

@@ -121,7 +121,7 @@ def _pruned_in_every_version(writer: Writer, merged: Json, previous: Json, owner
         if version not in (writer.versions or EMPTY):
             continue
         there = writer.in_version(version)
-        whole, released, kept = there.converted(merged), fields_of(previous), EMPTY
+        whole, released, kept = there.converted(merged), fields_of(previous), dict[str, Any]()
         if version != previous["apiVersion"]:
             rest = there.converted(result)
             released, kept = there.changes(whole, rest)[1], there.changes({"metadata": EMPTY}, rest)[0]

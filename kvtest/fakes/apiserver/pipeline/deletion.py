@@ -60,7 +60,8 @@ def _admit_and_remove(call: Call, options: DeleteOptions) -> Outcome:
         if reading.stored is None:
             return _ABSENT
         served = call.resource.served(reading.stored)
-        check_preconditions(call, served, options.preconditions)
+        if options.preconditions:
+            check_preconditions(call, served, options.preconditions)
         if not _is_left_to_run(call, reading.stored, options):
             admission.admit(call, "DELETE", EMPTY, served)
         with call.state.lock:
@@ -81,7 +82,7 @@ def remove(call: Call, stored: Json, options: DeleteOptions) -> Outcome:
     draft = draft_of(stored)
     metadata = draft["metadata"]
     grace = _grace_period(call, stored, options)
-    if _is_left_to_run(call, stored, options):
+    if deleting and _is_left_to_run(call, stored, options):
         return Outcome(stored, was_pending=True)
     if call.resource.plural != "events":
         _set_policy_finalizer(metadata, options.policy, orphan=call.resource.rules.orphans_by_default)

@@ -127,7 +127,8 @@ def _check_type(received: Json, sent: Json) -> None:
 def _typed(value: Any, shape: Any, struct: str, path: str) -> Any:
     """`struct` is the name in Go of the structure that holds the value."""
     wanted = shape if isinstance(shape, type) else type(shape)
-    if type(value) is not (str if wanted is bytes else wanted):
+    is_right = type(value) is (str if wanted is bytes else wanted)
+    if not is_right:
         target = f"Go struct field {struct}{path} of type {_GO_TYPES.get(wanted, 'struct')}"
         raise CallFailed(f"json: cannot unmarshal {go_type(value)} into {target}")
     if isinstance(shape, dict):

@@ -25,7 +25,7 @@ def test_a_pods_final_deletion_is_reviewed_once(api, hooks, either):
 
 def test_a_scale_comes_without_managed_fields(api, hooks, either):
     api.deployments.create()
-    hooks.validating(on="deployments/scale")
+    hooks.mutating(on="deployments/scale")
 
     api.deployments.patch({"spec": {"replicas": 2}}, "a/scale")
 
