@@ -99,6 +99,8 @@ class Started:
             if program.is_command and self._backend.call_faults.awaits(program.name):
                 self._backend.need("fake-server")  # its calls go straight to a real one
             self._backend.programs.start(program)
+        else:
+            self._backend.doubts.at_end(partial(self._if_never_ran, program.name, None, 0))
         return program
 
     def _if_never_ran(self, name: str, watch: object, activity_at_start: int) -> str:

@@ -42,13 +42,17 @@ def launch(host: Host, what: Any, user: str, options: dict[str, Any], *, virtual
         name = what.__name__.rpartition(".")[2] if isinstance(what, ModuleType) else "kopf"
         who = caller(name, "namespaces", "virtual_time")
         if is_virtual():
-            return _virtual().kopf_on_the_loop(host, who, _registry_of(what), _namespaces(host, options))
+            from kvtest.operators.virtual.launching import kopf_on_the_loop
+
+            return kopf_on_the_loop(host, who, _registry_of(what), _namespaces(host, options))
         return KopfOperator(host, who, _registry_of(what), namespaces=_namespaces(host, options))
     if isinstance(what, str | os.PathLike) and Path(what).suffix == ".py":
         who = caller(Path(what).stem, "namespaces", "virtual_time", "env", "cwd")
         command = _kopf_run(Path(what), namespaces := _namespaces(host, options))
         if is_virtual():
-            return _virtual().kopf_on_the_loop(host, who, Path(what), namespaces, **options)
+            from kvtest.operators.virtual.launching import kopf_on_the_loop
+
+            return kopf_on_the_loop(host, who, Path(what), namespaces, **options)
         return KopfCommand(host, who, command, **options)
     if options.pop("virtual_time", False):
         raise UsageError("a command keeps its own time. Python code can have virtual time: use cluster.spawn(main).")
@@ -64,13 +68,9 @@ def spawn(host: Host, main: Callable[[], object], name: str, user: str) -> Progr
     except TypeError as problem:
         raise UsageError(f"spawn calls its function with no arguments: {problem}. Use lambda or partial.") from None
     name = name or name_of(main, "main")
-    return _virtual().spawned(host, Caller(name, user, ()) if user else Caller(name), main)
+    from kvtest.operators.virtual.launching import spawned
 
-
-def _virtual() -> Any:
-    from kvtest.operators.virtual import launching
-
-    return launching
+    return spawned(host, Caller(name, user, ()) if user else Caller(name), main)
 
 
 def _check_options(options: Collection[str], known: Sequence[str]) -> None:

@@ -10,5 +10,5 @@ from kvtest.clients.stdlib.swapping import Swaps
 
 SWAPS = Swaps(
     [swap for part in (clocks, event_loops, locks, output, processes, sockets, threads) for swap in part.SWAPS],
-    imported_by_name=clocks.IMPORTED_BY_NAME,
+    swaps_in=clocks.swaps_in,
 )

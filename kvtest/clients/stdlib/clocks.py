@@ -5,12 +5,16 @@ from __future__ import annotations
 import os
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, tzinfo
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 from kvtest.clients.stdlib.swapping import StandIn, Swap
 from kvtest.fakes.threads.group import ScheduledThread
+
+_KEEP_REAL_TIME = ("kvtest.", "_pytest", "pluggy", "xdist", "execnet", "freezegun", "coverage", "pydevd", "_pydevd")
+_CLOCK_MAKERS = ("time", "freezegun.api")
 
 
 def _sleep(thread: ScheduledThread, original: Any, seconds: float) -> None:
@@ -50,7 +54,7 @@ def _random_bytes(thread: ScheduledThread, original: Any, size: int) -> object:
 _steady = _clock(lambda now, _: now)
 _steady_ns = _clock(lambda now, _: round(now * 1e9))
 
-IMPORTED_BY_NAME: dict[str, StandIn] = {
+_OF_TIME: dict[str, StandIn] = {
     "sleep": _sleep,
     "time": _clock(lambda _, when: when),
     "time_ns": _clock(lambda _, when: round(when * 1e9)),
@@ -62,13 +66,31 @@ IMPORTED_BY_NAME: dict[str, StandIn] = {
     **dict.fromkeys(("gmtime", "localtime", "ctime"), _taking_a_date),
 }
 
-# The built-in classes, even if this module is imported while freezegun has put subclasses in their place.
-_DATETIME, _DATE = (cls for cls in datetime.__mro__ if cls.__module__ == "datetime")
+
+def swaps_in(name: str, module: ModuleType) -> Iterator[Swap]:
+    """For `from time import sleep` and its like, and for freezegun's classes."""
+    if name == "freezegun.api":  # a program whose date stood still would never get to its retries
+        yield from _of_dates(module.FakeDatetime, module.FakeDate)
+    if module is time or name.startswith(_KEEP_REAL_TIME):
+        return
+    for attribute, value in list(vars(module).items()):
+        is_a_clock = type(value) in (BuiltinFunctionType, FunctionType) and value.__module__ in _CLOCK_MAKERS
+        if is_a_clock and (stand_in := _OF_TIME.get(value.__name__.removeprefix("fake_"))):
+            yield Swap(module, attribute, stand_in, unless_mocked=True)
+
+
+def _of_dates(datetime_class: type, date_class: type) -> list[Swap]:
+    return [
+        Swap(datetime_class, "now", _clock(_now)),
+        Swap(datetime_class, "utcnow", _clock(lambda now, when, cls: _now(now, when, cls, UTC).replace(tzinfo=None))),
+        Swap(date_class, "today", _clock(lambda _, when, cls: cls.fromtimestamp(when))),
+    ]
+
 
 SWAPS = [
-    Swap(_DATETIME, "now", _clock(_now)),
-    Swap(_DATETIME, "utcnow", _clock(lambda now, when, cls: _now(now, when, cls, UTC).replace(tzinfo=None))),
-    Swap(_DATE, "today", _clock(lambda _, when, cls: cls.fromtimestamp(when))),
+    # The built-in classes, even if this module is imported while freezegun has put subclasses in their place.
+    *_of_dates(*(cls for cls in datetime.__mro__ if cls.__module__ == "datetime")),
+    *(Swap(time, name, stand_in, unless_mocked=True) for name, stand_in in _OF_TIME.items()),
     Swap(os, "urandom", _random_bytes, unless_mocked=True),  # for uuid
     Swap(random, "_urandom", _random_bytes, unless_mocked=True),  # for secrets
 ]

@@ -10,9 +10,9 @@ import ctypes
 import gc
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from types import BuiltinFunctionType, ClassMethodDescriptorType, ModuleType
 from typing import Any, TypeAlias
 
 from kvtest.fakes.threads.group import current, unscheduled
@@ -22,7 +22,6 @@ StandIn: TypeAlias = Callable[..., Any]
 
 _IMMUTABLE_TYPE = 1 << 8
 _ABSENT = object()
-_KEEP_REAL_TIME = ("kvtest.", "_pytest", "pluggy", "xdist", "execnet", "freezegun", "coverage", "pydevd", "_pydevd")
 
 
 class Swap:
@@ -51,9 +50,10 @@ class Swap:
 
     def _wrapping(self, found: Any) -> Any:
         original = getattr(self.owner, self.name, None) if found is _ABSENT else found
-        if original is None or (self._unless_mocked and not is_genuine(original)):
+        if original is None or (self._unless_mocked and not _is_genuine(original)):
             return _ABSENT
-        stand_in = self._stand_in
+        is_class_method = isinstance(original, classmethod | ClassMethodDescriptorType)
+        stand_in, original = self._stand_in, original.__func__ if isinstance(original, classmethod) else original
 
         @wraps(original)
         def wrapper(*args: Any, **options: Any) -> Any:
@@ -61,7 +61,7 @@ class Swap:
             thread = current()
             return stand_in(thread, original, *args, **options) if thread else original(*args, **options)
 
-        if type(original).__name__ == "classmethod_descriptor":
+        if is_class_method:
             return classmethod(wrapper)
         # A class that is defined during a step may take a clock for an attribute, which must not become a method.
         return staticmethod(wrapper) if isinstance(original, BuiltinFunctionType) else wrapper
@@ -76,17 +76,18 @@ class Swap:
             setattr(self.owner, self.name, value)
 
 
-def is_genuine(function: object) -> bool:
-    return isinstance(function, BuiltinFunctionType) or getattr(function, "__module__", "") == "freezegun.api"
+def _is_genuine(function: object) -> bool:
+    module = getattr(function, "__module__", None)
+    return module == "freezegun.api" or (isinstance(function, BuiltinFunctionType) and module is not None)
 
 
 class Swaps:
     """A context manager that any number of threads may be in."""
 
-    def __init__(self, swaps: Sequence[Swap], imported_by_name: Mapping[str, StandIn]) -> None:
-        """`imported_by_name` has functions of `time`. They are replaced in every module that has them, `time` too."""
+    def __init__(self, swaps: Sequence[Swap], swaps_in: Callable[[str, ModuleType], Iterable[Swap]]) -> None:
+        """`swaps_in` finds more in each module that has been imported."""
         self._swaps = list(swaps)
-        self._imported_by_name = imported_by_name
+        self._swaps_in = swaps_in
         self._searched: dict[str, tuple[object, list[Swap]]] = {}
         self._all = self._swaps
         self._in_place: list[Swap] = []
@@ -98,7 +99,7 @@ class Swaps:
         modules = sys.modules.copy()
         for name, module in modules.items():
             if self._searched.get(name, (None,))[0] is not module:
-                self._searched[name] = (module, list(self._imports_of(name, module)))
+                self._searched[name] = (module, [*self._swaps_in(name, module)] if type(module) is ModuleType else [])
         self._all = self._swaps + [swap for _, swaps in self._searched.values() for swap in swaps]
 
     def __enter__(self) -> None:
@@ -115,12 +116,3 @@ class Swaps:
             if not self._users:
                 for swap in self._in_place:
                     swap.take_back()
-
-    def _imports_of(self, name: str, module: object) -> Iterator[Swap]:
-        if type(module) is not ModuleType or name.startswith(_KEEP_REAL_TIME):
-            return
-        for attribute, value in list(vars(module).items()):
-            if type(value) in (BuiltinFunctionType, FunctionType) and value.__module__ in ("time", "freezegun.api"):
-                stand_in = self._imported_by_name.get(value.__name__.removeprefix("fake_"))
-                if stand_in:
-                    yield Swap(module, attribute, stand_in, unless_mocked=True)

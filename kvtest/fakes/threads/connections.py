@@ -135,5 +135,5 @@ class Connections:
 
 
 def _head(code: int, headers: Iterable[tuple[str, str]]) -> h11.Response:
-    encoded = [(name, value.encode()) for name, value in headers]
+    encoded = [(name.encode(), value.encode()) for name, value in headers]
     return h11.Response(status_code=code, headers=encoded, reason=responses.get(code, ""))

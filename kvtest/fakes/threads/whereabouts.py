@@ -18,7 +18,7 @@ def line_of(thread: threading.Thread, *, own_only: bool = False) -> str:
     """The innermost line that is no library's, or else, unless `own_only`, the innermost that is not kvtest's."""
     frame = sys._current_frames().get(thread.ident or 0)
     places = [(each.f_code.co_filename, line) for each, line in traceback.walk_stack(frame)] if frame else []
-    for others in [_LIBRARIES] if own_only else [_LIBRARIES, _KVTEST]:
+    for others in [_LIBRARIES] if own_only else [_LIBRARIES, (_KVTEST,)]:
         for file, line in places:
             if not file.startswith(others):
                 return f"{Path(file).name}:{line} (`{linecache.getline(file, line).strip():.100}`)"

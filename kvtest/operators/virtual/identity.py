@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import cached_property
@@ -16,11 +17,19 @@ from kvtest.fakes.threads.connections import HOST, PORT, URL
 
 
 def in_memory(endpoint: Endpoint) -> tuple[Identity, Callable[[], None]]:
-    """Also returns what removes its kubeconfig."""
+    """Also returns what removes its files."""
     descriptor, name = tempfile.mkstemp(prefix="kvtest-", suffix=".kubeconfig")
     with os.fdopen(descriptor, "w", encoding="utf-8") as file:
         file.write(kubeconfig_text(URL, "none", endpoint.namespace))
-    return Identity(endpoint, _OfficialClient(), Path(name)), Path(name).unlink
+
+    def tidy_up() -> None:
+        Path(name).unlink()
+        if "kubernetes.dynamic" in sys.modules:
+            from kvtest.fakes.transports.official import forget_discovery
+
+            forget_discovery(endpoint.socketless_address)
+
+    return Identity(endpoint, _OfficialClient(), Path(name)), tidy_up
 
 
 class _OfficialClient:

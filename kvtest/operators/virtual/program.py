@@ -36,7 +36,7 @@ class VirtualProgram(Program):
         self._caller = caller
         self._recipe = recipe
         self._log = Log(self.name, loop.on_error)
-        self._identity, self._remove_kubeconfig = in_memory(endpoint)
+        self._identity, self._remove_files = in_memory(endpoint)
         self._stopped = threading.Event()
         self._doorman: threading.Thread | None = None
         self._begin({})
@@ -59,7 +59,7 @@ class VirtualProgram(Program):
             finally:
                 if self._runner.process.alive:
                     self._loop.kill(self.name)
-                self._remove_kubeconfig()
+                self._remove_files()
                 self._warn_of_stragglers()
 
     def _begin(self, stale: Mapping[str, str], when: float = 0) -> None:

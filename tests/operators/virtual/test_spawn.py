@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from time import monotonic, sleep
 
+import freezegun
 import kr8s
 import kr8s.asyncio
 import kubernetes_asyncio
@@ -120,6 +121,28 @@ def test_every_clock_is_the_clusters_and_only_for_the_program(cluster):
 
     assert seen == [86400, cluster.clock.now().timestamp(), datetime(2025, 1, 2, tzinfo=UTC), 2, 2025]
     assert abs(time.time() - cluster.clock.now().timestamp()) > 86400
+
+
+@virtual
+def test_a_frozen_date_does_not_stop_it_and_a_mock_stays(cluster, monkeypatch):
+    seen = []
+
+    def main():
+        time.sleep(5)
+        threading.Event().wait(60)
+        seen.append(datetime.now(UTC).minute)
+
+    monkeypatch.setattr(time, "sleep", seen.append)
+    with freezegun.freeze_time("2020-01-01"):
+        cluster.spawn(main)
+        cluster.clock.advance(60)
+
+    assert seen == [5, 1]
+
+
+def test_one_that_never_ran_is_warned_of():
+    with pytest.warns(kvtest.KvtestWarning, match="main was started but never ran"), kvtest.FakeCluster() as cluster:
+        cluster.spawn(lambda: None)
 
 
 def test_chance_follows_the_seed():
