@@ -99,6 +99,7 @@ def test_each_caller_goes_as_itself(real):
     assert [entry["manager"] for entry in stored.raw["metadata"]["managedFields"]] == ["test"]
 
 
+@pytest.mark.filterwarnings("ignore:.*dropped the unknown field:kvtest.KvtestWarning")
 def test_warnings_come_back(real):
     body = {"metadata": {"name": "a"}, "größe": 1, "x": 2}
 
@@ -241,6 +242,7 @@ class Stamping(Bundle):
         ]
 
 
+@pytest.mark.filterwarnings("ignore:.*stamped:kvtest.KvtestWarning")
 def test_webhooks_apply_to_the_test_that_added_them_and_spare_its_seeds(open_cluster):
     for _ in range(2):
         with open_cluster() as cluster:
