@@ -24,7 +24,7 @@ _REGISTRY = kopf.OperatorRegistry()
 
 
 @kopf.on.create("greetings", registry=_REGISTRY)
-def _deliver(name: str, namespace: str, patch: Any, **_: Any) -> None:
+def deliver(name: str, namespace: str, patch: Any, **_: Any) -> None:
     config_map = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}}
     CoreV1Api().patch_namespaced_config_map(
         name, namespace, config_map, field_manager="greeter", _content_type="application/apply-patch+yaml"

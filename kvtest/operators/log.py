@@ -39,10 +39,10 @@ class Log:
 
 
 def _one_line(record: logging.LogRecord) -> str:
-    text = record.getMessage().partition("\n")[0]
+    text = record.getMessage().partition("\n")[0][:240]
     if subject := getattr(record, "k8s_ref", None):
         text = f"{subject.get('kind')} {subject.get('name')}: {text}"
     if error := record.exc_info and record.exc_info[1]:
         said = str(error).strip().partition("\n")[0]
         text += f" ({type(error).__name__})" if said in text else f" ({type(error).__name__}: {said})"
-    return text
+    return f"{text:.300}"

@@ -34,7 +34,8 @@ T = TypeVar("T")
 LOOK_SECONDS = 1.0
 _LOOKS_WHILE_BLOCKED, _LOOKS_WHILE_BUSY = 10, 60
 _TURNS_IN_A_RUN = 500
-_POLLS_IN_A_TURN = 100
+_POLLS_IN_A_TURN, _POLLS_IN_AN_INSTANT = 100, 10_000
+_SECONDS_FOR_A_POLL = 1e-4
 _CRASHES_IGNORED = 200
 _DEBUGGERS = ("bdb", "pydevd")
 
@@ -88,10 +89,14 @@ class ScheduledThread:
         self._end_if_killed()
         if is_ready():
             return True
-        if seconds is not None and seconds <= 0:
+        if seconds is None or seconds > 0:
+            self._polls = 0
+        else:
             self._polls += 1
-            if self._polls < _POLLS_IN_A_TURN:
+            if self._polls % _POLLS_IN_A_TURN:
                 return False
+            # A thread that only ever polls is waiting for time to pass, which it would not otherwise do.
+            seconds = min(max(0, self._polls - _POLLS_IN_AN_INSTANT) * _SECONDS_FOR_A_POLL, 1)
         if self.group.epoch is None:
             self.group.now = real_seconds()
         self.give_way(is_ready, math.inf if seconds is None else self.group.now + seconds)
@@ -99,7 +104,7 @@ class ScheduledThread:
         return bool(is_ready())
 
     def give_way(self, is_ready: Callable[[], object], due: float) -> None:
-        self.is_ready, self.due, self._polls = is_ready, due, 0
+        self.is_ready, self.due = is_ready, due
         self.group.turn_ended.release()
         _acquire(self._turn)
         if self.group.is_killed:

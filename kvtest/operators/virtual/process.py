@@ -112,7 +112,7 @@ class VirtualRunner(Runner):
         return work
 
     def backlog(self) -> int:
-        return _CALLS_IN_A_SYNC * max(1, len(self._calls))
+        return 1 if self._has_work() else _CALLS_IN_A_SYNC * max(1, len(self._calls))
 
     def next_due(self) -> float | None:
         if self._life.has_ended or self._threads.is_killed:

@@ -140,6 +140,19 @@ def test_a_frozen_date_does_not_stop_it_and_a_mock_stays(cluster, monkeypatch):
     assert seen == [5, 1]
 
 
+@virtual
+def test_a_loop_that_polls_lets_time_pass(cluster):
+    async def main():
+        timer = asyncio.create_task(asyncio.sleep(5))
+        while not timer.done():
+            await asyncio.sleep(0)
+        print("done")
+
+    program = cluster.spawn(main)
+
+    cluster.wait_until(lambda: program.output, timeout=10)
+
+
 def test_one_that_never_ran_is_warned_of():
     with pytest.warns(kvtest.KvtestWarning, match="main was started but never ran"), kvtest.FakeCluster() as cluster:
         cluster.spawn(lambda: None)
