@@ -78,12 +78,10 @@ class Effects:
         kinds = (feed.kind.name for feed in process.feeds if is_known and process.may_list_stale(feed.kind.name))
         stale = (f"stale-restart {kind} {past}" for kind in kinds for past in self._milestones.get(kind, ()))
         effects = (*_AT_VERB.get(request.verb, _AT_WRITE), *dict.fromkeys(stale))  # a kind may be watched twice
-        if runner.keeps_ticking and _is_kopfs_finalizer(request):
-            return tuple(effect for effect in effects if effect != "lose-reply")
-        return effects
+        return _fair(runner, effects)
 
     def at_turn(self, runner: Runner) -> tuple[str, ...]:
-        effects = _AT_TURN if runner.is_under_test else ("stall",)
+        effects = _fair(runner, _AT_TURN) if runner.is_under_test else ("stall",)
         return (*effects, "long-delay") if "long-delay" in self._also else effects
 
     def at_large(self) -> tuple[str, ...]:
@@ -207,9 +205,6 @@ class Effects:
             yield from self._known_mishaps[bundle.name]
 
 
-def _is_kopfs_finalizer(request: Request) -> bool:
-    """If the reply to this is lost, kopf 1.45 leaves the object alone until it changes. No handler can help that."""
-    if request.patch_type != "json" or not isinstance(request.body, list):
-        return False
-    paths = [str(step.get("path")) for step in request.body if isinstance(step, dict)]
-    return paths[:1] == ["/metadata/resourceVersion"] and all("/metadata/finalizers" in path for path in paths[1:])
+def _fair(runner: Runner, effects: tuple[str, ...]) -> tuple[str, ...]:
+    unfair = runner.unfair_effects()
+    return tuple(effect for effect in effects if effect not in unfair) if unfair else effects

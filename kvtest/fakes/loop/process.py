@@ -109,6 +109,10 @@ class Runner(ABC):
     def kill(self) -> None:  # noqa: B027
         """Its process has died."""
 
+    def unfair_effects(self) -> frozenset[str]:
+        """What the explorer is to leave out just now, as it would show only a defect of the program's framework."""
+        return frozenset()
+
     def linger(self) -> bool:
         """Nothing can run. True if it has waited a moment for something to come, so that the loop is not idle yet."""
         return False

@@ -22,6 +22,7 @@ from kvtest.fakes.loop.watches import WatchFeed
 from kvtest.fakes.threads.connections import Call, Connection
 from kvtest.fakes.threads.outside import PATIENCE_SECONDS
 from kvtest.fakes.threads.whereabouts import line_of
+from kvtest.operators.virtual import kopf_calls
 from kvtest.operators.virtual.life import GRACE_SECONDS, Life
 from kvtest.operators.virtual.recovery import Recovery
 from kvtest.timeline.recording import Timeline
@@ -86,6 +87,7 @@ class VirtualRunner(Runner):
         self._on_end = on_end
         self._not_before = not_before
         self._calls: deque[tuple[Call, Connection]] = deque()
+        self._answering: Call | None = None
         self._origin = timeline.start - _UPTIME_AT_START
         self._ahead = 0.0
         self._next_bookmark = math.inf
@@ -105,7 +107,11 @@ class VirtualRunner(Runner):
         if self._calls and not self._has_work():
             call, connection = self._calls.popleft()
             work = f"{call.method} {call.target.partition('?')[0]}"
-            self._answer(call, connection)
+            self._answering = call
+            try:
+                self._answer(call, connection)
+            finally:
+                self._answering = None
         self._run()
         if self._life.has_ended and self.process.alive:
             self._on_end()
@@ -143,6 +149,10 @@ class VirtualRunner(Runner):
         else:
             lines = dict.fromkeys(line_of(each.thread, own_only=True) for each in self._threads.threads)
             yield from [f"{self.name} is waiting at {line}" for line in lines if line][:_THREADS_NAMED]
+
+    def unfair_effects(self) -> frozenset[str]:
+        waiting = (call for call, _ in self._calls)
+        return kopf_calls.unfair_effects(self._answering, waiting, self.recovery.to_repeat.values())
 
     def kill(self) -> None:
         self._life.kill()

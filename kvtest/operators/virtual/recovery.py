@@ -22,6 +22,7 @@ class Recovery:
     def __init__(self, loop: Loop, starts_at: float) -> None:
         self.was_let_down = False
         """A fault has struck it in this life."""
+        self.to_repeat: dict[tuple[str, str], Call] = {}
         self._loop = loop
         self._owed = {_START: starts_at}
         """By method and path, each call that it has yet to make again, and when it is no longer waited for."""
@@ -31,8 +32,10 @@ class Recovery:
         if isinstance(reply, Stream):
             self._owed.pop(("GET", _path(call)), None)
         self._owed.pop(key, None)
+        self.to_repeat.pop(key, None)
         if isinstance(reply, Reply) and reply.code >= 400 and (_INJECTED in reply.body or self._follows_a_fault(reply)):
             self._owe(key)
+            self.to_repeat[key] = call
 
     def saw_broken_watch(self, request: Request) -> None:
         self._owe(("WATCH", request.path))

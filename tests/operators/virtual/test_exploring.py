@@ -90,3 +90,14 @@ def test_a_main_that_dies_of_every_fault_raises_no_alarm(cluster, make):
     cluster.settle()
 
     assert cluster.get(made).data["seen"] == "yes"
+
+
+@pytest.mark.kvtest_explore(30)
+def test_no_crash_comes_between_kopfs_two_patches(cluster, registry):
+    cluster.apply(EXAMPLE / "crd.yaml")
+    kopf.on.create("websites", id="deploy", registry=registry)(lambda patch, **_: patch.status.update(phase="Deployed"))
+    cluster.start(registry)
+
+    website = cluster.create({"apiVersion": "example.com/v1", "kind": "Website", "metadata": {"name": "blog"}})
+
+    cluster.wait_for(website, phase="Deployed")
