@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -21,6 +22,7 @@ from kvtest.cluster.harness import Harness
 
 _CRD = Path(__file__).parents[1] / "examples/kopf-operator/crd.yaml"
 _REGISTRY = kopf.OperatorRegistry()
+logging.getLogger("kopf").addHandler(logging.NullHandler())  # or it would print each of the explorer's faults
 
 
 @kopf.on.create("greetings", registry=_REGISTRY)
