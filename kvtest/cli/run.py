@@ -19,7 +19,7 @@ from kvtest.api.masking import safe
 from kvtest.backends.fake.backend import FakeBackend
 from kvtest.bundles.base import bundle_names
 from kvtest.cli import summary
-from kvtest.cli.options import add_cluster_options, plain_warnings
+from kvtest.cli.options import add_cluster_options, plain_warnings, start_bundles
 from kvtest.cluster.applying.applier import CRD
 from kvtest.cluster.applying.crd_files import read_crds
 from kvtest.cluster.cluster import Cluster
@@ -44,8 +44,7 @@ def main(arguments: argparse.Namespace) -> int:
         crds, files = read_crds(arguments.crds), _read(arguments.files)
         if crds := crds + [each for _, manifests in files for each in manifests if each.object["kind"] == CRD]:
             cluster.apply(crds)
-        for name in bundle_names():
-            cluster.start(name)
+        start_bundles(cluster, bundle_names(), complete=arguments.complete)
         cluster.settle()
         backend.timeline.start_afresh(capacity=None)  # all that follows, without the set-up
         try:

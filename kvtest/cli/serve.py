@@ -20,7 +20,7 @@ from kvtest.api.kubeconfigs import NAME, write_private
 from kvtest.api.manifests import parse_yaml
 from kvtest.api.masking import safe
 from kvtest.backends.fake.backend import FakeBackend
-from kvtest.cli.options import add_cluster_options, plain_warnings
+from kvtest.cli.options import add_cluster_options, plain_warnings, start_bundles
 from kvtest.cluster.applying.crd_files import read_crds
 from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.harness import Harness
@@ -69,8 +69,7 @@ def _serve(arguments: argparse.Namespace) -> None:
             cluster.route_service(service, port)
         if crds := read_crds(arguments.crds):
             cluster.apply(crds)
-        for name in arguments.bundles:
-            cluster.start(name)
+        start_bundles(cluster, arguments.bundles, complete=arguments.complete)
         cluster.settle()
         backend.failures.listeners.append(_report)
         backend.waiter.go_live(lambda: time.time() - started)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -35,21 +35,38 @@ _on_nodes = partial(Actor, process="simulation", role="node")
 _in_control_plane = partial(Actor, process="simulation", role="control-plane")
 
 
+def _complete_parts(minor: int) -> tuple[Callable[..., Scheduler], Callable[..., Kubelet], list[Actor]]:
+    """The scheduler, the kubelet and the further actors of `complete=True`."""
+    from kvtest.fakes.actors.control_plane.network.load_balancer import LoadBalancer
+    from kvtest.fakes.actors.control_plane.root_ca import RootCaPublisher
+    from kvtest.fakes.actors.control_plane.scheduler.claims import ClaimAwareScheduler
+    from kvtest.fakes.actors.node.complete_kubelet import CompleteKubelet
+
+    # The real kube-controller-manager is run without either, so these two go with the simulated nodes.
+    extras = [
+        _on_nodes("load-balancer", LoadBalancer, component="service-controller"),
+        _on_nodes("root-ca-publisher", RootCaPublisher, housekeeper=True),
+    ]
+    return ClaimAwareScheduler, partial(CompleteKubelet, minor=minor), extras
+
+
 class Simulation:
-    def __init__(self, cluster: Cluster, machines: Machines) -> None:
+    def __init__(self, cluster: Cluster, machines: Machines, *, complete: bool) -> None:
         self._cluster = cluster
         self._machines = machines
+        self._complete = complete
 
     def actors(self) -> Sequence[Actor]:
         virtual_time, machines = self._cluster.offers("virtual-clock"), self._machines
         logs = self._fake_server.logs if self._fake_server else None
-        kubelet = partial(Kubelet, machines=machines, job_seconds=10 if virtual_time else 1, logs=logs)
-        provisioner = partial(VolumeProvisioner, every_class=self._cluster.offers("own-controllers"))
         minor = int(self._cluster.k8s.split(".")[1])
+        scheduler, kubelet, extras = _complete_parts(minor) if self._complete else (Scheduler, Kubelet, [])
+        kubelet = partial(kubelet, machines=machines, job_seconds=10 if virtual_time else 1, logs=logs)
+        provisioner = partial(VolumeProvisioner, every_class=self._cluster.offers("own-controllers"))
         return [
             _on_nodes("node-lifecycle", NodeLifecycle, housekeeper=True),
             *([] if virtual_time else [_on_nodes("node-heartbeat", partial(Heartbeat, machines=machines))]),
-            _on_nodes("scheduler", partial(Scheduler, fates=machines.fates)),
+            _on_nodes("scheduler", partial(scheduler, fates=machines.fates)),
             _on_nodes("kubelet", kubelet),
             # With its node lifecycle controller off, as ours is, kube-controller-manager 1.29 evicts for no taint.
             _on_nodes("abandoned-pods", partial(AbandonedPods, own_cluster=self._cluster.offers("own-controllers"))),
@@ -66,6 +83,7 @@ class Simulation:
             _in_control_plane("job-controller", partial(JobController, shows_verdicts=minor >= 31)),
             _in_control_plane("job-cleaner", JobCleaner),
             _in_control_plane("resource-quota-controller", ResourceQuotaController),
+            *extras,
         ]
 
     @cached_property

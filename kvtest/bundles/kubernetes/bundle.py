@@ -24,6 +24,7 @@ from kvtest.fakes.actors.fates import Fate
 from kvtest.fakes.actors.node import effects
 from kvtest.fakes.actors.node.effects import Dead
 from kvtest.fakes.actors.node.machines import Machines
+from kvtest.fakes.actors.node.system_pods import system_pods
 from kvtest.runtime.controller import Actor
 from kvtest.timeline.call_sites import Call, call_from_the_test
 
@@ -43,21 +44,28 @@ class Kubernetes(Bundle):
     name = "kubernetes"
     factories = FACTORIES
 
-    def __init__(self, cluster: Cluster, nodes: int = 3) -> None:
+    def __init__(self, cluster: Cluster, nodes: int = 3, complete: bool = False) -> None:
         super().__init__(cluster)
         if not isinstance(nodes, int) or nodes < 0:
             raise UsageError(f"`nodes` is how many nodes to start with, so it cannot be {nodes!r}")
+        if not isinstance(complete, bool):
+            raise UsageError(f"`complete` is True or False, not {complete!r}")
         self._first_nodes = nodes
+        self._complete = complete
         self.machines = Machines(cluster.backend.calendar)
         """For bundles that simulate more of a node."""
-        self._simulation = Simulation(cluster, self.machines)
+        self._simulation = Simulation(cluster, self.machines, complete=complete)
         self._client = cluster.client
+        self._version = "v" + ".".join([*cluster.k8s.split("."), "0"][:3])
         self._drains: dict[str, list[Drain]] = {}
         self._deaths: dict[str, Fate[Any]] = {}
 
     def objects(self) -> Sequence[Object]:
         count = self._first_nodes if self.cluster.offers("simulated-nodes") else 0
-        return [ready_node(f"node{number:02}", number) for number in range(1, count + 1)]
+        nodes = [ready_node(f"node{number:02}", number) for number in range(1, count + 1)]
+        if not self._complete or not self.cluster.offers("whole-cluster"):
+            return nodes
+        return [*nodes, *(pod for node in nodes for pod in system_pods(node, self._version))]
 
     def actors(self) -> Sequence[Actor]:
         return self._simulation.actors()

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import hashlib
 import math
+from collections.abc import Mapping
 from functools import lru_cache
 
 from kvtest.api.core import Pod
@@ -38,7 +39,9 @@ def lets_the_next_start(container: Json, status: Json) -> bool:
 class Containers:
     """The statuses that follow those which the pod has."""
 
-    def __init__(self, pod: Pod, machines: Machines, now: float, job_seconds: float) -> None:
+    def __init__(
+        self, pod: Pod, machines: Machines, now: float, job_seconds: float, config_errors: Mapping[str, str]
+    ) -> None:
         self.due = math.inf
         """When they will next change by themselves."""
         self._pod = pod
@@ -46,6 +49,7 @@ class Containers:
         self._machines = machines
         self._fates = machines.fates
         self._now = now
+        self._config_errors = config_errors
         self._job_seconds = job_seconds if pod.controller.kind == "Job" else math.inf
         self.init = self._reported("initContainers", "initContainerStatuses")
         self.main = self._reported("containers", "containerStatuses")
@@ -109,6 +113,9 @@ class Containers:
         if fate := self._fates.find(Pending, self._pod):
             message = f'Back-off pulling image "{image}"' if fate.effect.reason == "ImagePullBackOff" else ""
             return _in_state(status, "waiting", without_empty({"reason": fate.effect.reason, "message": message}))
+        if container["name"] in self._config_errors:
+            error = self._config_errors[container["name"]]
+            return _in_state(status, "waiting", {"reason": "CreateContainerConfigError", "message": error})
         if last_run := status.get("lastState", EMPTY).get("terminated"):
             if not self._has_come(self._time(last_run.get("finishedAt")) + _back_off(restarts)):
                 return status

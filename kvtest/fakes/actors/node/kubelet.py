@@ -6,9 +6,10 @@ A pod that someone else has marked as finished stays so.
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 
 from kvtest.api.core import Node, Pod
-from kvtest.api.frozen import Json
+from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.times import format_time, parse_time
 from kvtest.fakes.actors.edits import with_conditions, with_status, without_empty
 from kvtest.fakes.actors.node.conditions import pod_conditions
@@ -63,8 +64,9 @@ class Kubelet(Controller):
 
     def _run(self, pod: Pod, node: Node) -> None:
         now, old = self.clock.now(), pod.status.raw
-        containers = Containers(pod, self._machines, now, self._job_seconds)
+        containers = Containers(pod, self._machines, now, self._job_seconds, self._config_errors(pod))
         accepted, deadline = "startTime" in old or old.get("phase") == "Running", self._deadline(pod)
+        accepted = accepted and self._can_mount(pod)
         status = {"startTime": format_time(now), **old, **_addresses("hostIP", address_of(node))}
         if pod.deleting:
             containers.shut_down()
@@ -78,9 +80,19 @@ class Kubelet(Controller):
             status |= _addresses("podIP", own)
         status = self._describe(pod, containers, status)
         if status != old:
-            self.client.update_status(with_status(pod, status))
+            self._reported(pod, self.client.update_status(with_status(pod, status)))
         elif (due := min(containers.due, deadline if deadline > now else math.inf)) < math.inf:
             self.queue.add_at(pod.key, due)
+
+    def _can_mount(self, pod: Pod) -> bool:
+        return True
+
+    def _config_errors(self, pod: Pod) -> Mapping[str, str]:
+        """By container, why its environment cannot be made."""
+        return EMPTY
+
+    def _reported(self, old: Pod, new: Pod) -> None:
+        """It has written the pod's status."""
 
     def _describe(self, pod: Pod, containers: Containers, status: Json) -> Json:
         phase = self._phase(pod, containers)

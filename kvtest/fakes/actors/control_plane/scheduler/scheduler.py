@@ -39,6 +39,14 @@ def _terms_of(node: Node) -> object:
     return node.spec, node.labels, node.status.is_true("Ready")
 
 
+def _summary(objections: list[list[str]]) -> str:
+    if not objections:
+        return "no nodes available to schedule pods"
+    counts = Counter(reason for reasons in objections for reason in reasons)
+    reasons = ", ".join(sorted(f"{count} {reason}" for reason, count in counts.items()))
+    return f"0/{len(objections)} nodes are available: {reasons}."
+
+
 class Scheduler(Controller):
     workers = 1
 
@@ -50,7 +58,7 @@ class Scheduler(Controller):
         self._pods = self.watch(Pod)
         self._namespaces = self.watch(Namespace)
         self._waiting_for = self._pods.index(_waits_for)
-        nodes = self.watch(Node)
+        nodes = self._nodes = self.watch(Node)
         self._fit = Fit(self._ledger, nodes, self._namespace_labels)
         nodes.subscribe(on_add=self._node_arrived, on_update=self._node_changed, on_delete=self._node_left)
         self._pods.subscribe(on_add=self._pod_arrived, on_update=self._pod_changed, on_delete=self._pod_left)
@@ -59,6 +67,9 @@ class Scheduler(Controller):
     def sync(self, key: str) -> None:
         pod = self._pods.get(key)
         if pod is None or not _is_waiting(pod):
+            return
+        if objection := self._objection_to_all(pod):
+            self._report(pod, f"0/{len(self._nodes.list())} nodes are available: {objection}.")
             return
         decreed = ["node(s) were ruled out by the test"] if self._fates.find(Unschedulable, pod) else []
         tenant = Tenant(pod)
@@ -71,7 +82,11 @@ class Scheduler(Controller):
         if chosen:
             self._bind(pod, chosen)
         else:
-            self._report(pod, objections)
+            self._report(pod, _summary(objections))
+
+    def _objection_to_all(self, pod: Pod) -> str:
+        """Why the pod cannot run yet, whatever the node."""
+        return ""
 
     def _choose(self, tenant: Tenant, decreed: list[str]) -> tuple[Node | None, list[list[str]]]:
         """A node, or else what each node has against the pod."""
@@ -95,12 +110,7 @@ class Scheduler(Controller):
             raise
         self.recorder.normal(pod, "Scheduled", f"Successfully assigned {pod.key} to {node.name}")
 
-    def _report(self, pod: Pod, objections: list[list[str]]) -> None:
-        counts = Counter(reason for reasons in objections for reason in reasons)
-        reasons = ", ".join(sorted(f"{count} {reason}" for reason, count in counts.items()))
-        message = f"0/{len(objections)} nodes are available: {reasons}."
-        if not objections:
-            message = "no nodes available to schedule pods"
+    def _report(self, pod: Pod, message: str) -> None:
         status = pod.status.raw
         refusal = condition("PodScheduled", False, "Unschedulable", message)
         conditions = with_conditions(status.get("conditions", ()), [refusal], self.clock.now())
