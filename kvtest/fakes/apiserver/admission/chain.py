@@ -59,7 +59,9 @@ def may_block(call: Call) -> bool:
 
 
 def mutate(call: Call, operation: Operation, draft: Json, old: Json | None) -> Json:
-    draft = function_webhooks.mutate(call, operation, _built_in(call, operation, old, draft), old)
+    draft = _built_in(call, operation, old, draft)
+    if call.webhooks and (edited := function_webhooks.mutate(call, operation, draft, old)) is not draft:
+        draft = _built_in(call, operation, old, edited)
     state = call.state
     if not state.store.has_any(configured_webhooks.MUTATING) or not state.flags.enables("MutatingAdmissionWebhook"):
         return draft

@@ -2,6 +2,8 @@
 
 import pytest
 
+import kvtest
+
 
 @pytest.fixture
 def ranges(api):
@@ -19,6 +21,24 @@ def test_defaults_are_filled_in_and_noted(api, ranges, pod_with):
         "kubernetes.io/limit-ranger": "LimitRanger plugin set: memory request for container main; "
         "memory limit for container main"
     }
+
+
+def test_a_container_that_a_bundles_webhook_adds_gets_the_defaults_too(cluster, api, ranges):
+    class Mesh(kvtest.Bundle):
+        name = "mesh"
+
+        def webhooks(self, client):
+            def inject(review):
+                review.object["spec"]["containers"].append({"name": "proxy", "image": "a"})
+
+            return [kvtest.Webhook("mesh.example.com", "v1", "pods", ("CREATE",), inject, mutating=True)]
+
+    ranges.create(spec={"limits": [{"type": "Container", "max": {"cpu": "1"}}]})
+    cluster.start(Mesh)
+
+    containers = api.pods.create()["spec"]["containers"]
+
+    assert [each["resources"]["limits"] for each in containers] == [{"cpu": "1"}] * 2
 
 
 def test_a_container_is_held_to_each_bound(api, ranges, verdict, pod_with):
