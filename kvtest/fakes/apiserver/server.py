@@ -139,8 +139,15 @@ class ApiServer:
             return Registry(self.catalog, self.registry.custom)
 
     def resources(self, api_version: str) -> Json:
-        """Its APIResourceList. Raises `NoSuchKind` if it is not served."""
-        return discovery.resource_list(self.served_now(), api_version)
+        """Its APIResourceList. Raises `NoSuchKind` if it is not served.
+
+        Unlike over HTTP, a version whose converter is out of reach has no verbs, so that the actors choose another.
+        """
+        registry = self.served_now()
+        listing = discovery.resource_list(registry, api_version)
+        unusable = {resource.plural for resource in registry.resources(api_version) if resource.is_out_of_reach}
+        entries = [{**entry, "verbs": []} if entry["name"] in unusable else entry for entry in listing["resources"]]
+        return {**listing, "resources": entries}
 
     def api_versions(self) -> list[str]:
         """Each group's preferred version comes before its others."""

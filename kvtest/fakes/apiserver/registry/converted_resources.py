@@ -44,8 +44,12 @@ class ConvertedResource(CustomResource):
 
     def check_route(self, request: Request) -> None:
         super().check_route(request)
-        if self.api_version != self.stored_version:
+        if self.api_version != self.stored_version and request.verb not in ("get", "list"):  # which may find nothing
             self._check_callable()
+
+    @property
+    def is_out_of_reach(self) -> bool:
+        return self.api_version != self.stored_version and bool(self._obstacle())
 
     def served(self, stored: Json) -> Json:
         return stored if stored["apiVersion"] == self.api_version else self._convert(stored)
@@ -74,8 +78,11 @@ class ConvertedResource(CustomResource):
         except (conversion.ConversionFailed, DecodeError) as failure:
             raise statuses.unclassified(str(failure)) from None
 
+    def _obstacle(self) -> str:
+        return self._client.obstacle(self._crd["spec"]["conversion"]["webhook"]["clientConfig"])
+
     def _check_callable(self) -> None:
-        if obstacle := self._client.obstacle(self._crd["spec"]["conversion"]["webhook"]["clientConfig"]):
+        if obstacle := self._obstacle():
             raise NotSupported(
                 f"kvtest does not call the conversion webhook of {self.definition}, "
                 f"so only {self.stored_version} can be used: {obstacle}"

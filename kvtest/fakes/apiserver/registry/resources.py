@@ -57,6 +57,11 @@ class Resource:
         """What a create is compared with, to see which fields it sets."""
         return self.type.decode({"apiVersion": self.api_version, "kind": self.kind, "metadata": {}}).object
 
+    @property
+    def is_out_of_reach(self) -> bool:
+        """Whether this version needs a conversion webhook that is never called."""
+        return False
+
     def check_route(self, request: Request) -> None:
         """Refuse a scope, subresource, verb or name that makes no sense here."""
         verb, verbs = request.verb, self.verbs.get(request.subresource)

@@ -232,3 +232,22 @@ def test_a_deleted_namespace_loses_its_converted_objects(cluster, api, pools, ho
 
     cluster.wait_for(namespace, "gone")
     assert pools.v1.but(namespace="").names() == []
+
+
+def test_the_control_plane_does_without_a_converter_that_has_no_route(cluster, api, pools):
+    cluster.need("fake-server")
+    service = {"url": None, "service": {"namespace": "system", "name": "hooks"}}
+    api.crds.patch({"spec": {"conversion": {"webhook": {"clientConfig": service}}}}, CRD)
+    cluster.start("kubernetes")
+    namespace = api.namespaces.create("doomed")
+    quotas = api.resource("v1", "resourcequotas", "ResourceQuota").but(namespace="doomed")
+    assert pools.v2.names() == []  # there is nothing to convert
+
+    pools.v1.but(namespace="doomed").create(spec={"size": 1})
+    quotas.create(spec={"hard": {f"count/{CRD}": "2"}})
+    cluster.settle()
+    assert quotas.get()["status"]["used"] == {f"count/{CRD}": "1"}
+
+    api.namespaces.delete("doomed")
+    cluster.wait_for(namespace, "gone")
+    assert pools.v1.but(namespace="").names() == []
