@@ -91,7 +91,7 @@ def internal(why: str) -> InternalError:
 
 def unclassified(message: str) -> ApiError:
     """Some mistakes of the client's get a bare 500 from the real server, with no reason."""
-    return ApiError(message, code=500)
+    return InternalError(message, reason="")
 
 
 def definition_is_terminating(resource: Named, name: str, minor: int) -> ApiError:

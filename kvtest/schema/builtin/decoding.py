@@ -16,7 +16,13 @@ from kvtest.schema.builtin import gotypes, scalars
 from kvtest.schema.builtin.scalars import DecodeError, Mismatch
 
 # Lists that a kind's rules, or the owners of its fields, must see even when they are empty.
-_EMPTY_IS_NOT_ABSENT = {("HPAScalingRules", "policies"), ("Role", "rules"), ("ClusterRole", "rules")}
+_EMPTY_IS_NOT_ABSENT = {
+    ("HPAScalingRules", "policies"),
+    ("Role", "rules"),
+    ("ClusterRole", "rules"),
+    ("EphemeralContainer", "ports"),
+    ("EphemeralContainer", "resizePolicy"),
+}
 
 Decode: TypeAlias = Callable[[Any, Any, list[str]], Any]
 """Takes a value that isn't null and the old one, and adds the paths of unknown fields, relative to it, to the list."""

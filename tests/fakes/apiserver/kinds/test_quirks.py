@@ -2,6 +2,8 @@
 
 import pytest
 
+from kvtest.api.errors import InternalError
+
 
 @pytest.mark.filterwarnings("ignore:.*child pods are preserved:kvtest.KvtestWarning")
 def test_deleting_a_job_without_a_policy_warns_that_its_pods_stay(api, objects):
@@ -43,3 +45,10 @@ def test_misfit_spec_in_a_status_write_leaves_the_object_with_no_owners(api):
     counters.create(spec={"count": 1})
 
     assert "managedFields" not in counters.patch({"spec": {"count": "one"}}, "a/status")["metadata"]
+
+
+def test_empty_runtime_class_name_is_an_internal_error_with_no_reason(api):
+    with pytest.raises(InternalError, match=r"^resource name may not be empty$") as caught:
+        api.pods.create(spec={"runtimeClassName": "", "containers": [{"name": "a", "image": "a"}]})
+
+    assert (caught.value.code, caught.value.reason) == (500, "")

@@ -37,6 +37,8 @@ FLAWS = [
     (url("https://a b"), "clientConfig.url", 'invalid character " " in host name'),
     (url("https://127.0.0.1/%zz"), "clientConfig.url", 'invalid URL escape "%zz"'),
     (url("://"), "clientConfig.url", "missing protocol scheme"),
+    (service(name=""), "clientConfig.service.namespace", "Required value"),
+    (service(namespace=""), "clientConfig.service.name", "Required value"),
     (service(port=0), "clientConfig.service.port", "port is not valid"),
     (service(path="ab"), "clientConfig.service.path", "must start with a '/'"),
     (service(path="/a//b"), "clientConfig.service.path", "segment[1] may not be empty"),

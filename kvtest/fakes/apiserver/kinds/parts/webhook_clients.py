@@ -86,8 +86,8 @@ def _service_path(text: str, path: str, scope: Scope) -> Problems:
 
 
 _SERVICE = Record(
-    required("name"),
-    required("namespace"),
+    required("namespace", shown="name"),  # a real server mixes the two up
+    required("name", shown="namespace"),
     optional("port", holds(lambda port: 0 < port < 2**16, "port is not valid: must be between 1 and 65535, inclusive")),
     optional("path", _service_path),
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json, freeze
+from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.kinds.parts.admission import denial
 from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext, editable
 from kvtest.schema.fields import quote
@@ -63,6 +64,8 @@ def _set_priority(pod: Json, context: WriteContext) -> None:
 
 def _apply_runtime_class(pod: Json, context: WriteContext) -> None:
     spec, name = pod["spec"], pod["spec"].get("runtimeClassName")
+    if name == "":
+        raise statuses.unclassified("resource name may not be empty")
     runtime = EMPTY if name is None else context.stored.get("node.k8s.io", "runtimeclasses", "", name)
     if runtime is None:
         raise denial("pods", pod, f"pod rejected: RuntimeClass {quote(name)} not found")

@@ -133,7 +133,7 @@ def _ephemeral(container: Json, path: str, scope: Scope) -> Problems:
     if (target := container.get("targetContainerName")) and all(each.get("name") != target for each in others):
         yield NotFound(f"{path}.targetContainerName", target)
     for key in _NOT_EPHEMERAL:
-        if container.get(key):
+        if container.get(key) or (key in container and key not in ("resources", "restartPolicy")):  # even if empty
             yield Forbidden(f"{path}.{key}", "cannot be set for an Ephemeral Container")
     for index, mount in enumerate(container.get("volumeMounts", ())):
         for key in ("subPath", "subPathExpr"):

@@ -88,6 +88,12 @@ Pod:
   then: {spec.ephemeralContainers: []}
   via: ephemeralcontainers
 - new: {spec.volumes: [{name: v}]}
+  then: {spec.ephemeralContainers: [{name: e, image: a, ports: []}, {name: g, image: a, lifecycle: {}}]}
+  via: ephemeralcontainers
+  refused:
+  - 'spec.ephemeralContainers[0].ports: Forbidden'
+  - 'spec.ephemeralContainers[1].lifecycle: Forbidden'
+- new: {spec.volumes: [{name: v}]}
   then: {spec.ephemeralContainers: [{name: e, image: a, volumeMounts: [{name: v, mountPath: /v, subPath: a}]}]}
   via: ephemeralcontainers
   refused: ['spec.ephemeralContainers[0].volumeMounts[0].subPath: Forbidden']
