@@ -8,6 +8,7 @@ from kvtest.api.admission import Operation, Review, Webhook
 from kvtest.api.errors import ApiError
 from kvtest.api.frozen import EMPTY, Json, freeze, thaw
 from kvtest.fakes.apiserver import statuses
+from kvtest.fakes.apiserver.admission import webhook_reviews
 from kvtest.fakes.apiserver.requests import bodies
 from kvtest.fakes.apiserver.requests.calls import Call
 from kvtest.fakes.apiserver.storage.drafts import draft_of
@@ -16,7 +17,7 @@ from kvtest.schema.fields import quote
 
 
 def mutate(call: Call, operation: Operation, draft: Json, old: Json | None) -> Json:
-    """What a webhook adds is pruned and defaulted like the rest."""
+    """What a webhook adds is pruned and defaulted like the rest. Returns `draft` itself if none changed it."""
     for webhook in _webhooks(call, operation, mutating=True):
         edited = _ask(call, webhook, operation, thaw(draft), old)
         if operation == "DELETE" or edited == draft:
@@ -66,9 +67,7 @@ def _ask(call: Call, webhook: Webhook, operation: Operation, obj: Json, old: Jso
     try:
         webhook.review(review)
     except ApiError as error:
-        denial = f"admission webhook {quote(webhook.name)} denied the request"
-        message = f"{denial}: {error.message or error.reason}"
-        raise ApiError.from_status(error.status | {"message": message, "code": max(error.code, 400)}) from None
+        raise webhook_reviews.denial(webhook.name, error.status) from None
     finally:
         call.context.warnings.extend(review.warnings)
     return review.object

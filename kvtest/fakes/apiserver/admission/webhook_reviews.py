@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import uuid
 from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from random import Random
@@ -27,6 +26,7 @@ from kvtest.fakes.apiserver.webhooks.answers import (
     read_review,
     type_of,
 )
+from kvtest.fakes.apiserver.webhooks.client import new_review
 from kvtest.schema import BuiltinType, CustomType, DecodeError
 from kvtest.schema.fields import Invalid, quote, refusal
 from kvtest.schema.values import dig, go_type
@@ -42,11 +42,9 @@ _BAD_MANAGERS = (
 
 
 def review(webhook: Json, variables: Mapping[str, Any], random: Random) -> Json:
-    """In the first of the webhook's versions that the server knows."""
-    version = next(each for each in webhook["admissionReviewVersions"] if each in ("v1", "v1beta1"))
-    uid = str(uuid.UUID(int=random.getrandbits(128), version=4))
-    request = {"uid": uid, **variables["request"], "object": variables["object"], "oldObject": variables["oldObject"]}
-    return freeze({"kind": "AdmissionReview", "apiVersion": f"admission.k8s.io/{version}", "request": request})
+    request = {**variables["request"], "object": variables["object"], "oldObject": variables["oldObject"]}
+    versions = webhook["admissionReviewVersions"]
+    return freeze(new_review("admission.k8s.io", "AdmissionReview", versions, request, random))
 
 
 def response(sent: Json, answer: Answer | CallFailed, *, mutating: bool) -> Json:

@@ -11,7 +11,9 @@ import ipaddress
 import json
 import posixpath
 import re
+import uuid
 from collections.abc import Callable, Sequence
+from random import Random
 from typing import NamedTuple, TypeAlias
 from urllib.parse import quote, unquote
 
@@ -107,6 +109,13 @@ class WebhookClient:
         authorities = base64.b64decode(config.get("caBundle", ""))
         body = json.dumps(question.review, separators=(",", ":")).encode()
         return Post(address, port, host, f"{cleaned}?timeout={question.seconds}s", authorities, body, question.seconds)
+
+
+def new_review(group: str, kind: str, versions: Sequence[str], request: Json, random: Random) -> Json:
+    """In the first of the webhook's `versions` that the server knows."""
+    version = next(each for each in versions if each in ("v1", "v1beta1"))
+    uid = str(uuid.UUID(int=random.getrandbits(128), version=4))
+    return {"kind": kind, "apiVersion": f"{group}/{version}", "request": {"uid": uid, **request}}
 
 
 def not_loopback(host: str) -> str:

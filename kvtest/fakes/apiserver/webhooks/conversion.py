@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-import uuid
 from random import Random
 from typing import Any
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.fakes.apiserver.webhooks.answers import CallFailed, read_review, type_of
-from kvtest.fakes.apiserver.webhooks.client import Question, WebhookClient
+from kvtest.fakes.apiserver.webhooks.client import Question, WebhookClient, new_review
 from kvtest.schema import fields, names
 from kvtest.schema.values import go_dynamic_type, go_type
 
@@ -24,10 +23,8 @@ class ConversionFailed(Exception):
 def convert(client: WebhookClient, crd: Json, obj: Json, api_version: str, random: Random) -> Json:
     """The real server, too, makes one call for each object, even of a list."""
     webhook = crd["spec"]["conversion"]["webhook"]
-    version = next(each for each in webhook["conversionReviewVersions"] if each in ("v1", "v1beta1"))
-    uid = str(uuid.UUID(int=random.getrandbits(128), version=4))
-    request = {"uid": uid, "desiredAPIVersion": api_version, "objects": [obj]}
-    sent = {"kind": "ConversionReview", "apiVersion": f"apiextensions.k8s.io/{version}", "request": request}
+    request = {"desiredAPIVersion": api_version, "objects": [obj]}
+    sent = new_review("apiextensions.k8s.io", "ConversionReview", webhook["conversionReviewVersions"], request, random)
     (answer,) = client.ask([Question(crd["metadata"]["name"], webhook["clientConfig"], sent, _SECONDS)])
     subject = f"conversion webhook for {type_of(obj)}"
     try:
