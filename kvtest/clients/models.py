@@ -46,7 +46,7 @@ def as_json(value: object) -> Any:
     if isinstance(value, _SCALAR):
         return value
     if isinstance(value, dict):
-        return {name: as_json(child) for name, child in value.items()}
+        return {name: child if type(child) is str else as_json(child) for name, child in value.items()}
     if isinstance(value, list | tuple):
         return [as_json(item) for item in value]
     if isinstance(value, View):

@@ -187,7 +187,8 @@ def _is_field_set(fields: Any) -> bool:
 
 
 def _order(entry: Json) -> tuple[str, ...]:
-    return tuple(entry.get(key, "") for key in ("operation", "time", "manager", "apiVersion", "subresource"))
+    get = entry.get
+    return get("operation", ""), get("time", ""), get("manager", ""), get("apiVersion", ""), get("subresource", "")
 
 
 def _capped(entries: list[Json]) -> list[Json]:

@@ -85,6 +85,8 @@ def is_declared(step: str, schema: Schema | None) -> bool:
 
 def compare(old: Any, new: Any, schema: Schema | None) -> tuple[Json, Json]:
     """Within two divisible values, the fields that were added or changed, and those that were removed."""
+    if not old:
+        return _children(new, schema) if new else EMPTY, EMPTY
     if isinstance(old, dict) and isinstance(new, dict):
         old, new = _without_shared(old, new)
     before, after = _tracked(old, schema) if old else {}, _tracked(new, schema) if new else {}
@@ -124,7 +126,12 @@ def _divisible_or_none(value: Any, schema: Schema | None) -> Any:
 def _everything(value: Any, schema: Schema | None) -> Json:
     if not value or not is_divisible(value, schema):
         return EMPTY
-    fields: Json = {SELF: EMPTY}
+    return _children(value, schema, {SELF: EMPTY})
+
+
+def _children(value: Any, schema: Schema | None, own: Json = EMPTY) -> Json:
+    """Every field within a divisible value, after those in `own`."""
+    fields = {**own}
     if isinstance(value, dict):  # spelt out, because every create spends its time here
         for key, child in value.items():
             is_leaf = not isinstance(child, (dict, list))

@@ -70,8 +70,9 @@ def ungated(value: Any, gates: Gates, minor: int) -> Any:
         items = [ungated(item, gates, minor) for item in value]
         return value if items == value else items
     kept = value
-    for key, gate in gates.items():
-        if (inner := value.get(key)) is None:
+    for key in gates.keys() & value.keys():
+        gate, inner = gates[key], value[key]
+        if inner is None:
             continue
         if isinstance(gate, int):
             left = inner if minor >= gate else None
