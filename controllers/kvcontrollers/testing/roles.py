@@ -1,4 +1,4 @@
-"""The Roles that our controllers are deployed with. The files here are links to those in `deploy/`."""
+"""The Roles that our controllers are deployed with. The files here are copies of those in `deploy/`."""
 
 from __future__ import annotations
 
