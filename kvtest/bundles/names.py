@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from faker import Faker
@@ -25,6 +25,7 @@ def safe_name(drawn: str, faker: Faker) -> str:
     words = drawn.split("-")
     for at, part_of_speech in enumerate(("adjective", "noun")):
         if words[at] in _UNSAFE:
-            others = [word for word in faker.get_words_list(part_of_speech) if word not in _UNSAFE]
+            lorem: Any = faker.provider("faker.providers.lorem")  # an old Faker has no `get_words_list`
+            others = [word for word in lorem.parts_of_speech[part_of_speech] if word not in _UNSAFE]
             words[at] = random.Random(drawn).choice(others)
     return "-".join(words)
