@@ -1,6 +1,7 @@
 """Get real control-plane binaries into your cache, and print their folder.
 
 They are etcd, kube-apiserver, kube-controller-manager, kube-scheduler and kubectl, from conda-forge.
+With --from-envtest they are etcd, kube-apiserver and kubectl, as published for envtest, which has newer versions.
 Nothing is downloaded if --assets, KUBEBUILDER_ASSETS or the cache holds the version.
 If the fake does not know the version yet, it learns it from the real server.
 """
@@ -12,12 +13,14 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from kvtest.api.errors import UsageError
-from kvtest.backends.apiserver import binaries, download
+from kvtest.backends.apiserver import binaries, conda, envtest_releases
+from kvtest.backends.apiserver.download import download
 from kvtest.backends.fake.backend import DEFAULT_K8S
 from kvtest.schema.builtin.catalogs import catalog
 
@@ -29,13 +32,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--assets", type=Path, action="append", default=[], metavar="DIR", help="a folder that has binaries already"
     )
-    parser.add_argument("--channel", default=download.CHANNEL, help="a mirror's name or URL (default: %(default)s)")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--channel", default=conda.CHANNEL, help="a mirror's name or URL (default: %(default)s)")
+    source.add_argument(
+        "--from-envtest",
+        nargs="?",
+        const=envtest_releases.INDEX,
+        metavar="INDEX",
+        help="download envtest's binaries instead; INDEX is the URL of a mirror's envtest-releases.yaml",
+    )
 
 
 def main(arguments: argparse.Namespace) -> int:
     for k8s in arguments.k8s:
         with _locked(k8s):
-            found = _find_or_download(k8s, arguments.assets, arguments.channel)
+            found = _find_or_download(k8s, arguments)
             if not _fake_knows(k8s):
                 _learn(found)
         print(found.folder)
@@ -63,12 +74,14 @@ def _locked(k8s: str) -> Iterator[None]:
         lock.release()
 
 
-def _find_or_download(k8s: str, assets: list[Path], channel: str) -> binaries.Binaries:
+def _find_or_download(k8s: str, arguments: argparse.Namespace) -> binaries.Binaries:
     try:
-        return binaries.find(k8s, assets)
+        return binaries.find(k8s, arguments.assets)
     except binaries.Missing:
-        print(f"Downloading Kubernetes {k8s} from {channel}", file=sys.stderr)
-        return download.download(k8s, channel)
+        index = arguments.from_envtest
+        fetch, source = (conda.fetch, arguments.channel) if index is None else (envtest_releases.fetch, index)
+        print(f"Downloading Kubernetes {k8s} from {source}", file=sys.stderr)
+        return download(k8s, partial(fetch, source))
 
 
 def _fake_knows(k8s: str) -> bool:

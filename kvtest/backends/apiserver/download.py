@@ -1,29 +1,26 @@
-"""Gets the control plane's programs from conda-forge. Only `kvtest setup` calls this."""
+"""Fills the cache of the control plane's programs. Only `kvtest setup` calls this."""
 
 from __future__ import annotations
 
-import asyncio
 import shutil
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from kvtest.api.errors import UsageError
 from kvtest.backends.apiserver import binaries
 
-CHANNEL = "conda-forge"
-_PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl")
+Fetch = Callable[[str, Path, Path], None]
+"""Takes a version, a folder to work in, and the folder to put that version's programs in."""
 
 
-def download(k8s: str, channel: str = CHANNEL) -> binaries.Binaries:
+def download(k8s: str, fetch: Fetch) -> binaries.Binaries:
     """The version's folder in the cache appears whole or not at all. The caller holds the cache's lock."""
     folder = binaries.cache_folder(k8s)
     scratch = folder.with_name(f"{k8s}.partial")
     shutil.rmtree(scratch, ignore_errors=True)
     (scratch / "bin").mkdir(parents=True)
     try:
-        asyncio.run(_install(k8s, channel, scratch))
-        for name in _PROGRAMS:
-            shutil.move((scratch / "prefix" / "bin" / name).resolve(), scratch / "bin" / name)
+        fetch(k8s, scratch, scratch / "bin")
         if (found := binaries.inspect(scratch / "bin").k8s) != k8s:
             raise UsageError(f"the package for Kubernetes {k8s} holds kube-apiserver {found}")
         shutil.rmtree(folder, ignore_errors=True)
@@ -31,34 +28,3 @@ def download(k8s: str, channel: str = CHANNEL) -> binaries.Binaries:
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     return binaries.Binaries(folder, k8s)
-
-
-async def _install(k8s: str, channel: str, scratch: Path) -> None:
-    rattler = _rattler()
-    wanted = {"kubernetes-server": f"{k8s}.*", "kubernetes-client": f"{k8s}.*", "etcd": ">=3.4"}
-    try:
-        solution = await rattler.solve(
-            [channel],
-            [f"{name} {version}" for name, version in wanted.items()],
-            gateway=rattler.Gateway(cache_dir=scratch / "index", show_progress=True),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        # The programs are static, so what their packages depend on, kubelet and all, can be left out.
-        records = [record for record in solution if record.name.normalized in wanted]
-        await rattler.install(records, scratch / "prefix", cache_dir=scratch / "packages", execute_link_scripts=False)
-    except rattler.exceptions.SolverError:
-        raise UsageError(
-            f"{channel} has no Kubernetes {k8s} for this platform. "
-            "Put kube-apiserver and etcd in a folder, and name it in KUBEBUILDER_ASSETS"
-        ) from None
-    except Exception as error:  # its errors share no base class
-        raise UsageError(f"could not download Kubernetes {k8s} from {channel}: {error}") from None
-
-
-def _rattler() -> Any:
-    try:
-        import rattler
-        import rattler.exceptions
-    except ImportError:
-        raise UsageError("downloading needs an extra: pip install 'kvtest[real]'") from None
-    return rattler

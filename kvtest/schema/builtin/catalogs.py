@@ -19,6 +19,8 @@ from kvtest.schema.nodes import Schema
 
 BUNDLED = Path(__file__).parent / "data"
 NEWEST_BUNDLED = "1.34"
+FORMAT = 1
+"""Of the data files, which `extract` describes."""
 
 
 def learned_folder() -> Path:
@@ -47,7 +49,14 @@ def _load(k8s: str) -> Catalog:
             f"Kubernetes {k8s} is not available; the fake knows {', '.join(known)}. "
             f"`kvtest setup --k8s {k8s}` learns another version from its real binaries."
         )
-    return Catalog(k8s, dict(line.split("\t", 1) for line in path.read_text(encoding="ascii").splitlines()))
+    lines = path.read_text(encoding="ascii").splitlines()
+    records = {key: value for key, _, value in (line.partition("\t") for line in lines)}
+    if (found := records.get("format", "1")) != str(FORMAT):
+        raise UsageError(
+            f"{path} has format {found}, and this kvtest reads format {FORMAT}. "
+            f"`kvtest setup --k8s {k8s}` learns that version again."
+        )
+    return Catalog(k8s, records)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@
 
 Each line of the file is a key, a tab and a JSON value, so that a reader parses only the lines that it needs:
 
+    format               the number of this layout; a file without the line has format 1
     version, groups      the /version document; the groups' versions, in discovery order
     resources GV         the resources of an APIResourceList
     kinds GV             the names of its kinds' types
@@ -24,7 +25,7 @@ from pathlib import Path
 from typing import Any
 
 from kvtest.api.frozen import Json
-from kvtest.schema.builtin.catalogs import BUNDLED, learned_folder
+from kvtest.schema.builtin.catalogs import BUNDLED, FORMAT, learned_folder
 from kvtest.schema.builtin.gobinary import GoBinary, GoType
 from kvtest.schema.builtin.gotypes import CUSTOM_ENCODINGS, KEYWORDS, short_name
 
@@ -60,6 +61,7 @@ def _records(get: Get, binary: Path) -> Iterator[tuple[str, Any]]:
     groups = {"": ["v1"]}
     for group in get("/apis")["groups"]:
         groups[group["name"]] = [version["version"] for version in group["versions"]]
+    yield "format", FORMAT
     yield "version", get("/version")
     yield "groups", groups
 

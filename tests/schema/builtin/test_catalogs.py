@@ -88,3 +88,23 @@ custom_type(catalog("1.34"), {"type": "object"}).validate({})
 sys.exit("cel_expr_python" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("first_line", ["", "format\t1\n"], ids=["unversioned", "format 1"])
+def test_a_learned_file_opens(learn, first_line):
+    learn(first_line)
+    assert catalog("1.99").kinds("apps/v1") == catalog("1.34").kinds("apps/v1")
+
+
+def test_a_learned_file_of_a_later_format_is_refused(learn):
+    learn("format\t2\n")
+    with pytest.raises(UsageError, match=r"has format 2, and this kvtest reads format 1\. `kvtest setup --k8s 1\.99`"):
+        catalog("1.99")
+
+
+@pytest.fixture
+def learn(tmp_path, monkeypatch):
+    monkeypatch.setattr(catalogs, "learned_folder", lambda: tmp_path)
+    monkeypatch.setattr(catalogs, "_load", catalogs._load.__wrapped__)
+    records = (catalogs.BUNDLED / "1.34.tsv").read_text().removeprefix("format\t1\n")
+    return lambda first_line: (tmp_path / "1.99.tsv").write_text(first_line + records)
