@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
+from kvtest.clients import dates
+from kvtest.clients.patching import Patches
 from kvtest.fakes.loop.clock import VirtualClock
 
 
@@ -26,9 +28,11 @@ def following(clock: VirtualClock) -> Iterator[None]:
             frozen.move_to(datetime.fromtimestamp(now, UTC))
 
         clock.followers.append(follow)
+        (patches := Patches(dates.PATCHES)).apply()  # outside pytest, there may be no guard to do it
         try:
             yield
         finally:
+            patches.undo()
             clock.followers.remove(follow)
             freezegun.api.call_stack_inspection_limit = usual_limit
 

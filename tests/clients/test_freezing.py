@@ -1,3 +1,4 @@
+import asyncio
 import subprocess
 import sys
 import time
@@ -73,6 +74,21 @@ def test_the_users_own_freeze_is_left_alone_and_then_given_back():
             cluster.freeze_time()
             assert datetime.now(UTC) == cluster.clock.now()
         assert datetime.now(UTC).year == 2031
+
+
+@pytest.mark.parametrize("package", ["kubernetes_asyncio", "kubernetes.aio"])
+def test_an_asynchronous_client_reads_timestamps_under_the_users_own_freeze(cluster, package):
+    client, config = (pytest.importorskip(f"{package}.{name}") for name in ("client", "config"))
+
+    async def read():
+        await config.load_kube_config()
+        async with client.ApiClient() as api_client:
+            return await client.CoreV1Api(api_client).read_namespace("default")
+
+    with freezegun.freeze_time("2031-05-04", real_asyncio=True):
+        born = asyncio.run(read()).metadata.creation_timestamp
+
+    assert f"{born:%Y-%m-%dT%H:%M:%SZ}" == cluster.get("Namespace", "default").raw["metadata"]["creationTimestamp"]
 
 
 @pytest.mark.filterwarnings("error")

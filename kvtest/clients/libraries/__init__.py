@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from kvtest.clients import dates
 from kvtest.clients.libraries import (
     aiohttp,
     kopf,
@@ -17,7 +18,7 @@ from kvtest.clients.patching import Patch
 
 PATCHES: dict[str, Patch] = {
     module: patch
-    for library in (aiohttp, kopf, kr8s, lightkube, official, official_async, pykube, subprocesses, threads)
+    for library in (aiohttp, dates, kopf, kr8s, lightkube, official, official_async, pykube, subprocesses, threads)
     for module, patch in library.PATCHES.items()
 }
 """These change behaviour, and only for guarded code."""
