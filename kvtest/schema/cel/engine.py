@@ -9,16 +9,19 @@ from datetime import datetime, timedelta
 from functools import cache, lru_cache, partial
 from typing import Any
 
-from cel_expr_python import cel
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from kvtest.api.errors import NotSupported
 from kvtest.schema.builtin.wireformat import Message
 from kvtest.schema.cel import library
+from kvtest.schema.cel.availability import has_runtime
 from kvtest.schema.cel.respelling import MERGE, VARIABLE, respell, runtime_name
 from kvtest.schema.cel.signatures import OPAQUE, signatures
 from kvtest.schema.cel.types import Type
+
+if _HAS_RUNTIME := has_runtime():
+    from cel_expr_python import cel
 
 _EXTENSIONS = """
 extensions:
@@ -46,6 +49,7 @@ class CelError(Exception):
 
 def parse(source: str) -> Message:
     """The `ParsedExpr` of an expression, with its macros expanded."""
+    _need_runtime(source)
     try:
         return Message(_environment().compile(source, disable_check=True).serialize()).message(2)
     except RuntimeError as error:
@@ -56,11 +60,13 @@ def parse(source: str) -> Message:
 
 def evaluate(source: str, value: Any, old: list[Any], *, optional_old: bool) -> Any:
     """`old` holds the old value, if there is one. Raises `CelError` where the server's evaluation fails too."""
+    _need_runtime(source)
     return _result(source, lambda: _program(source, optional_old).eval(data={"self": value, "old": old}))
 
 
 def run(source: str, values: dict[str, Any], variable: Callable[[str], Any], check: Callable[[str, str], str]) -> Any:
     """For admission. `variable` evaluates a policy's variable, and `check` puts a question to the authorizer."""
+    _need_runtime(source)
     unsupported: list[NotSupported] = []
 
     def call(function: Callable[..., Any], *arguments: str) -> Any:
@@ -79,6 +85,14 @@ def run(source: str, values: dict[str, Any], variable: Callable[[str], Any], che
     finally:
         if unsupported:
             raise unsupported[0]
+
+
+def _need_runtime(source: str) -> None:
+    if not _HAS_RUNTIME:
+        raise NotSupported(
+            f"the CEL expression {source!r:.200} needs cel-expr-python, which is not installed. "
+            "Use a Python and a platform that it has a wheel for, or --kvtest-backend=apiserver"
+        )
 
 
 def _result(source: str, evaluation: Callable[[], Any]) -> Any:

@@ -13,6 +13,7 @@ from kvcontrollers.api.cozystack import VMDisk, VMInstance, data_volume_name
 from kvcontrollers.api.forklift import Migration, NetworkMap, Plan, Provider, StorageMap
 from kvcontrollers.api.vsphere import InventoryFault, Quirk, VCenter, VmFaults
 from kvcontrollers.testing.roles import shipped_roles
+from kvcontrollers.testing.vm_import import rules
 from kvcontrollers.testing.vm_import.crds import forklift_crds, import_crds
 from kvcontrollers.testing.vm_import.factories import import_source, import_task, vcenter
 from kvcontrollers.testing.vm_import.invariants.disks import DiskInvariants
@@ -88,7 +89,7 @@ class VmImportBundle(Bundle):
         return shipped_roles("vm-import")
 
     def webhooks(self, client: Client) -> Sequence[Webhook]:
-        return [cdi.admission(client)]
+        return [cdi.admission(client), *rules.webhooks()]
 
     def actors(self) -> Sequence[Actor]:
         simulated = neighbours(self._vsphere, self._copies, self._copy_seconds)

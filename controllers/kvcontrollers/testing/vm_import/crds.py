@@ -10,6 +10,7 @@ from kvcontrollers.api.cozystack import VMDisk, VMInstance
 from kvcontrollers.api.forklift import Migration, NetworkMap, Plan, Provider, StorageMap
 from kvcontrollers.api.vsphere import InventoryFault, Quirk, VCenter
 from kvcontrollers.testing.crd_parts import AGE, BOOLEAN, INTEGER, STRING, column, definition, list_of, object_of
+from kvcontrollers.testing.vm_import.rules import with_rules
 from kvcontrollers.vmimport.kinds import VMImportSource, VMImportTask
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
@@ -24,14 +25,6 @@ def _one_of(*values: str) -> Json:
     return STRING | {"enum": list(values)}
 
 
-def _ruled(schema: Json, rule: str, message: str) -> Json:
-    return schema | {"x-kubernetes-validations": [{"rule": rule, "message": message}]}
-
-
-def _immutable(name: str, schema: Json) -> Json:
-    return _ruled(schema, "self == oldSelf", f"{name} is immutable")
-
-
 def _closed(*required: str, **properties: Json) -> Json:
     """For our own kind, in which an unknown field is a slip of the pen."""
     return {"type": "object", "properties": properties} | ({"required": list(required)} if required else {})
@@ -41,6 +34,7 @@ def _crd(kind: type[Object], root: Json, *columns: Json, short: tuple[str, ...] 
     group, _, version = kind.KIND.api_version.partition("/")
     names: Json = {"kind": kind.KIND.name, "plural": kind.KIND.resource, "singular": kind.KIND.name.lower()}
     names |= {"shortNames": list(short)} if short else {}
+    root = with_rules(kind, root)
     return definition(group, names, "Namespaced", root, name=version, additionalPrinterColumns=[*columns, AGE])
 
 
@@ -50,28 +44,21 @@ def _task() -> Json:
     spec = object_of(
         "sourceRef",
         "vms",
-        sourceRef=_immutable("sourceRef", object_of(name=STRING | {"default": ""})),
-        vms=_immutable("vms", vms),
-        storageClass=_immutable("storageClass", STRING),
+        sourceRef=object_of(name=STRING | {"default": ""}),
+        vms=vms,
+        storageClass=STRING,
     )
     phase = _one_of("", "Pending", "Validating", "Transferring", "Creating", "Succeeded", "Failed")
     status = object_of(phase=phase, vms=list_of(object_of("id", id=STRING, phase=phase, progress=_PERCENT)))
-    root = _ruled(
-        _closed(metadata={"type": "object"}, spec=spec, status=status),
-        "self.metadata.name.size() <= 63",
-        "a task's name becomes a label value, so it may have at most 63 characters",
-    )
+    root = _closed(metadata={"type": "object"}, spec=spec, status=status)
     return _crd(VMImportTask, root, column("Source", ".spec.sourceRef.name"), _PHASE, short=("vmit",))
 
 
 def _source() -> Json:
-    credentials = _ruled(
-        object_of("password", "username", username=_TEXT, password=_TEXT, caCert=STRING, insecureSkipVerify=BOOLEAN),
-        "has(self.caCert) || (has(self.insecureSkipVerify) && self.insecureSkipVerify)",
-        "credentials need either caCert or insecureSkipVerify: true",
+    credentials = object_of(
+        "password", "username", username=_TEXT, password=_TEXT, caCert=STRING, insecureSkipVerify=BOOLEAN
     )
-    kind = _immutable("type", _one_of("vsphere"))
-    spec = object_of("credentials", "type", "url", type=kind, url=_TEXT, credentials=credentials)
+    spec = object_of("credentials", "type", "url", type=_one_of("vsphere"), url=_TEXT, credentials=credentials)
     root = _closed(spec=spec, status=object_of())
     return _crd(VMImportSource, root, column("URL", ".spec.url"), _READY, short=("vmimportsrc",))
 
