@@ -1,4 +1,4 @@
-"""All that differs between a fake cluster and a real one. One `Backend` serves one test, in five roles:
+"""All that differs between a fake cluster and a real one. One `Backend` serves one `Cluster`, in five roles:
 
 - its `installer` puts in CRDs, admission and bundles;
 - its `supervisor` runs, restarts and pauses actors;
@@ -25,6 +25,7 @@ from kvtest.cluster.invariants import Invariants
 from kvtest.cluster.needs import require
 from kvtest.cluster.programs import Programs
 from kvtest.cluster.replies import Replies
+from kvtest.cluster.scopes import Scopes
 from kvtest.cluster.seeding import Seeder
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.loop.scheduler import Loop
@@ -41,6 +42,9 @@ class Supervisor(ABC):
     @abstractmethod
     def run(self, actors: Sequence[Actor]) -> None:
         """Their calls pass the back end's `call_faults`."""
+
+    @abstractmethod
+    def stop(self, process: str) -> None: ...
 
     @abstractmethod
     def restart(self, process: str) -> None: ...
@@ -145,12 +149,13 @@ class Backend(ABC):
         self.seed = seed
         self.admin = Client(transport, Caller("kvtest"))
         """For kvtest's own errands."""
-        self.call_faults = CallFaults(self.admin, timeline)
+        self.scopes = Scopes()
+        self.call_faults = CallFaults(self.admin, timeline, self.scopes)
         self.send: Send = Intercepted(transport, self.call_faults.intercept).send
         """To the server, by way of the test's faults."""
         self.replies = Replies(self.admin, timeline)
         self.failures = Failures()
-        self.doubts = Doubts(timeline, lambda: self.is_disturbed)
+        self.doubts = Doubts(timeline, self.scopes, lambda: self.is_disturbed)
         self.invariants = Invariants(self.admin, self.doubts.warn)
 
     def fail(self, failure: BaseException) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from kvtest.api.errors import ApiError
 from kvtest.api.objects import Kind
 from kvtest.api.wire import Caller, Request, Response
+from kvtest.cluster.scopes import Scopes
 from kvtest.cluster.webhooks import Outages
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Interceptor, Send
@@ -58,15 +59,20 @@ class CallFault:
 
 
 class CallFaults:
-    def __init__(self, admin: Client, timeline: Timeline) -> None:
+    def __init__(self, admin: Client, timeline: Timeline, scopes: Scopes) -> None:
         self._admin = admin
         self._timeline = timeline
+        self._scopes = scopes
         self._lock = threading.Lock()
         self._armed: list[CallFault] = []
-        self.outages = Outages(timeline)
+        self.outages = Outages(timeline, scopes)
 
     def arm(self, fault: CallFault) -> None:
+        def disarm() -> None:
+            self._armed = [other for other in self._armed if other is not fault]
+
         self._armed.append(fault)
+        self._scopes.current.own(fault, disarm)
 
     def awaits(self, caller: str) -> bool:
         """Whether a fault that has yet to strike names that caller."""
@@ -91,7 +97,8 @@ class CallFaults:
 
     def verify_fired(self) -> None:
         __tracebackhide__ = True
-        if unfired := [str(fault) for fault in self._armed if not fault.fired and fault.times != 0]:
+        own = filter(self._scopes.current.owns, self._armed)
+        if unfired := [str(fault) for fault in own if not fault.fired and fault.times != 0]:
             raise AssertionError(f"A fault never fired, because no such call was made: {'; '.join(unfired)}")
         self.outages.verify_fired()
 

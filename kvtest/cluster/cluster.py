@@ -228,13 +228,13 @@ class Cluster(Suggesting):
 
     def pause(self, actor: str) -> AbstractContextManager[object]:
         """The actor syncs nothing until `resume`, or until the end of the `with` block if this opens one."""
-        self.backend.supervisor_of(actor).set_paused(actor, True)
+        self._harness.set_paused(actor, True)
         resumption = ExitStack()
         resumption.callback(self.resume, actor)
         return resumption
 
     def resume(self, actor: str) -> None:
-        self.backend.supervisor_of(actor).set_paused(actor, False)
+        self._harness.set_paused(actor, False)
 
     def settle(self) -> None:
         """Runs what is runnable. Virtual time stands still. An operator in real time is awaited until it is idle."""
@@ -329,13 +329,15 @@ class Cluster(Suggesting):
             unused = ""
             names = [after] if isinstance(after, str) else after
             kinds = tuple(self._naming.resolve(name).KIND.name for name in names)
-            self.backend.invariants.declare(Invariant(check.__name__.replace("_", " "), check, kinds, at_rest))
+            invariant = Invariant(check.__name__.replace("_", " "), check, kinds, at_rest)
+            self.backend.invariants.declare(invariant)
+            self.backend.scopes.at_end(partial(self.backend.invariants.withdraw, invariant))
             return check
 
         return declare(check) if check else declare
 
     def freeze_time(self) -> None:
-        """Until the cluster is closed, `datetime.now()` and `time.time()` follow its clock."""
+        """Until the test ends, `datetime.now()` and `time.time()` follow its clock."""
         self.need("virtual-clock")
         self._harness.running.enter_context(following(self.backend.loop.clock))
 

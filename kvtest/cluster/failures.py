@@ -20,6 +20,10 @@ class Failures:
         for listener in self.listeners:
             listener(failure)
 
+    def clear(self) -> None:
+        """The next counts as a first again."""
+        self._has_failed, self._unraised = False, None
+
     def raise_first(self) -> None:
         __tracebackhide__ = True
         if self._unraised:

@@ -138,6 +138,7 @@ class Faults(Suggesting):
             raise UsageError(f"an actor cannot stand still for {seconds:g} seconds; pass a positive number, or none")
         self.note(actor, "is slow, and the others run ahead" if seconds is None else f"stands still for {seconds:g} s")
         loop.delays.stall(actor, until=None if seconds is None else loop.clock.now() + seconds)
+        self._backend.scopes.at_end(lambda: loop.delays.end_stall(actor))
 
     def recreate(self, obj: Object) -> None:
         """Deletes the object, and the instant that it has gone creates it again, as it was first created."""
@@ -157,6 +158,7 @@ class Faults(Suggesting):
 
         self.note(TEST, f"{obj} is deleted and created again")
         server.observers.append(replace)
+        self._backend.scopes.at_end(predecessors.clear)
         never_went = f"{obj} was never created again, since it never went. Wait for it: cluster.wait_for(obj, 'gone')."
         self._backend.doubts.at_end(lambda: never_went if predecessors else "")
         client.delete(obj)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
+from kvtest.api.errors import UsageError
 from kvtest.api.masking import safe
 from kvtest.api.wire import Caller
 from kvtest.clients.redirection import Redirection
@@ -16,6 +17,7 @@ from kvtest.cluster.replies.refusals import dropped_fields
 from kvtest.cluster.starting import Started
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Intercepted
+from kvtest.timeline.recording import Timeline
 
 
 class Harness:
@@ -34,6 +36,19 @@ class Harness:
         self.running = self.cleanup.enter_context(ExitStack())
         """What `stop_running` ends."""
         self.running.callback(self.started.stop_programs)
+        self._paused: set[str] = set()
+
+    def set_paused(self, actor: str, paused: bool) -> None:
+        """For as long as the current scope lasts."""
+        was_paused = actor in self._paused
+
+        def restore() -> None:
+            if (actor in self._paused) != was_paused:
+                with suppress(UsageError):  # it has been stopped meanwhile
+                    self._set_paused(actor, was_paused)
+
+        self._set_paused(actor, paused)
+        self.backend.scopes.at_end(restore)
 
     def verify(self) -> None:
         """Raises whatever should fail a test whose body has passed."""
@@ -52,11 +67,11 @@ class Harness:
         backend.replies.flush()
         backend.timeline.warner.raise_held()
 
-    def evidence(self) -> Iterator[tuple[str, str]]:
-        """Titles and texts that belong with a failure, besides the timeline."""
+    def evidence(self, timeline: Timeline | None = None) -> Iterator[tuple[str, str]]:
+        """Titles and texts that belong with a failure, besides the timeline or the part of it that is given."""
         self.backend.replies.flush()
         yield from ((title, safe(text)) for title, text in self.started.evidence())
-        if dropped := list(dropped_fields(self.backend.timeline.writes, self.applier.schema_of)):
+        if dropped := list(dropped_fields((timeline or self.backend.timeline).writes, self.applier.schema_of)):
             yield "fields that the server dropped", "\n".join(dropped)
 
     def stop_running(self) -> None:
@@ -68,6 +83,12 @@ class Harness:
         """Safe to repeat."""
         self.cleanup.close()
         self.redirection.release()
+
+    def _set_paused(self, actor: str, paused: bool) -> None:
+        self._paused.discard(actor)
+        self.backend.supervisor_of(actor).set_paused(actor, paused)
+        if paused:
+            self._paused.add(actor)
 
     def _verify_faults_fired(self) -> None:
         __tracebackhide__ = True

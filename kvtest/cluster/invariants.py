@@ -145,6 +145,13 @@ class Invariants:
         if invariant.at_rest:
             self.declared_at_rest.append(invariant)
 
+    def withdraw(self, invariant: Invariant) -> None:
+        """Undoes one `declare`, and leaves an equal invariant that somebody else has declared."""
+        self._all = [other for other in self._all if other is not invariant]
+        self.declared_at_rest = [other for other in self.declared_at_rest if other is not invariant]
+        self._declared.discard(id(invariant))
+        self._by_kind.clear()
+
     def remove(self, invariants: list[Invariant]) -> None:
         self._all = [invariant for invariant in self._all if invariant not in invariants]
         self._by_kind.clear()
@@ -167,6 +174,9 @@ class Invariants:
             except Exception as failure:
                 self._raised.append(failure)
                 raise
+
+    def forget_raised(self) -> None:
+        self._raised.clear()
 
     def verify_none_swallowed(self) -> None:
         """A write's invariant fails inside the call that made it, where the caller's error handling may catch it."""

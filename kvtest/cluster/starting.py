@@ -57,6 +57,7 @@ class Started:
         self._note_operators([actor])
         self._backend.supervisor.run([actor])
         self._own_actors.append(actor.name)
+        self._backend.scopes.at_end(partial(self._stop_actor, actor.name))
         if actor.role == "controller":
             self._backend.doubts.at_end(partial(self._if_never_ran, actor.name, options.get("watch"), self._activity()))
         return actor
@@ -94,6 +95,8 @@ class Started:
 
     def _keep(self, program: Program) -> Program:
         self._programs.append(program)
+        self._backend.scopes.at_end(partial(self._programs.remove, program))
+        self._backend.scopes.at_end(program.stop)
         self.operators[program.name] = program.name
         if isinstance(program, RealTimeProgram):
             if program.is_command and self._backend.call_faults.awaits(program.name):
@@ -102,6 +105,11 @@ class Started:
         else:
             self._backend.doubts.at_end(partial(self._if_never_ran, program.name, None, 0))
         return program
+
+    def _stop_actor(self, name: str) -> None:
+        self._own_actors.remove(name)
+        with suppress(UsageError):  # it went with another actor of its process
+            self._backend.supervisor.stop(name)
 
     def _if_never_ran(self, name: str, watch: object, activity_at_start: int) -> str:
         """Where time is real an operator runs by itself, and whether it has yet is a matter of chance."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from kvtest.api.errors import UsageError, did_you_mean
+from kvtest.cluster.scopes import Scopes
 from kvtest.timeline.recording import Timeline
 
 
@@ -36,14 +37,16 @@ class Outage:
 
 
 class Outages:
-    def __init__(self, timeline: Timeline) -> None:
+    def __init__(self, timeline: Timeline, scopes: Scopes) -> None:
         self._timeline = timeline
+        self._scopes = scopes
         self._outages: list[Outage] = []
         self._called: set[str] = set()
 
     def begin(self, webhook: str) -> Outage:
-        self._outages.append(Outage(webhook))
-        return self._outages[-1]
+        self._outages.append(outage := Outage(webhook))
+        self._scopes.current.own(outage, outage.clear)
+        return outage
 
     def strikes(self, webhook: str) -> bool:
         self._called.add(webhook)
@@ -55,7 +58,7 @@ class Outages:
 
     def verify_fired(self) -> None:
         __tracebackhide__ = True
-        for outage in self._outages:
+        for outage in filter(self._scopes.current.owns, self._outages):
             if not outage.fired:
                 hint = did_you_mean(outage.webhook, self._called - {outage.webhook})
                 raise AssertionError(f"A fault never fired, because no call was made to {outage.webhook}.{hint}")

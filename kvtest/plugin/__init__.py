@@ -8,14 +8,24 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from kvtest.plugin import backends, exploring, guarding, least_roles, masking, matrix, options, reporting, skips, typos
+from kvtest.plugin import (
+    backends,
+    exploring,
+    guarding,
+    least_roles,
+    masking,
+    matrix,
+    options,
+    reporting,
+    sharing,
+    skips,
+    typos,
+    visits,
+)
 
 if TYPE_CHECKING:
     from kvtest.bundles.make import Make
     from kvtest.cluster.cluster import Cluster
-    from kvtest.cluster.harness import Harness
-
-HARNESS: pytest.StashKey[Harness] = pytest.StashKey()
 
 pytest_addoption = options.add_options
 
@@ -32,7 +42,7 @@ def pytest_load_initial_conftests(
 def pytest_configure(config: pytest.Config) -> None:
     for marker in options.MARKERS:
         config.addinivalue_line("markers", marker)
-    for part in (backends, exploring, guarding, least_roles, matrix, reporting, skips, typos, masking):
+    for part in (backends, exploring, guarding, least_roles, matrix, reporting, sharing, skips, typos, masking):
         config.pluginmanager.register(part)
 
 
@@ -58,12 +68,12 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
 
     node = request.node
     until_the_last_fixture = guarding.span_of(node)
-    needs = [need for marker in node.iter_markers("kvtest_needs") for need in marker.args]
-    harness = node.stash[HARNESS] = Harness(exploring.provider_for(node).open(kvtest_k8s, needs))
+    harness = Harness(exploring.provider_for(node).open(kvtest_k8s, visits.needs_of(node)))
+    visit = visits.of(node)["cluster"] = visits.Visit(harness)
     cluster = Cluster(harness)
     node.stash[masking.SECRETS] = cluster.timeline.secrets
     until_the_last_fixture.callback(cluster.close)  # so that any fixture, or teardown_method, can still clean up in it
-    reporting.watch(node, cluster)
+    reporting.watch(node, visit)
     try:
         cluster.__enter__()
         matrix.require_version(node, cluster.k8s)
@@ -75,7 +85,7 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
         exploring.attach(node, harness)
         yield cluster
     finally:
-        del node.stash[HARNESS]
+        del visits.of(node)["cluster"]
         harness.stop_running()
 
 
@@ -90,16 +100,16 @@ def make(request: pytest.FixtureRequest) -> Make:
 
     node = request.node
     seed = f"{exploring.seed_of(node)}/{node.nodeid}"
-    return Make(seed, lambda: node.stash[HARNESS].started.bundles.values() if HARNESS in node.stash else ())
+    return Make(seed, lambda: visits.bundles_of(node))
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
     yield
-    if HARNESS in item.stash:
-        item.stash[HARNESS].verify()
-        backend = item.stash[HARNESS].backend
+    for visit in list(visits.of(item).values()):
+        visit.harness.verify()
+        backend = visit.harness.backend
         after_the_last_fixture = guarding.span_of(item)  # a fixture's teardown may earn warnings too
         after_the_last_fixture.callback(backend.timeline.warner.raise_held)
         after_the_last_fixture.callback(backend.replies.flush)
@@ -113,14 +123,21 @@ def pytest_runtest_makereport(
         from kvtest.api.spelling import suggest_keyword
 
         suggest_keyword(call.excinfo.value)
-    if call.excinfo and HARNESS in item.stash and not item.config.getoption("fulltrace", False):
+    if call.excinfo and visits.of(item) and not item.config.getoption("fulltrace", False):
         from kvtest.plugin.tracebacks import end_at_the_caller
 
         end_at_the_caller(call.excinfo)
     report = yield
-    if report.failed and HARNESS in item.stash:
-        report.sections.append(("kvtest timeline", item.stash[HARNESS].backend.timeline.text(last=200)))
-        report.sections += [(f"kvtest {title}", text) for title, text in item.stash[HARNESS].evidence()]
-        if saved := backends.provider(item.config).save_evidence(item.stash[HARNESS].backend.k8s, item.nodeid):
-            report.sections.append(("kvtest logs", saved))
+    if report.failed:
+        report.sections += _evidence(item)
     return report
+
+
+def _evidence(item: pytest.Item) -> Iterator[tuple[str, str]]:
+    visited = visits.of(item)
+    for name, visit in visited.items():
+        timeline, which = visit.timeline, f" ({name})" if len(visited) > 1 else ""
+        yield f"kvtest timeline{which}", timeline.text(last=200)
+        yield from ((f"kvtest {title}{which}", text) for title, text in visit.harness.evidence(timeline))
+    if visited and (saved := backends.provider(item.config).save_evidence(visit.harness.backend.k8s, item.nodeid)):
+        yield "kvtest logs", saved

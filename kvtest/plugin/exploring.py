@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from kvtest.plugin import backends, options, unexplored
+from kvtest.plugin import backends, options, unexplored, visits
 from kvtest.plugin.explore_options import explore_options_of, wants_any, wants_replay
 from kvtest.plugin.quiet_runs import ATTEMPT, run_quietly
 
@@ -82,7 +82,7 @@ def attach(item: pytest.Item, harness: Harness) -> None:
 def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
     if "cluster" not in getattr(item, "fixturenames", ()) or options.value(item.config, "backend") != "fake":
         return (yield)
-    if plan := _make_plan(item):
+    if not visits.shared_by(item) and (plan := _make_plan(item)):
         item.stash[_PLAN] = plan
         if plan.exploration and (plan.exploration.found or plan.exploration.failure):
             item.stash[ATTEMPT] = plan.exploration.final_attempt()
@@ -109,6 +109,8 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
         raise plan.exploration.failure
     if plan and plan.token and plan.exploration and attempt:
         _require_a_fit(plan.token, len(plan.exploration.found), len(attempt.struck))
+    if wants_replay(item) and visits.shared_by(item):
+        pytest.fail(f"No run can be replayed here: {_shares(item)}.", pytrace=False)
     if item.get_closest_marker("kvtest_explore") and not is_quiet(item) and (why := _obstacle(item)):
         unexplored.warn(item, why)
 
@@ -193,10 +195,16 @@ def _why_left_out(item: pytest.Item, report: pytest.TestReport) -> str:
 
 def _obstacle(item: pytest.Item) -> str:
     """What about the test itself keeps it from being explored."""
+    if visits.shared_by(item):
+        return "" if _opts_out(item) else _shares(item)
     if "cluster" not in getattr(item, "fixturenames", ()):
         return "" if _opts_out(item) else "the cluster fixture is not used"
     plan = item.stash.get(_PLAN, None)
     return plan.exploration.obstacle if plan and plan.exploration else ""
+
+
+def _shares(item: pytest.Item) -> str:
+    return f"{visits.shared_by(item)[-1]} is shared, and each run needs a fresh cluster"
 
 
 def _opts_out(item: pytest.Item) -> bool:

@@ -41,7 +41,7 @@ OPTIONS = {
 MARKERS = (
     "kvtest_needs(*needs): skip on a back end that lacks any of these, such as 'virtual-clock' or 'simulated-nodes'",
     "kvtest_min_k8s(version): skip on a Kubernetes older than this, such as '1.31'",
-    "kvtest_cluster: put on every test that uses the cluster fixture, for selecting them with -m",
+    "kvtest_cluster: put on every test that uses a cluster fixture, for selecting them with -m",
     "kvtest_shipped_roles: bundles' controllers run under the Roles that they ship, not as administrators",
     "kvtest_freeze_time: datetime.now() and time.time() follow the cluster's clock",
     "kvtest_explore(runs=100, also=(), may_vary=()): explore this test, or never for 0; also= names faults that change "

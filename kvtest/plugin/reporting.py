@@ -5,24 +5,22 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Generator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
 
 from kvtest.plugin import exploring, options
-
-if TYPE_CHECKING:
-    from kvtest.cluster.cluster import Cluster
+from kvtest.plugin.visits import Visit
 
 _LONGEST_STEM = 100
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_WATCHED: pytest.StashKey[Cluster] = pytest.StashKey()
+_WATCHED: pytest.StashKey[Visit] = pytest.StashKey()
 
 
-def watch(item: pytest.Item, cluster: Cluster) -> None:
+def watch(item: pytest.Item, visit: Visit) -> None:
     """Keeps the cluster until the test's last report, since a teardown can fail after it has been closed."""
     if options.value(item.config, "report") and not exploring.is_quiet(item):
-        item.stash[_WATCHED] = cluster
+        item.stash[_WATCHED] = visit
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
@@ -35,26 +33,26 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 @pytest.hookimpl(wrapper=True, tryfirst=True)  # outermost, to see what xfail and the explorer made of the report
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    cluster = item.stash.get(_WATCHED, None)
-    if cluster and (report.failed or report.when == "teardown"):
+    visit = item.stash.get(_WATCHED, None)
+    if visit and (report.failed or report.when == "teardown"):
         del item.stash[_WATCHED]
-    if cluster and report.failed:
+    if visit and report.failed:
         # A section of the failure itself is printed whatever --show-capture says.
         add_section = getattr(report.longrepr, "addsection", lambda *section: report.sections.append(section))
-        add_section("kvtest report", _save(item, report, cluster))
+        add_section("kvtest report", _save(item, report, visit))
     return report
 
 
-def _save(item: pytest.Item, report: pytest.TestReport, cluster: Cluster) -> str:
+def _save(item: pytest.Item, report: pytest.TestReport, visit: Visit) -> str:
     """Returns the page's path, or why there is none: that must not hide the failure."""
     from kvtest.report.page import render
 
-    backend = options.value(item.config, "backend")
-    facts = [f"{backend} back end", f"Kubernetes {cluster.k8s}", f"seed {exploring.seed_of(item)}"]
+    backend = visit.harness.backend
+    facts = [f"{backend.name} back end", f"Kubernetes {backend.k8s}", f"seed {exploring.seed_of(item)}"]
     if report.when != "call":
         facts.insert(0, f"failed in {report.when}")
     failure = _COLOUR.sub("", _failure(report.longrepr))
-    page = render(cluster.timeline, title=item.nodeid, facts=facts, failure=failure, namespace=cluster.namespace)
+    page = render(visit.timeline, title=item.nodeid, facts=facts, failure=failure, namespace=backend.namespace)
     path = options.path(item.config, "report") / _file_name(item.nodeid)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

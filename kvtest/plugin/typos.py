@@ -12,7 +12,7 @@ from collections.abc import Generator, Iterable
 
 import pytest
 
-_FIXTURES = ("cluster", "make", "kvtest_k8s")
+_FIXTURES = ("cluster", "module_cluster", "session_cluster", "make", "kvtest_k8s")
 _SWITCHES = ("kvtest_freeze_time", "kvtest_shipped_roles")
 _FOR_A_CLUSTER = (*_SWITCHES, "kvtest_needs")
 _REFUSED_MARKER = re.compile(r"Unknown pytest\.mark\.(kvtest\w*)|'(kvtest\w*)' not found in `markers`")

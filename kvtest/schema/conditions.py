@@ -25,6 +25,10 @@ class ConditionUses:
         self.miscased: dict[str, str] = {}
         """The types that were asked for in the wrong case, and so were absent, each with its right spelling."""
 
+    def clear(self) -> None:
+        for uses in (self.tested, self.read, self.miscased):
+            uses.clear()
+
     def saw_miss(self, wanted: str, status: Json) -> None:
         for present in (str(condition.get("type")) for condition in status.get("conditions") or ()):
             if present.lower() == str(wanted).lower():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections import deque
 from collections.abc import Callable, Iterator
 
@@ -84,3 +85,18 @@ class Timeline:
 
     def __str__(self) -> str:
         return self.text()
+
+
+def part_after(timeline: Timeline, entries: int) -> Timeline:
+    """A timeline of what came after so many entries, for showing. Its times count from the first of its own."""
+    if not entries:
+        return timeline
+    part, kept = copy.copy(timeline), list(timeline)[max(0, entries - timeline.dropped) :]
+    part.start = kept[0].time if kept else timeline.now()
+    part.total, part._entries = timeline.total - entries, deque(kept)
+    return part
+
+
+def allow_repeats(timeline: Timeline) -> None:
+    """What it notes or warns of only once, it may now say again."""
+    timeline._said.clear()

@@ -34,6 +34,9 @@ class Warner:
         except KvtestWarning as error:
             self._held.append((error.with_traceback(None), f"{file}:{line}"))
 
+    def drop_held(self) -> None:
+        self._held.clear()
+
     def raise_held(self) -> None:
         """Raises the first, with the others as its notes."""
         __tracebackhide__ = True

@@ -28,16 +28,16 @@ from kvtest.runtime.controller import Actor
 from kvtest.runtime.intercept import Send
 from kvtest.runtime.threads.manager import Manager
 
-_MOST_SERVERS = 2
+_MOST_FREE_SERVERS = 2
 
 
 class ApiServerProvider(Provider):
-    """Keeps a server for each of the latest versions that its tests have asked for."""
+    """Keeps a server for each of the latest versions that its tests have asked for, and one for each shared cluster."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._binaries: dict[str, Binaries] = {}
-        self._servers: dict[str, Server] = {}
+        self._servers: list[Server] = []
 
     def prepare(self) -> None:
         self.join()
@@ -54,20 +54,25 @@ class ApiServerProvider(Provider):
 
     def open(self, k8s: str, needs: Collection[str] = ()) -> Backend:
         require(needs, ApiServerBackend.offers, ApiServerBackend.name)
-        if k8s in self._servers and not self._servers[k8s].plane.alive:
-            self._servers.pop(k8s).close()
-        if k8s not in self._servers:
-            if len(self._servers) == _MOST_SERVERS:
-                self._servers.pop(next(iter(self._servers))).close()
-            bundled = [crd for name in bundle_names() for crd in crds_of(find_bundle(name))]
-            self._servers[k8s] = Server(self.binaries(k8s), [*bundled, *self.settings.crds])
-        backend = ApiServerBackend(self._servers[k8s], seed=self.settings.seed)
+        backend = ApiServerBackend(self._free_server(k8s), seed=self.settings.seed)
         backend.installer.install_crds(self.settings.crds)
         return backend
 
     def close(self) -> None:
         while self._servers:
-            self._servers.popitem()[1].close()
+            self._servers.pop().close()
+
+    def _free_server(self, k8s: str) -> Server:
+        free = [server for server in self._servers if not server.is_taken]
+        if fit := next((server for server in free if server.plane.binaries.k8s == k8s and server.plane.alive), None):
+            return fit
+        for server in free:
+            if not server.plane.alive or (len(free) >= _MOST_FREE_SERVERS and server is free[0]):
+                self._servers.remove(server)
+                server.close()
+        bundled = [crd for name in bundle_names() for crd in crds_of(find_bundle(name))]
+        self._servers.append(Server(self.binaries(k8s), [*bundled, *self.settings.crds]))
+        return self._servers[-1]
 
 
 class ApiServerBackend(RealBackend):

@@ -30,6 +30,8 @@ _LONG_AGO = "2000-01-01T00:00:00Z"
 class Server:
     def __init__(self, binaries: Binaries, preinstalled: Sequence[Json]) -> None:
         self.preinstalled = {crd["metadata"]["name"]: crd for crd in preinstalled}
+        self.is_taken = False
+        """From `reset` until `release`."""
         self._numbers = itertools.count(1)
         with ExitStack() as cleanup:
             self.plane = cleanup.enter_context(closing(start_control_plane(binaries)))
@@ -53,9 +55,12 @@ class Server:
         for name in undone.restored_crds:
             self.await_crd(name)
             self.plane.etcd.keep_one(CustomResourceDefinition.KIND.resource, name)
-        return self._admin.create(Namespace(metadata={"name": f"test-{next(self._numbers)}"})).name
+        namespace = self._admin.create(Namespace(metadata={"name": f"test-{next(self._numbers)}"}))
+        self.is_taken = True
+        return namespace.name
 
     def release(self) -> None:
+        self.is_taken = False
         self.plane.controller_manager.freeze()
         self._webhooks.clear()
         self.plane.services.reset()

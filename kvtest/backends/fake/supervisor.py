@@ -17,6 +17,9 @@ class LoopSupervisor(Supervisor):
     def run(self, actors: Sequence[Actor]) -> None:
         start_controllers(self._loop, actors)
 
+    def stop(self, process: str) -> None:
+        self._loop.paused.difference_update(runner.name for runner in self._loop.kill(process).runners)
+
     def restart(self, process: str) -> None:
         self._loop.restart(process)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 import threading
 from collections.abc import Callable, Collection
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from kvtest.api.core import Namespace, Node, Pod
@@ -15,7 +15,6 @@ from kvtest.api.wire import Request, Response
 from kvtest.backends.kubeconfig.footprint import Footprint
 from kvtest.backends.kubeconfig.installer import GuestInstaller
 from kvtest.backends.kubeconfig.site import MADE_BY_KVTEST, Site
-from kvtest.backends.kubeconfig.turns import Turn
 from kvtest.backends.provider import Provider, Settings
 from kvtest.backends.real.backend import RealBackend
 from kvtest.backends.real.crds import await_served, changes_a_crd
@@ -86,7 +85,7 @@ class GuestBackend(RealBackend):
         self.offers = frozenset(need for need, granted in offered.items() if granted)
         self._site = site
         self._simulating = settings.simulate_nodes
-        self._turn = self._cleanup.enter_context(closing(Turn(site.http.host)))
+        self._turn = self._cleanup.enter_context(site.turn.join())
         self._footprint = Footprint(be_alone=self._turn.be_alone, need_whole_cluster=self._need_whole_cluster)
         self._cleanup.callback(self._move_out)
         self.supervisor = _GuestSupervisor(self._manager, self.need)

@@ -12,6 +12,7 @@ from kvtest.api.core import Namespace, Node
 from kvtest.api.errors import ApiError, Forbidden, UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller
+from kvtest.backends.kubeconfig.turns import JointTurn
 from kvtest.backends.real.sandbox import Sandbox
 from kvtest.clients import guard
 from kvtest.runtime.client import Client
@@ -26,6 +27,7 @@ class Site:
         with ExitStack() as cleanup:
             with guard.overridden(False):  # the user has named it, so it may well be their own
                 self.http = cleanup.enter_context(closing(HttpTransport(kubeconfig)))
+            self.turn = JointTurn(self.http.host)
             self.admin = Client(self.http, Caller("kvtest"))
             try:
                 version = self.http.get("/version")

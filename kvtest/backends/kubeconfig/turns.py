@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import fcntl
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from platformdirs import user_cache_path
 
@@ -38,3 +40,24 @@ class Turn:
             fcntl.flock(self._room, mode)
         finally:
             fcntl.flock(self._queue, fcntl.LOCK_UN)
+
+
+class JointTurn:
+    """One turn for all the clusters that a run has open at once, which would otherwise wait for each other."""
+
+    def __init__(self, host: str) -> None:
+        self._host = host
+        self._turn: Turn | None = None
+        self._holders = 0
+
+    @contextmanager
+    def join(self) -> Iterator[Turn]:
+        self._turn = turn = self._turn or Turn(self._host)
+        self._holders += 1
+        try:
+            yield turn
+        finally:
+            self._holders -= 1
+            if not self._holders:
+                self._turn = None
+                turn.close()

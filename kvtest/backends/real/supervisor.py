@@ -16,6 +16,9 @@ class ThreadSupervisor(Supervisor):
     def run(self, actors: Sequence[Actor]) -> None:
         self._manager.start(actors)
 
+    def stop(self, process: str) -> None:
+        self._manager.stop(process)
+
     def restart(self, process: str) -> None:
         self._need_to_run(process)
         self.run(self._manager.stop(process))

@@ -77,10 +77,6 @@ class Kubernetes(Bundle):
         def is_starting(pod: Pod) -> bool:
             return pod.status.phase == "Pending"
 
-        def revive(node: Node) -> None:
-            if node.name in self._deaths:
-                self.revive_node(node)
-
         return [
             Mishap("pod-crash", Pod, self.crash, is_running),
             Mishap("pod-deletion", Pod, self._client.delete, lambda pod: not pod.deleting and not pod.finished),
@@ -88,7 +84,9 @@ class Kubernetes(Bundle):
             Mishap("image-pull-failure", Pod, self.keep_pending, is_starting),
             Mishap("no-node-fits", Pod, self.keep_unschedulable, lambda pod: not pod.spec.node_name),
             Mishap("no-container-statuses", Pod, self.hide_container_statuses, is_starting),
-            Mishap("node-death", Node, self.kill_node, lambda node: node.status.is_true("Ready"), undo=revive),
+            Mishap(
+                "node-death", Node, self.kill_node, lambda node: node.status.is_true("Ready"), undo=self._revive_if_dead
+            ),
         ]
 
     # Pods
@@ -148,6 +146,7 @@ class Kubernetes(Bundle):
         """For bundles, whose own actors look their effects up in `machines.fates`."""
         self.cluster.need("simulated-nodes")
         fate = self.machines.fates.decree(effect, choose(self.cluster, kind, which))
+        self.cluster.backend.scopes.at_end(fate.release)
         if not isinstance(effect, Dead):  # kill_node shows at once, whether or not an actor asks
             self.cluster.backend.doubts.at_end(partial(_if_unreached, fate, call_from_the_test(inside=(Bundle,))))
         return fate
@@ -201,6 +200,7 @@ class Kubernetes(Bundle):
         node = self._existing(node)
         if node.name not in self._deaths:
             self._deaths[node.name] = self.decree(Dead(), Node, node)
+            self.cluster.backend.scopes.at_end(partial(self._revive_if_dead, node))
         self._report_readiness(node, _SILENT)
         for pod in self._client.list(Pod, fields=f"spec.nodeName={node.name}") if delete_pods else ():
             force_delete(self._client, pod)
@@ -211,6 +211,11 @@ class Kubernetes(Bundle):
             raise UsageError(f"{node.name} cannot be revived, since kill_node has not been called on it")
         self._deaths.pop(node.name).release()
         self._report_readiness(node, READY)
+
+    def _revive_if_dead(self, node: Node) -> None:
+        if node.name in self._deaths and self._client.find(Node, node.name):
+            self.revive_node(node)
+        self._deaths.pop(node.name, None)
 
     def _report_readiness(self, node: Node, readiness: Mapping[str, str]) -> None:
         now = format_time(self.cluster.clock.now().timestamp())

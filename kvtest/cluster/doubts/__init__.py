@@ -9,16 +9,17 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 
 from kvtest.api.answers import about_condition
+from kvtest.cluster.scopes import Scopes
 from kvtest.schema.conditions import ConditionUses
 from kvtest.timeline.recording import Timeline
 
 
 class Doubts:
-    def __init__(self, timeline: Timeline, is_disturbed: Callable[[], bool]) -> None:
+    def __init__(self, timeline: Timeline, scopes: Scopes, is_disturbed: Callable[[], bool]) -> None:
         self.conditions = ConditionUses()
         self._timeline = timeline
         self._is_disturbed = is_disturbed
-        self._at_end: dict[Hashable, Callable[[], str]] = {}
+        self._scopes = scopes
 
     def warn(self, text: str) -> None:
         if not self._is_disturbed():
@@ -26,11 +27,11 @@ class Doubts:
 
     def at_end(self, doubt: Callable[[], str], *, about: Hashable = None) -> None:
         """`doubt` will be asked for a warning's text, which is empty if all is well. One is kept for each `about`."""
-        self._at_end[about or doubt] = doubt
+        self._scopes.current.doubts[about or doubt] = doubt
 
     def review(self) -> None:
         __tracebackhide__ = True
-        for doubt in list(self._at_end.values()):
+        for doubt in list(self._scopes.current.doubts.values()):
             if text := doubt():
                 self.warn(text)
         for wanted, present in list(self.conditions.miscased.items()):

@@ -64,6 +64,10 @@ class Delays:
             self.end_at(until, lambda: self._asleep.discard(actor))
         self.hasten_retries()
 
+    def end_stall(self, actor: str) -> None:
+        self._stalled.pop(actor, None)
+        self._asleep.discard(actor)
+
     def end_at(self, when: float, end: Callable[[], object]) -> None:
         """For a disturbance that lasts until a time on the clock."""
         self._endings.append((when, end))
