@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import suppress
 
 from kvtest.api.core import Namespace
-from kvtest.api.errors import AlreadyExists, NoSuchKind
+from kvtest.api.errors import AlreadyExists, ApiError, NoSuchKind
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Kind, Object, untyped_class, view_class
 from kvtest.api.times import parse_time
@@ -27,12 +27,6 @@ _NO_FAILURES = (
         False,
         "ParsedGroupVersions",
         "All legacy kube types successfully parsed",
-    ),
-    condition(
-        "NamespaceDeletionContentFailure",
-        False,
-        "ContentDeleted",
-        "All content successfully deleted, may be waiting on finalization",
     ),
 )
 
@@ -73,12 +67,19 @@ class NamespaceController(Controller):
         namespace = self._namespaces.get(key)
         if namespace is None or not namespace.deleting or _FINALIZER not in namespace.spec.finalizers:
             return
-        remaining = [obj for kind in deletable_kinds(self.client) if kind.namespaced for obj in self._empty(kind, key)]
-        conditions = with_conditions(
-            namespace.status.raw.get("conditions", ()), [*_NO_FAILURES, *_what_remains(remaining)], self.clock.now()
-        )
-        if remaining:
+        remaining: list[Object] = []
+        failures: list[ApiError] = []
+        for kind in deletable_kinds(self.client):
+            try:
+                remaining += self._empty(kind, key) if kind.namespaced else ()
+            except ApiError as failure:  # such as a webhook's refusal, which must not shield the other kinds
+                failures.append(failure)
+        if remaining or failures:
+            found = [*_NO_FAILURES, _what_failed(failures), *_what_remains(remaining)]
+            conditions = with_conditions(namespace.status.raw.get("conditions", ()), found, self.clock.now())
             write_status(self.client, namespace, {**namespace.status.raw, "conditions": conditions})
+            if failures:
+                raise failures[0]
             waited = self.clock.now() - parse_time(namespace.metadata.deletion_timestamp)
             self.queue.add_after(key, min(max(waited / 2, _SHORTEST_WAIT), _LONGEST_WAIT))
             return
@@ -104,6 +105,14 @@ class NamespaceController(Controller):
             self.enqueue(namespace)
 
 
+def _what_failed(failures: list[ApiError]) -> Json:
+    reasons = ", ".join(sorted(failure.message for failure in failures))
+    why = f"Failed to delete all resource types, {len(failures)} remaining: {reasons}"
+    failed = (True, "ContentDeletionFailed", why)
+    done = (False, "ContentDeleted", "All content successfully deleted, may be waiting on finalization")
+    return condition("NamespaceDeletionContentFailure", *(failed if failures else done))
+
+
 def _what_remains(remaining: list[Object]) -> list[Json]:
     resources = Counter(f"{obj.KIND.resource}.{obj.api_version.rpartition('/')[0]}" for obj in remaining)
     finalizers = Counter(finalizer for obj in remaining for finalizer in obj.metadata.finalizers)
@@ -111,7 +120,9 @@ def _what_remains(remaining: list[Object]) -> list[Json]:
     holds = ", ".join(sorted(f"{name} in {count} resource instances" for name, count in finalizers.items()))
     held = (True, "SomeFinalizersRemain", f"Some content in the namespace has finalizers remaining: {holds}")
     free = (False, "ContentHasNoFinalizers", "All content-preserving finalizers finished")
+    left = (True, "SomeResourcesRemain", f"Some resources are remaining: {content}")
+    empty = (False, "ContentRemoved", "All content successfully removed")
     return [
-        condition("NamespaceContentRemaining", True, "SomeResourcesRemain", f"Some resources are remaining: {content}"),
+        condition("NamespaceContentRemaining", *(left if content else empty)),
         condition("NamespaceFinalizersRemaining", *(held if holds else free)),
     ]
