@@ -67,6 +67,8 @@ def thaw(value: T) -> T:
     if type(given) is FrozenDict or isinstance(given, dict):  # isinstance is slow for a subclass
         copy = {**given}
         for name, item in copy.items():
+            if type(item) is str:  # as most are
+                continue
             if item is EMPTY:
                 copy[name] = {}
             elif type(item) not in _SCALARS:

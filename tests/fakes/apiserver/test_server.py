@@ -221,7 +221,8 @@ def test_lists_and_events_cost_nothing_for_bystanders(new_server):
             leases.patch({"spec": {"holderIdentity": value}}, "n1")
             assert leases.names(labelSelector="id=1") == leases.names(fieldSelector="metadata.name=n1") == ["n1"]
 
-        work("warm")
+        work("added")
+        work("changed")  # schemas are loaded when they are first needed
         return calls_made_by(lambda: work("measured"))
 
     assert cost(400) <= cost(20)

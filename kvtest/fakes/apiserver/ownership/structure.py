@@ -85,11 +85,11 @@ def is_declared(step: str, schema: Schema | None) -> bool:
 
 def compare(old: Any, new: Any, schema: Schema | None) -> tuple[Json, Json]:
     """Within two divisible values, the fields that were added or changed, and those that were removed."""
+    if old and isinstance(old, dict) and isinstance(new, dict):
+        old, new = _without_shared(old, new)
     if not old:
         return _children(new, schema) if new else EMPTY, EMPTY
-    if isinstance(old, dict) and isinstance(new, dict):
-        old, new = _without_shared(old, new)
-    before, after = _tracked(old, schema) if old else {}, _tracked(new, schema) if new else {}
+    before, after = _tracked(old, schema), _tracked(new, schema) if new else {}
     changed = {}
     removed = {step: _everything(*part) for step, part in before.items() if step not in after}
     for step, (value, child) in after.items():
