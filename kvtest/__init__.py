@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from kvtest.cluster.invariants import InvariantBroken as InvariantBroken
     from kvtest.cluster.invariants import World as World
     from kvtest.fakes.actors.fates import Fate as Fate
+    from kvtest.fakes.containers.calls import ExecCall as ExecCall
+    from kvtest.fakes.containers.calls import ExecResult as ExecResult
     from kvtest.fakes.recorder import FakeRecorder as FakeRecorder
     from kvtest.fakes.stores import FakeCaches as FakeCaches
     from kvtest.operators.program import Program as Program
@@ -42,6 +44,8 @@ _HOMES = {
     "CallFault": "cluster.call_faults",
     "Cluster": "cluster.cluster",
     "Drain": "bundles.kubernetes.draining",
+    "ExecCall": "fakes.containers.calls",
+    "ExecResult": "fakes.containers.calls",
     "FakeCaches": "fakes.stores",
     "FakeCluster": "backends.fake.backend",
     "FakeRecorder": "fakes.recorder",

@@ -10,7 +10,7 @@ from kvtest.api.answers import require_plain
 from kvtest.api.errors import UsageError
 from kvtest.api.frozen import Json
 
-Operation: TypeAlias = Literal["CREATE", "UPDATE", "DELETE"]
+Operation: TypeAlias = Literal["CREATE", "UPDATE", "DELETE", "CONNECT"]
 
 
 @dataclass(slots=True)
@@ -22,7 +22,7 @@ class Review:
     namespace: str
     name: str
     object: Json
-    """Empty for a delete."""
+    """Empty for a delete. For a connect, it is a PodExecOptions or the like."""
     old: Json
     """Empty for a create."""
     dry_run: bool = False

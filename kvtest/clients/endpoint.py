@@ -8,6 +8,9 @@ from typing import Any, Protocol
 from kvtest.api.wire import Caller
 from kvtest.runtime.intercept import Send
 
+OPEN_SOCKET = "_kvtest_open_socket"
+"""The attribute of an official client's `Configuration` that gives its WebSockets a connection in memory."""
+
 
 class Endpoint(Protocol):
     namespace: str

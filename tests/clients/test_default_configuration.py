@@ -10,7 +10,7 @@ import requests
 from kubernetes import client, config, stream
 from kubernetes.config import load_config, load_incluster_config, load_kube_config
 
-from kvtest import FakeCluster, NotSupported, UsageError
+from kvtest import FakeCluster, UsageError
 from kvtest.api.kubeconfigs import kubeconfig_text
 from tests.clients.decoy import Decoy
 from tests.clients.samples import config_map
@@ -197,12 +197,6 @@ def test_the_client_may_first_be_imported_during_the_test(developers_cluster):
         print(client.Configuration.get_default_copy().host)
     """)
     assert hosts.split() == [DEVELOPERS]
-
-
-@pytest.mark.kvtest_needs("fake-server")
-def test_exec_is_refused_by_name(cluster):
-    with pytest.raises(NotSupported, match="does not model exec"):
-        stream.stream(client.CoreV1Api().connect_get_namespaced_pod_exec, "a", "default", command=["ls"], stdout=True)
 
 
 def test_exec_through_a_client_from_before_the_test_is_refused(developers_cluster):

@@ -109,12 +109,6 @@ def test_explain_knows_built_in_and_custom_fields(cluster, kubectl):
     cluster.wait_until(lambda: "How big it is." in kubectl("explain widget.spec.size", status=None))
 
 
-@pytest.mark.kvtest_needs("fake-server")
-def test_exec_is_refused_by_name(cluster, kubectl):
-    cluster.apply(POD)
-    assert "kvtest does not model pods/exec" in kubectl("exec web -- ls", status=1)
-
-
 def test_a_test_that_has_not_asked_for_the_kubeconfig_is_told_to(tool):
     with FakeCluster():
         refusal = tool("kubectl", os.environ["KUBECONFIG"])("get pods", status=1)

@@ -16,6 +16,7 @@ from kvtest.api.errors import UsageError
 from kvtest.api.kubeconfigs import NOWHERE, write_private
 from kvtest.api.wire import Caller
 from kvtest.backends.fake.waiter import LoopWaiter
+from kvtest.clients.endpoint import OPEN_SOCKET
 from kvtest.cluster.call_faults import API_CLIENT
 from kvtest.cluster.failures import Failures
 from kvtest.fakes.apiserver import ApiServer
@@ -53,6 +54,7 @@ class FakeEndpoint:
 
         configuration = Configuration()
         configuration.host = self.socketless_address
+        setattr(configuration, OPEN_SOCKET, lambda: self._socket(caller, send))  # a deep copy leaves a lambda alone
         client = ApiClient(configuration)
         client.rest_client.pool_manager = self._pool(caller, send)
         return client
@@ -120,6 +122,13 @@ class FakeEndpoint:
 
         self._cleanup.callback(forget_discovery, self.socketless_address)
         return Pool(partial(urlopen, self, caller, send))
+
+    def _socket(self, caller: Caller, send: Send) -> object:
+        from kvtest.clients.memory_socket import MemorySocket
+
+        socket = MemorySocket(self, caller, send)
+        self._cleanup.callback(socket.close)
+        return socket
 
     def _is_https_address(self, url: str) -> bool:
         return self._https is not None and url.startswith(f"{self._https.url}/")

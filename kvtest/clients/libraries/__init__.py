@@ -10,6 +10,7 @@ from kvtest.clients.libraries import (
     lightkube,
     official,
     official_async,
+    official_streams,
     pykube,
     subprocesses,
     threads,
@@ -18,7 +19,19 @@ from kvtest.clients.patching import Patch
 
 PATCHES: dict[str, Patch] = {
     module: patch
-    for library in (aiohttp, dates, kopf, kr8s, lightkube, official, official_async, pykube, subprocesses, threads)
+    for library in (
+        aiohttp,
+        dates,
+        kopf,
+        kr8s,
+        lightkube,
+        official,
+        official_async,
+        official_streams,
+        pykube,
+        subprocesses,
+        threads,
+    )
     for module, patch in library.PATCHES.items()
 }
 """These change behaviour, and only for guarded code."""

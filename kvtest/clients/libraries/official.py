@@ -7,7 +7,6 @@ from datetime import date
 from importlib import import_module
 from typing import Any
 
-from kvtest.api.errors import NotSupported
 from kvtest.api.kubeconfigs import NOWHERE
 from kvtest.clients import guard
 from kvtest.clients.identity import IDENTITY
@@ -32,7 +31,7 @@ def _request(original: Any, client: Any, method: str, url: str, *args: object, *
     is_our_own = isinstance(client.pool_manager, Pool)
     is_socketless = url.startswith(NOWHERE) and any(each.endpoint.is_address(url) for each in guard.clusters)
     if not is_our_own and not is_socketless and (cluster := generated.check(client, method, url)):
-        stand_in = cluster.api_client = cluster.api_client or _client_of(cluster)
+        stand_in = cluster.api_client = cluster.api_client or client_of(cluster)
         url, options["headers"] = generated.readdressed(client, url, options.get("headers"), stand_in.configuration)
         client = stand_in.rest_client
     identity = IDENTITY.get()
@@ -44,30 +43,13 @@ def _request(original: Any, client: Any, method: str, url: str, *args: object, *
     return original(client, method, url, *args, **options)
 
 
-def _client_of(cluster: guard.HeldCluster) -> Any:
+def client_of(cluster: guard.HeldCluster) -> Any:
     return import_module("kubernetes.config").new_client_from_config(cluster.path, persist_config=False)
 
 
 def _pool_for(url: str, direct: object) -> Any:
     endpoints = (cluster.endpoint for cluster in reversed(guard.clusters[:]))
     return next((endpoint.pool_for(url, direct) for endpoint in endpoints if endpoint.is_address(url)), None)
-
-
-def _websockets(module: Any, patches: Patches) -> None:
-    def get_websocket_url(original: Any, url: str, *args: object, **options: object) -> object:
-        if url.startswith(NOWHERE):
-            raise NotSupported("kvtest does not model exec, attach or port-forward: nothing really runs")
-        return original(url, *args, **options)
-
-    def create_websocket(original: Any, configuration: object, url: str, headers: Any = None) -> object:
-        url = url.replace("ws", "http", 1)
-        if cluster := generated.check(configuration, "GET", url):
-            current = _client_of(cluster).configuration
-            (url, headers), configuration = generated.readdressed(configuration, url, headers, current), current
-        return original(configuration, url.replace("http", "ws", 1), headers)
-
-    patches.wrap(module, "get_websocket_url", get_websocket_url)
-    patches.wrap(module, "create_websocket", create_websocket)
 
 
 def _freezegun(_module: object, patches: Patches) -> None:
@@ -82,6 +64,5 @@ def _freezegun(_module: object, patches: Patches) -> None:
 PATCHES: dict[str, Patch] = generated.patches_for("kubernetes", _load, needs_socket=False) | {
     "freezegun": _freezegun,
     "kubernetes.client.rest": _rest_client,
-    "kubernetes.stream.ws_client": _websockets,
 }
 CACHED_DEFAULTS = generated.cached_defaults_of("kubernetes")

@@ -28,8 +28,9 @@ from kvtest.fakes.apiserver.registry.served import Registry
 from kvtest.fakes.apiserver.requests import options
 from kvtest.fakes.apiserver.requests.calls import CRDS, Call, Commit, State
 from kvtest.fakes.apiserver.storage.store import ObjectStore
-from kvtest.fakes.apiserver.subresources import binding, eviction, reviews, scale
+from kvtest.fakes.apiserver.subresources import binding, connect, eviction, reviews, scale
 from kvtest.fakes.apiserver.subresources.logs import Logs
+from kvtest.fakes.apiserver.subresources.sessions import Session, Target, refuse_unscripted
 from kvtest.fakes.apiserver.subresources.tokens import Tokens
 from kvtest.schema import Catalog, catalog
 from kvtest.schema.values import is_too_deep
@@ -73,6 +74,8 @@ class ApiServer:
         """These two hear how each request ended, whichever way it came in."""
         self.authorizer: Callable[[Request], None] | None = None
         """Raises `Forbidden` for what a caller may not do. With none, everybody may do everything."""
+        self.open_session: Callable[[Target], Session] = refuse_unscripted
+        """Stands for the container, in an exec, an attach or a port-forward that has been allowed."""
         self.logs = Logs(now)
         if like and like.catalog is not self.catalog:
             raise UsageError(f"a server for Kubernetes {k8s} cannot start like one for {like.catalog.k8s}")
@@ -283,6 +286,8 @@ class ApiServer:
                 return binding.bind
             case "eviction":
                 return eviction.evict
+            case "exec" | "attach" | "portforward":
+                return connect.connect
             case "log":
                 return self.logs.read
             case "token":

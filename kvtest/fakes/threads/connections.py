@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from http.client import responses
 from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import h11
 
-from kvtest.fakes.apiserver.http.handler import Reply, Stream
+from kvtest.api.errors import ApiError
+from kvtest.fakes.apiserver.http.handler import Reply, Stream, Upgrade, refuse
+
+if TYPE_CHECKING:
+    from kvtest.fakes.threads.upgraded import WebSocket
 
 HOST, PORT = "127.0.0.1", 1
 URL = f"http://{HOST}:{PORT}"
@@ -31,6 +35,7 @@ class Connection:
         """Zero while there is nothing to read. Otherwise it tells which of two connections became readable first."""
         self.is_closed = False
         self.stream: Stream | None = None
+        self.websocket: WebSocket | None = None
         self.expiry = float("inf")
         self._everyone = everyone
         self._http = h11.Connection(h11.SERVER)
@@ -43,6 +48,9 @@ class Connection:
     def write(self, data: bytes) -> None:
         if self.is_closed:
             raise BrokenPipeError("the connection to the API server is closed")
+        if self.websocket:
+            self.websocket.receive(data)
+            return
         self._http.receive_data(data)
         while (event := self._http.next_event()) not in (h11.NEED_DATA, h11.PAUSED):
             if isinstance(event, h11.Request):
@@ -61,17 +69,23 @@ class Connection:
         del self._unread[:most]
         if not self._unread and not self.is_closed:
             self.readable_since = 0
+            if self._unread:  # a forwarded port has just sent more, from a thread of its own
+                self._put(b"")
         return data
 
     def close(self) -> None:
         self.is_closed = True
         self._put(b"")
         self._drop_stream()
+        if self.websocket:
+            self.websocket.upgrade.session.close()
 
     # The server's end
 
-    def answer(self, reply: Reply | Stream) -> None:
-        if isinstance(reply, Stream):
+    def answer(self, reply: Reply | Stream | Upgrade) -> None:
+        if isinstance(reply, Upgrade):
+            self._upgrade(reply)
+        elif isinstance(reply, Stream):
             self.stream = reply
             self._everyone.watching[self] = None
             self._send(_head(reply.code, reply.headers))
@@ -83,6 +97,18 @@ class Connection:
             self._finish()
         if self.is_closed:
             self._drop_stream()
+
+    def _upgrade(self, upgrade: Upgrade) -> None:
+        from kvtest.fakes.threads.upgraded import WebSocket
+
+        assert self._request
+        if not upgrade.target.is_websocket:
+            self.answer(refuse(ApiError("in virtual time, kvtest upgrades only to a WebSocket", code=501)))
+        elif not self.is_closed:
+            self.websocket = WebSocket(upgrade, self._put)
+            headers = self.websocket.handshake(dict(self._request.headers)[b"sec-websocket-key"])
+            self._send(h11.InformationalResponse(status_code=101, headers=headers, reason="Switching Protocols"))
+            upgrade.session.open(self.websocket)
 
     def _relay(self) -> None:
         while self.stream and (chunk := self.stream.read()):

@@ -27,8 +27,9 @@ from kvtest.api.errors import InternalError, Unauthorized
 from kvtest.api.kubeconfigs import kubeconfig_text
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.fakes.apiserver import ApiServer, WouldBlock
-from kvtest.fakes.apiserver.http.handler import MOST_BYTES, Reply, Stream, refuse, respond
+from kvtest.fakes.apiserver.http.handler import MOST_BYTES, Reply, Stream, Upgrade, refuse, respond
 from kvtest.fakes.apiserver.http.streams import Source
+from kvtest.fakes.transports import upgraded
 from kvtest.fakes.transports.certificates import loopback_certificate
 from kvtest.fakes.transports.loopback import HOST, LoopbackServer, tls_context
 from kvtest.fakes.transports.supplied import Supplied
@@ -39,7 +40,8 @@ ADMIN = Caller("", "admin", ("system:masters", "system:authenticated"))
 
 _BOOKMARK_SECONDS = 60
 _MOST_QUICK_BYTES = 2**16
-_SLOW_TARGET = re.compile(r"^/openapi|[/?&]watch\b")  # opening a watch may call a conversion webhook
+_SLOW_TARGET = re.compile(r"^/openapi|[/?&]watch\b|/(exec|attach|portforward)\b")
+"""Opening a watch may call a conversion webhook, and connecting to a pod an admission webhook."""
 _HANG_UP = Reply(503, (), b"")
 
 
@@ -100,6 +102,8 @@ class HttpsServer:
             reply = await self._answer(request, caller, client)
         if reply is _HANG_UP and request.transport:
             request.transport.abort()
+        if isinstance(reply, Upgrade):
+            return await upgraded.serve(request, reply, self._loopback)
         if not isinstance(reply, Stream):
             return _response(reply)
         response = web.StreamResponse(headers=reply.headers)
@@ -108,7 +112,9 @@ class HttpsServer:
             await self._relay(reply, response)
         return response
 
-    async def _answer(self, request: web.BaseRequest, caller: Caller, client: KnownClient | None) -> Reply | Stream:
+    async def _answer(
+        self, request: web.BaseRequest, caller: Caller, client: KnownClient | None
+    ) -> Reply | Stream | Upgrade:
         body = await _body(request) if request.body_exists else b""
         headers = {name: ", ".join(request.headers.getall(name)) for name in request.headers}
         answer = partial(self._respond, caller, request.method, request.raw_path, headers, body)
@@ -124,7 +130,7 @@ class HttpsServer:
             raise WouldBlock
         return self._server.handle(request, blocking=False)
 
-    async def _in_thread(self, answer: Callable[[], Reply | Stream]) -> Reply | Stream:
+    async def _in_thread(self, answer: Callable[[], Reply | Stream | Upgrade]) -> Reply | Stream | Upgrade:
         work = self._loopback.in_thread(answer)
         try:
             return await asyncio.wrap_future(work)
@@ -141,7 +147,7 @@ class HttpsServer:
         body: bytes,
         send: Send,
         client: KnownClient | None = None,
-    ) -> Reply | Stream:
+    ) -> Reply | Stream | Upgrade:
         try:
             return respond(self._server, caller, method, target, headers, body, send, client.watch if client else None)
         except WouldBlock:
@@ -194,7 +200,7 @@ class HttpsServer:
                 timer.cancel()
 
 
-def _close_unwanted(work: Future[Reply | Stream]) -> None:
+def _close_unwanted(work: Future[Reply | Stream | Upgrade]) -> None:
     """The client went away while its watch was being opened."""
     if not work.cancelled() and isinstance(reply := work.result(), Stream):
         reply.close()

@@ -16,7 +16,7 @@ from urllib3.exceptions import ReadTimeoutError
 from kvtest.api.errors import UsageError
 from kvtest.api.wire import Caller
 from kvtest.fakes.apiserver import ApiServer
-from kvtest.fakes.apiserver.http.handler import Reply, Stream, respond
+from kvtest.fakes.apiserver.http.handler import Reply, Stream, Upgrade, respond
 from kvtest.runtime.intercept import Send
 
 
@@ -50,6 +50,8 @@ def urlopen(home: Home, caller: Caller, send: Send, method: str, url: str, **opt
         home.before_read(target)
     data = body.encode() if isinstance(body, str) else body
     reply = respond(home.server, caller, method, target, options.get("headers") or {}, data, send)
+    if isinstance(reply, Upgrade):
+        raise UsageError("to exec, attach or forward a port, use kubernetes.stream")
     if isinstance(reply, Stream):
         return _WatchResponse(reply, home, url, options.get("timeout"))
     return http_response(reply, options.get("preload_content", True))

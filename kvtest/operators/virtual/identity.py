@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
+import socket
 import sys
 import tempfile
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from kvtest.api.kubeconfigs import kubeconfig_text
-from kvtest.clients.endpoint import Endpoint
+from kvtest.clients.endpoint import OPEN_SOCKET, Endpoint
 from kvtest.clients.identity import Identity
 from kvtest.fakes.threads.connections import HOST, PORT, URL
 
@@ -34,6 +36,8 @@ def in_memory(endpoint: Endpoint) -> tuple[Identity, Callable[[], None]]:
 
 class _OfficialClient:
     """As much of an `ApiClient` as others borrow. Many programs never import the package, which is slow to."""
+
+    configuration = SimpleNamespace(**{OPEN_SOCKET: lambda: socket.create_connection((HOST, PORT))})
 
     @cached_property
     def rest_client(self) -> Any:

@@ -8,7 +8,7 @@ that asserts after `settle` would fail for no fault of the program's.
 from __future__ import annotations
 
 from kvtest.api.wire import Request
-from kvtest.fakes.apiserver.http.handler import Reply, Stream
+from kvtest.fakes.apiserver.http.handler import Reply, Stream, Upgrade
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.fakes.threads.connections import Call
 
@@ -27,7 +27,7 @@ class Recovery:
         self._owed = {_START: starts_at}
         """By method and path, each call that it has yet to make again, and when it is no longer waited for."""
 
-    def saw_answer(self, call: Call, reply: Reply | Stream) -> None:
+    def saw_answer(self, call: Call, reply: Reply | Stream | Upgrade) -> None:
         key = ("WATCH", reply.request.path) if isinstance(reply, Stream) else (call.method, _path(call))
         if isinstance(reply, Stream):
             self._owed.pop(("GET", _path(call)), None)

@@ -2,5 +2,6 @@
 
 from kvtest.fakes.apiserver.admission.chain import admit, charge, may_block, mutate, validate
 from kvtest.fakes.apiserver.admission.configured_webhooks import admit_review
+from kvtest.fakes.apiserver.admission.connections import admit_connection
 
-__all__ = ["admit", "admit_review", "charge", "may_block", "mutate", "validate"]
+__all__ = ["admit", "admit_connection", "admit_review", "charge", "may_block", "mutate", "validate"]

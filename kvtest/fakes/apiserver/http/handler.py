@@ -13,14 +13,16 @@ from urllib.parse import parse_qsl, unquote
 from kvtest.api.errors import ApiError, Forbidden, NoSuchKind, NotSupported
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.fakes.apiserver import statuses
-from kvtest.fakes.apiserver.http import documents, payloads, presentation, routes
+from kvtest.fakes.apiserver.http import documents, payloads, presentation, routes, upgrades
 from kvtest.fakes.apiserver.http.negotiation import JSON, Form, negotiate
 from kvtest.fakes.apiserver.http.streams import Source, Stream
+from kvtest.fakes.apiserver.http.upgrades import Upgrade
 from kvtest.fakes.apiserver.server import ApiServer
+from kvtest.fakes.apiserver.subresources import connect
 from kvtest.schema.fields import quote
 from kvtest.schema.values import MOST_BYTES
 
-__all__ = ["MOST_BYTES", "Reply", "Stream", "refuse", "respond"]
+__all__ = ["MOST_BYTES", "Reply", "Stream", "Upgrade", "refuse", "respond"]
 
 _TEXT = "text/plain; charset=utf-8"
 _MOST_WARNING_BYTES = 4096
@@ -41,7 +43,7 @@ def respond(
     body: bytes = b"",
     send: Callable[[Request], Response] | None = None,
     watch: Callable[[Request], Source] | None = None,
-) -> Reply | Stream:
+) -> Reply | Stream | Upgrade:
     """`target` is the path with its query. Of a larger body, the first `MOST_BYTES + 1` bytes are enough.
 
     A watch gets its events from `watch`, and every other request for a resource goes through `send`. By default both
@@ -59,6 +61,8 @@ def respond(
                 raise Forbidden(f"forbidden: {why}", details={})
             return _respond_without_resource(server, method, segments, headers)
         send, watch = send or server.handle, watch or partial(Source, server)
+        if request.subresource in connect.KINDS:
+            return upgrades.upgrade(server, send, request, headers, parse_qsl(query, keep_blank_values=True))
         return _respond_with_resource(server, send, watch, request, headers, body)
     except NoSuchKind as error:
         return refuse(error) if _is_built_in(server, segments) else _text(404, "404 page not found\n")

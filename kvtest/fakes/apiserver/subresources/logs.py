@@ -11,6 +11,7 @@ from kvtest.api.times import format_time, parse_time
 from kvtest.api.wire import Response
 from kvtest.fakes.apiserver.requests import options
 from kvtest.fakes.apiserver.requests.calls import Call
+from kvtest.fakes.apiserver.subresources import containers
 from kvtest.schema import fields
 from kvtest.schema.fields import quote
 
@@ -29,9 +30,9 @@ class Logs:
         lines.extend((self._now(), line) for line in text.splitlines())
 
     def redate(self, seconds: float) -> None:
-        for containers in self._lines.values():
-            for name, lines in containers.items():
-                containers[name] = deque(((time + seconds, line) for time, line in lines), _MOST_LINES)
+        for logs in self._lines.values():
+            for name, lines in logs.items():
+                logs[name] = deque(((time + seconds, line) for time, line in lines), _MOST_LINES)
 
     def forget(self, obj: Json) -> None:
         self._lines.pop(obj["metadata"]["uid"], None)
@@ -40,7 +41,7 @@ class Logs:
         """The text is the body's `log`."""
         pod, params = call.require(), call.request.params
         _check_limits(call)
-        container = _container(pod, params.get("container", ""))
+        container = containers.named(pod, params.get("container", ""))
         if "nodeName" not in pod["spec"]:
             return call.reply(204, {"log": ""})
         if options.flag(params, "previous"):
@@ -63,18 +64,6 @@ def _check_limits(call: Call) -> None:
             problems.append(fields.Invalid(name, value, f"must be greater than {'0' if least else 'or equal to 0'}"))
     if problems:
         raise fields.refusal("", "PodLogOptions", call.request.name, problems)
-
-
-def _container(pod: Json, wanted: str) -> str:
-    name, spec = pod["metadata"]["name"], pod["spec"]
-    every = [
-        each["name"] for key in ("initContainers", "containers", "ephemeralContainers") for each in spec.get(key, ())
-    ]
-    if wanted and wanted not in every:
-        raise BadRequest(f"container {wanted} is not valid for pod {name}")
-    if not wanted and len(spec["containers"]) > 1:
-        raise BadRequest(f"a container name must be specified for pod {name}, choose one of: [{' '.join(every)}]")
-    return wanted or spec["containers"][0]["name"]
 
 
 def _since(call: Call) -> float:

@@ -1,0 +1,59 @@
+"""A two-way connection to a pod, as the server, its transports and whatever stands for the container all see it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, NoReturn, Protocol
+
+from kvtest.api.errors import NotSupported
+from kvtest.api.frozen import Json
+from kvtest.api.wire import Request
+
+
+class Peer(Protocol):
+    """The client, as a transport shows it to a session. Any thread may call it, even once the client has gone."""
+
+    def send(self, message: bytes | str) -> None: ...
+
+    def end(self) -> None: ...
+
+
+class Session(Protocol):
+    """The pod's end. A transport calls `open`, then `receive` for each message, then `close`. Each may block."""
+
+    def open(self, peer: Peer) -> None: ...
+
+    def receive(self, message: bytes) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Target(NamedTuple):
+    """What a client has been allowed to connect to, and how it will speak."""
+
+    request: Request
+    """Its body is a PodExecOptions or the like."""
+    pod: Json
+    container: str
+    is_websocket: bool
+    """Otherwise it is SPDY."""
+    protocol: str
+
+
+def refuse_unscripted(target: Target) -> NoReturn:
+    request, wanted = target.request, target.request.body
+    pod = f"cluster.get('Pod', '{request.namespace}/{request.name}')"
+    if request.subresource == "portforward":
+        raise NotSupported(unscripted_port(target, wanted.get("ports", ["PORT"])[0]))
+    what = f"the exec of {wanted.get('command', [])}" if request.subresource == "exec" else "an attach"
+    raise NotSupported(
+        f"nothing really runs in Pod {request.namespace}/{request.name}, and the test has no answer to {what}. "
+        f"Give one: cluster.kubernetes.on_{request.subresource}({pod}, lambda call: 'the output')"
+    )
+
+
+def unscripted_port(target: Target, port: int | str) -> str:
+    key = f"{target.request.namespace}/{target.request.name}"
+    return (
+        f"nothing really listens in Pod {key}, and the test has not said where this port-forward leads. "
+        f"Say so: cluster.kubernetes.on_port_forward(cluster.get('Pod', '{key}'), {port}, to=LOCAL_PORT)"
+    )

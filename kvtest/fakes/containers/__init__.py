@@ -1,0 +1,1 @@
+"""What answers in place of a container: the handlers of a test, and the protocols by which clients reach them."""
