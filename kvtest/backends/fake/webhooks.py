@@ -37,8 +37,8 @@ class WebhookLink:
 
     def _send(self, posts: Sequence[Post]) -> list[Answer | CallFailed]:
         """The webhook may be a program on the loop, which must run to answer."""
+        from kvtest.fakes.threads.callbacks import with_programs_running
         from kvtest.fakes.threads.group import unscheduled
-        from kvtest.fakes.threads.meanwhile import with_programs_running
         from kvtest.fakes.transports.webhook_calls import WebhookCalls
 
         def exchange() -> list[Answer | CallFailed]:

@@ -26,7 +26,7 @@ from kvtest.fakes.loop.process import Crash
 from kvtest.fakes.loop.turn import NO_COMPANY
 from kvtest.fakes.threads.connections import Connections
 from kvtest.fakes.threads.outside import Outside
-from kvtest.fakes.threads.whereabouts import line_of
+from kvtest.fakes.threads.stacks import line_of
 from kvtest.runtime.clock import real_seconds
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 from weakref import WeakSet
 
-from kvtest.fakes.threads.whereabouts import line_of
+from kvtest.fakes.threads.stacks import line_of
 from kvtest.runtime.clock import real_seconds
 
 PATIENCE_SECONDS = 10.0

@@ -24,7 +24,7 @@ from types import CoroutineType
 from kvtest.clients.identity import Identity, calling_as
 from kvtest.clients.stdlib import SWAPS
 from kvtest.fakes.threads.group import ThreadGroup
-from kvtest.fakes.threads.whereabouts import line_of
+from kvtest.fakes.threads.stacks import line_of
 from kvtest.operators.log import Log
 from kvtest.operators.program import ProgramEnded
 from kvtest.timeline.recording import Timeline

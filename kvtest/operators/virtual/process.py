@@ -21,7 +21,7 @@ from kvtest.fakes.loop.scheduler import Loop
 from kvtest.fakes.loop.watches import WatchFeed
 from kvtest.fakes.threads.connections import Call, Connection
 from kvtest.fakes.threads.outside import PATIENCE_SECONDS
-from kvtest.fakes.threads.whereabouts import line_of
+from kvtest.fakes.threads.stacks import line_of
 from kvtest.operators.virtual import kopf_calls
 from kvtest.operators.virtual.life import GRACE_SECONDS, Life
 from kvtest.operators.virtual.recovery import Recovery

@@ -18,7 +18,7 @@ from kubernetes import client
 
 import kvtest
 from kvtest.fakes.threads import group, outside
-from kvtest.fakes.threads.meanwhile import with_programs_running
+from kvtest.fakes.threads.callbacks import with_programs_running
 
 pytestmark = pytest.mark.kvtest_needs("virtual-clock")
 
