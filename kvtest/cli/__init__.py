@@ -1,7 +1,8 @@
 """The `kvtest` command.
 
 Each subcommand is a module here, imported only when it is named. Its docstring is its help. It has
-`add_arguments(parser)`, and `main(arguments)`, which returns the exit status.
+`add_arguments(parser)`, and `main(arguments)`, which returns the exit status. If it sets `TAKES_A_COMMAND`, what
+follows `--` is in `arguments.command`.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from kvtest.api.masking import safe
 
 COMMANDS = {
     "run": "apply manifests to a fresh fake cluster, and print what happens",
-    "serve": "serve a fake cluster on loopback, for kubectl and any other client",
+    "serve": "serve a fake cluster on loopback, for any client or for the length of a command",
     "envtest": "print a folder for KUBEBUILDER_ASSETS, which runs a Go suite on the fake",
     "setup": "get real control-plane binaries, for --kvtest-backend=apiserver",
 }
@@ -73,8 +74,15 @@ def _parse_command(name: str, parser: argparse.ArgumentParser, words: list[str])
     parser.description = module.__doc__
     parser.set_defaults(main=module.main)
     module.add_arguments(parser)
+    command = None
+    if getattr(module, "TAKES_A_COMMAND", False) and "--" in words:
+        words, command = words[: words.index("--")], words[words.index("--") + 1 :]
+    parser.set_defaults(command=command, refuse=parser.error)
     arguments, unknown = parser.parse_known_intermixed_args(words)
     if unknown:
         options = (option for action in parser._actions for option in action.option_strings)
-        parser.error(f"unrecognized argument {unknown[0]!r}.{did_you_mean(unknown[0].partition('=')[0], options)}")
+        hint = did_you_mean(unknown[0].partition("=")[0], options)
+        if getattr(module, "TAKES_A_COMMAND", False) and not unknown[0].startswith("-"):
+            hint = f" A command goes after two hyphens: kvtest {name} -- {unknown[0]}"
+        parser.error(f"unrecognized argument {unknown[0]!r}.{hint}")
     return arguments

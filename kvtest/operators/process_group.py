@@ -33,6 +33,15 @@ class ProcessGroup:
             process_group=0,
         )
 
+    @property
+    def id(self) -> int:
+        return self._warden.pid
+
+    def await_warden(self) -> None:
+        """From here on the warden survives a signal that asks the group to end."""
+        if self._warden.stdout:
+            self._warden.stdout.read()
+
     def start(
         self,
         arguments: Sequence[str],
@@ -56,7 +65,7 @@ class ProcessGroup:
     def terminate(self) -> None:
         """Asks every program to end, and does not wait."""
         if self._warden.stdout and not self._warden.stdout.closed:
-            self._warden.stdout.read()  # from here on the warden survives the signal
+            self.await_warden()
             self._signal(signal.SIGTERM)
 
     def set_paused(self, paused: bool) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 
 def keep_watch(folder: Path | None) -> None:
-    for interruption in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+    for interruption in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
         signal.signal(interruption, signal.SIG_IGN)
     os.close(sys.stdout.fileno())  # tells the parent that the group may now be signalled
     sys.stdin.buffer.read()
