@@ -98,3 +98,22 @@ def edits(sample):
 
 
 EDITS = {resource: edits(sample) for resource, sample in SAMPLES.items()}
+
+
+# A real server names two resources that pass the same bound in no fixed order, so memory stays within its own.
+_amounts = st.fixed_dictionaries(
+    {}, optional={"cpu": st.sampled_from(["1", "500m", "1500m", "3", "4"]), "memory": st.sampled_from(["1Gi", "2Gi"])}
+)
+_resources = st.fixed_dictionaries({}, optional={"requests": _amounts, "limits": _amounts})
+_helper = st.fixed_dictionaries(
+    {"name": st.just("helper"), "image": st.just("app:1"), "resources": _resources},
+    optional={"restartPolicy": st.just("Always")},
+)
+SIZES = {
+    "pods": st.builds(Edit, st.just(("spec", "containers", 0, "resources")), _resources)
+    | st.builds(Edit, st.just(("spec", "initContainers")), st.lists(_helper, min_size=1, max_size=1)),
+    "persistentvolumeclaims": st.builds(
+        Edit, st.just(("spec", "resources", "requests", "storage")), st.sampled_from(["2Gi", "500Mi", "3Gi", "4Gi"])
+    ),
+}
+"""Edits to what a pod or a claim asks for, which is what limit ranges and quotas judge."""

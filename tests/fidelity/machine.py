@@ -3,13 +3,14 @@
 import difflib
 import itertools
 import json
+import re
 from collections import Counter
 
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
-from tests.fidelity.edits import EDITS, SAMPLES
+from tests.fidelity.edits import EDITS, SAMPLES, SIZES
 from tests.fidelity.guards import GUARDS
 from tests.fidelity.sides import CLUSTER_WIDE, LAST, POLICIES
 
@@ -24,9 +25,17 @@ _SETTINGS = settings(
 _SCALED = ("deployments", "replicasets", "statefulsets", "gadgets")
 _CREATED_THROUGH_STATUS = ("services", "validatingadmissionpolicies")
 _OVER_A_KEYLESS_ITEM = "failed to create manager for existing fields"
-_MOST_GUARDED = ("pods", "pods", "pods", "persistentvolumeclaims", "services")
-ADMISSION = ("violate", "LimitRanger", "usage per", "exceeded quota", "denied request", "Validation failed")
-"""The tally also counts the answers that have each of these words."""
+_MOST_GUARDED = (*["pods"] * 5, *["persistentvolumeclaims"] * 2, "services")
+_ADMISSION = {
+    "pod security refused": "violates PodSecurity",
+    "pod security warned": "would violate PodSecurity",
+    "limits defaulted": "LimitRanger plugin set.*'code': 201",
+    "limits refused": "(usage|ratio) per ",
+    "quota refused": "(exceeded|failed) quota",
+    "policy refused": "denied request",
+    "policy warned": "Validation failed for",
+}
+"""The tally also counts the answers that match each of these."""
 
 
 def often(usual, *rare):
@@ -57,7 +66,7 @@ class Comparison(RuleBasedStateMachine):
         first, second = (ask(side) for side in self.sides)
         self.tally["requests"] += 1
         self.tally[first.get("code") if isinstance(first, dict) else "sequences"] += 1
-        self.tally.update(word for word in ADMISSION if word in str(first))
+        self.tally.update(act for act, pattern in _ADMISSION.items() if re.search(pattern, str(first)))
         if isinstance(second, dict) and str(second.get("message")).startswith(_OVER_A_KEYLESS_ITEM):
             first, second = first["code"], second["code"]  # the words are a listed difference
         assert first == second, _difference(first, second)
@@ -80,8 +89,11 @@ class Comparison(RuleBasedStateMachine):
     @initialize(
         resource=st.sampled_from([*sorted(SAMPLES), *_MOST_GUARDED]),
         guards=st.sampled_from([(), (), GUARDS, GUARDS, *((each,) for each in GUARDS)]),
+        limited=often(True, False),
     )
-    def begin(self, resource, guards):
+    def begin(self, resource, guards, limited):
+        if limited and resource in SIZES:
+            guards = {*guards, "limits"}
         if not self.sides[0].has_policies:
             resource, guards = "pods" if resource in POLICIES else resource, set(guards) - {"policy"}
         self.resource, self.guards = resource, () if resource in CLUSTER_WIDE else guards
@@ -97,6 +109,14 @@ class Comparison(RuleBasedStateMachine):
     def create(self, data, name, by, params):
         edit = self.edit(data)
         self.send("create", body=lambda side: edit.on(side.new(self.resource, name)), by=by, params=params)
+
+    @precondition(lambda self: self.resource in SIZES)
+    @rule(data=st.data(), name=names, params=often({"dryRun": "All"}, {}))
+    def ask_for_resources(self, data, name, params):
+        for edit in data.draw(st.lists(SIZES[self.resource], min_size=4, max_size=4)):
+            self.send("create", body=lambda side, edit=edit: edit.on(side.new(self.resource, "c")), params=params)
+        self.send("patch", name, body=edit.as_merge_patch(SAMPLES[self.resource]), patch_type="strategic")
+        self.send("delete", "c", body={"gracePeriodSeconds": 0})
 
     @rule(data=st.data(), name=names, part=subresources, age=often(0, 1), by=managers, params=write_options)
     def update(self, data, name, part, age, by, params):
