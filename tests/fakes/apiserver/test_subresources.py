@@ -129,3 +129,15 @@ def test_log_needs_a_container_of_the_pod(api, refusal):
     api.pods.create()
 
     assert refusal(api.pods.get, "a/log", container="x").message == "container x is not valid for pod a"
+
+
+def test_access_review_gives_a_user_only_the_groups_that_it_names(api):
+    reviews = api.resource("authorization.k8s.io/v1", "subjectaccessreviews").but(namespace="")
+
+    def may_discover(user, *groups):
+        spec = {"user": user, "groups": groups, "nonResourceAttributes": {"verb": "get", "path": "/apis"}}
+        return reviews.send("create", body={"spec": spec}).body["status"]["allowed"]
+
+    assert may_discover("bob", "system:authenticated")
+    assert not may_discover("bob")
+    assert not may_discover("system:serviceaccount:a:b")

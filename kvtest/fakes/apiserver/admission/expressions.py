@@ -9,6 +9,7 @@ from typing import Any
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller
 from kvtest.fakes.apiserver.requests.calls import Call
+from kvtest.fakes.apiserver.requests.identity import groups_of
 from kvtest.schema.fields import summary
 
 
@@ -50,7 +51,7 @@ def conditions_hold(call: Call, conditions: Sequence[Json], values: Json) -> boo
 
 def _allows(call: Call, question: Json) -> bool:
     caller = call.request.caller
-    user = Caller("", caller.username, caller.groups)
+    user = Caller("", caller.username, groups_of(caller))
     if account := question.get("serviceAccount"):
         groups = ("system:serviceaccounts", f"system:serviceaccounts:{account[0]}")
         user = Caller("", "system:serviceaccount:{}:{}".format(*account), groups)

@@ -12,6 +12,7 @@ from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.registry.resources import Resource
 from kvtest.fakes.apiserver.requests import options
 from kvtest.fakes.apiserver.requests.calls import Call
+from kvtest.fakes.apiserver.requests.identity import groups_of
 
 _NAMESPACES = ("", "namespaces")
 
@@ -96,7 +97,7 @@ def admission_request(attributes: Attributes, version: Resource) -> Json:
         "operation": attributes.operation,
         "userInfo": {
             "username": caller.username,
-            "groups": list(dict.fromkeys([*caller.groups, "system:authenticated"])),
+            "groups": list(groups_of(caller)),
         },
         "dryRun": call.context.dry_run if attributes.operation == "DELETE" else "dryRun" in request.params,
         "options": _options(attributes),

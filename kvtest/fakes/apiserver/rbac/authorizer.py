@@ -14,7 +14,8 @@ from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request
 from kvtest.fakes.apiserver import ApiServer, Commit, statuses
 from kvtest.fakes.apiserver.rbac.permissions import RBAC_GROUP, RBAC_VERSION, Permission, granted_by, needed_for
-from kvtest.fakes.apiserver.rbac.policy import Policy, groups_of
+from kvtest.fakes.apiserver.rbac.policy import Policy
+from kvtest.fakes.apiserver.requests.identity import groups_of
 from kvtest.schema.fields import quote
 
 ADMINISTRATORS = "system:masters"

@@ -10,8 +10,7 @@ from kvtest.api.selectors import Selector
 from kvtest.api.wire import Caller
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.apiserver.rbac.permissions import RBAC_GROUP, RBAC_VERSION, Permission
-
-_SERVICE_ACCOUNT = "system:serviceaccount:"
+from kvtest.fakes.apiserver.requests.identity import SERVICE_ACCOUNT, groups_of
 
 
 class Grant(NamedTuple):
@@ -39,10 +38,9 @@ class Policy:
         return any(wanted.is_allowed_by(rule) for grant in grants for rule in grant.rules)
 
     def grants(self, caller: Caller, namespace: str) -> Iterator[Grant]:
-        identity = (caller.username, caller.groups)
+        identity = (caller.username, groups_of(caller))
         if identity not in self._grants:
-            groups = groups_of(caller)
-            bindings = (binding for binding in self._bindings if _binds(binding, caller.username, groups))
+            bindings = (binding for binding in self._bindings if _binds(binding, *identity))
             self._grants[identity] = [self.grant_of(binding) for binding in bindings]
         return (grant for grant in self._grants[identity] if grant.namespace in ("", namespace))
 
@@ -52,13 +50,6 @@ class Policy:
         if role is None:
             return Grant(namespace, (), f'{reference["kind"].lower()}.{RBAC_GROUP} "{reference["name"]}" not found')
         return Grant(namespace, rules_of(role, self._cluster_roles), "")
-
-
-def groups_of(caller: Caller) -> list[str]:
-    groups = list(caller.groups)
-    if not groups and caller.username.startswith(_SERVICE_ACCOUNT):
-        groups = ["system:serviceaccounts", f"system:serviceaccounts:{caller.username.split(':')[2]}"]
-    return groups if "system:unauthenticated" in groups else list(dict.fromkeys([*groups, "system:authenticated"]))
 
 
 def rules_of(role: Json, cluster_roles: Sequence[Json]) -> list[Json]:
@@ -78,7 +69,7 @@ def _place(obj: Json) -> tuple[str, str]:
 def _binds(binding: Json, username: str, groups: Sequence[str]) -> bool:
     def is_meant(subject: Json) -> bool:
         if subject["kind"] == "ServiceAccount":
-            return username == f"{_SERVICE_ACCOUNT}{subject.get('namespace') or _place(binding)[0]}:{subject['name']}"
+            return username == f"{SERVICE_ACCOUNT}{subject.get('namespace') or _place(binding)[0]}:{subject['name']}"
         return bool(subject["name"] in groups if subject["kind"] == "Group" else subject["name"] == username)
 
     return any(map(is_meant, binding.get("subjects") or ()))

@@ -10,6 +10,7 @@ from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.fakes.apiserver.requests import bodies
 from kvtest.fakes.apiserver.requests.calls import Call
+from kvtest.fakes.apiserver.requests.identity import groups_of
 from kvtest.schema import fields
 
 Authorizer: TypeAlias = Callable[[Request], None]
@@ -17,7 +18,7 @@ Authorizer: TypeAlias = Callable[[Request], None]
 
 def who_am_i(call: Call) -> Response:
     caller = call.request.caller
-    user = {"username": caller.username, "groups": list(dict.fromkeys((*caller.groups, "system:authenticated")))}
+    user = {"username": caller.username, "groups": list(groups_of(caller))}
     review = bodies.decode_object(call) | {"metadata": {"creationTimestamp": call.time}}
     return call.reply(201, review | {"status": {"userInfo": user}})
 
@@ -29,7 +30,9 @@ def review_access(call: Call, authorizer: Authorizer | None) -> Response:
     if problems := _problems(spec, is_about_caller=is_about_caller):
         raise fields.refusal(call.resource.group, "", "", problems)
     asker = call.request.caller
-    user = (asker.username, asker.groups) if is_about_caller else (spec.get("user", ""), tuple(spec.get("groups", ())))
+    user = (
+        (asker.username, groups_of(asker)) if is_about_caller else (spec.get("user", ""), tuple(spec.get("groups", ())))
+    )
     return call.reply(201, review | {"status": {"allowed": is_allowed(authorizer, Caller("", *user), spec)}})
 
 
