@@ -109,11 +109,21 @@ _helper = st.fixed_dictionaries(
     {"name": st.just("helper"), "image": st.just("app:1"), "resources": _resources},
     optional={"restartPolicy": st.just("Always")},
 )
-SIZES = {
+_privileges = [
+    Edit(("spec", "hostPID"), True),
+    Edit(("spec", "overhead"), {"cpu": "1"}),
+    Edit(("spec", "volumes", 0), {"name": "data", "hostPath": {"path": "/a"}}),
+    Edit(("spec", "securityContext", "sysctls"), [{"name": "kernel.msgmax", "value": "1"}]),
+    Edit(("spec", "containers", 0, "ports", 0, "hostPort"), 80),
+    Edit(("spec", "containers", 0, "securityContext", "privileged"), True),
+    Edit(("spec", "containers", 0, "securityContext", "capabilities", "add"), ["NET_ADMIN", "CHOWN"]),
+]
+DEMANDS = {
     "pods": st.builds(Edit, st.just(("spec", "containers", 0, "resources")), _resources)
-    | st.builds(Edit, st.just(("spec", "initContainers")), st.lists(_helper, min_size=1, max_size=1)),
+    | st.builds(Edit, st.just(("spec", "initContainers")), st.lists(_helper, min_size=1, max_size=1))
+    | st.sampled_from(_privileges),
     "persistentvolumeclaims": st.builds(
         Edit, st.just(("spec", "resources", "requests", "storage")), st.sampled_from(["2Gi", "500Mi", "3Gi", "4Gi"])
     ),
 }
-"""Edits to what a pod or a claim asks for, which is what limit ranges and quotas judge."""
+"""Edits to what a pod or a claim asks for, which is what pod security, limit ranges and quotas judge."""

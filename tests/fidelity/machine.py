@@ -10,9 +10,9 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
-from tests.fidelity.edits import EDITS, SAMPLES, SIZES
+from tests.fidelity.edits import DEMANDS, EDITS, SAMPLES
 from tests.fidelity.guards import GUARDS
-from tests.fidelity.sides import CLUSTER_WIDE, LAST, POLICIES
+from tests.fidelity.sides import CLUSTER_WIDE, LAST, POLICIES, without_times
 
 _SETTINGS = settings(
     max_examples=10,
@@ -24,7 +24,6 @@ _SETTINGS = settings(
 )
 _SCALED = ("deployments", "replicasets", "statefulsets", "gadgets")
 _CREATED_THROUGH_STATUS = ("services", "validatingadmissionpolicies")
-_OVER_A_KEYLESS_ITEM = "failed to create manager for existing fields"
 _MOST_GUARDED = (*["pods"] * 5, *["persistentvolumeclaims"] * 2, "services")
 _ADMISSION = {
     "pod security refused": "violates PodSecurity",
@@ -67,8 +66,8 @@ class Comparison(RuleBasedStateMachine):
         self.tally["requests"] += 1
         self.tally[first.get("code") if isinstance(first, dict) else "sequences"] += 1
         self.tally.update(act for act, pattern in _ADMISSION.items() if re.search(pattern, str(first)))
-        if isinstance(second, dict) and str(second.get("message")).startswith(_OVER_A_KEYLESS_ITEM):
-            first, second = first["code"], second["code"]  # the words are a listed difference
+        if stamped := self.sides[1].stamped:  # a listed difference
+            first, second = (without_times(answer, stamped) for answer in (first, second))
         assert first == second, _difference(first, second)
 
     def send(self, verb, *target, body=None, **more):
@@ -89,11 +88,11 @@ class Comparison(RuleBasedStateMachine):
     @initialize(
         resource=st.sampled_from([*sorted(SAMPLES), *_MOST_GUARDED]),
         guards=st.sampled_from([(), (), GUARDS, GUARDS, *((each,) for each in GUARDS)]),
-        limited=often(True, False),
+        judged=often(True, False),
     )
-    def begin(self, resource, guards, limited):
-        if limited and resource in SIZES:
-            guards = {*guards, "limits"}
+    def begin(self, resource, guards, judged):
+        if judged and resource in DEMANDS:
+            guards = {*guards, "limits", "pod-security"}
         if not self.sides[0].has_policies:
             resource, guards = "pods" if resource in POLICIES else resource, set(guards) - {"policy"}
         self.resource, self.guards = resource, () if resource in CLUSTER_WIDE else guards
@@ -110,10 +109,10 @@ class Comparison(RuleBasedStateMachine):
         edit = self.edit(data)
         self.send("create", body=lambda side: edit.on(side.new(self.resource, name)), by=by, params=params)
 
-    @precondition(lambda self: self.resource in SIZES)
+    @precondition(lambda self: self.resource in DEMANDS)
     @rule(data=st.data(), name=names, params=often({"dryRun": "All"}, {}))
-    def ask_for_resources(self, data, name, params):
-        for edit in data.draw(st.lists(SIZES[self.resource], min_size=4, max_size=4)):
+    def demand(self, data, name, params):
+        for edit in data.draw(st.lists(DEMANDS[self.resource], min_size=4, max_size=4)):
             self.send("create", body=lambda side, edit=edit: edit.on(side.new(self.resource, "c")), params=params)
         self.send("patch", name, body=edit.as_merge_patch(SAMPLES[self.resource]), patch_type="strategic")
         self.send("delete", "c", body={"gracePeriodSeconds": 0})
@@ -160,8 +159,6 @@ class Comparison(RuleBasedStateMachine):
     @rule(data=st.data(), name=names, part=subresources, by=managers, force=st.booleans())
     def apply(self, data, name, part, by, force):
         edit, params = self.edit(data), {"fieldManager": by, "force": str(force).lower()}
-        if part and edit.value == [] and edit.path[0] == "spec":
-            return  # to a real server an empty list is a change, and stamps the entry: a listed difference
         self.send(
             "patch",
             name,

@@ -40,6 +40,8 @@ class Side:
         created = send(Request(Caller("setup"), "create", "v1", "namespaces", body={"metadata": {"name": namespace}}))
         self._start = created.body["metadata"]["resourceVersion"]
         self.has_policies = has_policies
+        self.stamped = set()
+        """The appliers whose entries got their first time from a write that changed nothing else."""
 
     def guard(self, guards):
         guard(self._send, self.namespace, guards)
@@ -120,7 +122,9 @@ class Side:
         version = obj["metadata"].get("resourceVersion")
         is_new = versions and version not in versions and request.verb != "delete"
         if is_new and self._is_rewrite(obj, list(versions.values())[-1]):
-            self._numbers[version] = self._numbers[versions.popitem()[0]]
+            earlier_version, earlier = versions.popitem()
+            self._numbers[version] = self._numbers[earlier_version]
+            self.stamped |= _timeless(earlier) - _timeless(obj)
         versions[version] = obj
 
     def _is_rewrite(self, obj, earlier):
@@ -141,6 +145,21 @@ def _substance(obj):
         json.dumps({**entry, "time": ""}, sort_keys=True) for entry in obj["metadata"].get("managedFields", ())
     )
     return {**obj, "metadata": {**obj["metadata"], "resourceVersion": "", "managedFields": owners}}
+
+
+def _owner(entry):
+    return entry.get("manager"), entry.get("operation"), entry.get("subresource")
+
+
+def _timeless(obj):
+    return {_owner(entry) for entry in obj["metadata"].get("managedFields", ()) if "time" not in entry}
+
+
+def without_times(answer, owners):
+    def strip(node):
+        return node | {"time": ""} if _owner(node) in owners else node
+
+    return json.loads(json.dumps(answer), object_hook=strip)
 
 
 def _with_managers_sorted(node):

@@ -15,13 +15,14 @@ from kvtest.api.frozen import EMPTY, FrozenDict, FrozenList, Json
 from kvtest.schema.builtin import gotypes, scalars
 from kvtest.schema.builtin.scalars import DecodeError, Mismatch
 
-# Lists that a kind's rules, or the owners of its fields, must see even when they are empty.
+# Lists and maps that a kind's rules, or the owners of its fields, must see even when they are empty.
 _EMPTY_IS_NOT_ABSENT = {
     ("HPAScalingRules", "policies"),
     ("Role", "rules"),
     ("ClusterRole", "rules"),
     ("EphemeralContainer", "ports"),
     ("EphemeralContainer", "resizePolicy"),
+    ("VolumeResourceRequirements", "requests"),
 }
 
 Decode: TypeAlias = Callable[[Any, Any, list[str]], Any]

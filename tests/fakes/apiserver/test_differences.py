@@ -387,10 +387,31 @@ def test_scaling_to_the_same_count_changes_nothing(api, either):
     assert (api.deployments.get() == deployment) == either(fake=True, real=False)
 
 
-def test_apply_over_a_keyless_item_fails_in_fewer_words(api, refusal, either):
-    api.serviceaccounts.create(secrets=[{}])
-
-    error = refusal(api.serviceaccounts.apply, "one")
+def test_number_applied_as_a_time_fails_in_other_words(api, refusal, either):
+    error = refusal(api.leases.apply, "one", spec={"renewTime": 1})
 
     assert error.code == 500
-    assert error.message.startswith(either(fake="associative list with keys has an element", real="failed to "))
+    assert either(fake="expected string", real="cannot unmarshal number") in error.message
+
+
+@pytest.mark.filterwarnings("ignore:.*the server ignored:kvtest.KvtestWarning")
+def test_time_of_an_apply_that_changes_nothing_is_not_kept(api, either):
+    pod = api.pods.create()
+    earlier = {**pod["metadata"]["managedFields"][0], "manager": "early", "operation": "Apply"}
+    api.pods.patch({"metadata": {"managedFields": [earlier | {"time": "2020-01-02T03:04:05Z"}]}})
+
+    def is_stamped(**sections):
+        entries = api.pods.apply("late", **sections)["metadata"]["managedFields"]
+        return any("time" in entry for entry in entries if entry["manager"] == "late")
+
+    assert not is_stamped()
+    assert is_stamped(status={"message": "ignored"}) == either(fake=False, real=True)
+
+
+def test_cel_syntax_error_has_other_words(api, refusal, either):
+    rules = {"type": "object", "x-kubernetes-validations": [{"rule": "Bad Value!"}]}
+
+    error = refusal(api.define, "Garbled", api.version(spec=rules))
+
+    assert "Syntax error" in error.message
+    assert ("mismatched input 'Value'" in error.message) == either(fake=False, real=True)

@@ -40,6 +40,7 @@ VALIDATING: Mapping[str, Callable[[Call, Operation, Json, Json | None], None]] =
     "RBAC's own check": rbac_escalation.validate,
     "LimitRanger": limit_ranger.validate,
     "PodSecurity": pod_security.validate,
+    "those of one kind": kind_plugins.vet,
     "ValidatingAdmissionPolicy": validating_policies.validate,
     "Python functions": function_webhooks.validate,
     "ValidatingAdmissionWebhook": configured_webhooks.validate,

@@ -14,7 +14,7 @@ from kvtest.fakes.apiserver.ownership import managers
 from kvtest.fakes.apiserver.ownership.conformance import describe, misfits
 from kvtest.fakes.apiserver.ownership.fieldsets import difference, intersection, is_member, paths, union
 from kvtest.fakes.apiserver.ownership.managers import Writer, fields_of
-from kvtest.fakes.apiserver.ownership.structure import is_declared, is_divisible, item_step, mentioned, parts
+from kvtest.fakes.apiserver.ownership.structure import Keyless, is_declared, is_divisible, item_step, mentioned, parts
 from kvtest.schema import Schema
 from kvtest.schema.fields import quote
 from kvtest.schema.values import identical
@@ -53,14 +53,19 @@ def apply(writer: Writer, live: Json, config: Json, *, empty: Json, force: bool)
 
 
 def _check(writer: Writer, config: Json) -> None:
-    problems = list(misfits(config, writer.schema))
-    if not problems:
-        return
-    metadata = config["metadata"] if isinstance(config.get("metadata"), dict) else EMPTY
+    if problems := list(misfits(config, writer.schema)):
+        subject = _subject(writer, config)
+        raise statuses.unclassified(f"failed to create typed patch object ({subject}): {_listed(problems)}")
+
+
+def _subject(writer: Writer, obj: Json) -> str:
+    metadata = obj["metadata"] if isinstance(obj.get("metadata"), dict) else EMPTY
     group, _, version = writer.api_version.rpartition("/")
-    subject = f"{metadata.get('namespace', '')}/{metadata.get('name', '')}; {group}/{version}, Kind={config['kind']}"
-    found = problems[0] if len(problems) == 1 else "\n  ".join(["errors:", *problems])
-    raise statuses.unclassified(f"failed to create typed patch object ({subject}): {found}")
+    return f"{metadata.get('namespace', '')}/{metadata.get('name', '')}; {group}/{version}, Kind={obj['kind']}"
+
+
+def _listed(problems: list[str]) -> str:
+    return problems[0] if len(problems) == 1 else "\n  ".join(["errors:", *problems])
 
 
 def _claims(writer: Writer, config: Json) -> Json:
@@ -73,7 +78,12 @@ def _claims(writer: Writer, config: Json) -> Json:
 def _before_first_apply(writer: Writer, live: Json, empty: Json) -> list[Json]:
     """An object whose fields nobody has tracked counts as the work of one earlier manager."""
     earlier = writer._replace(manager="before-first-apply")
-    return managers.after_update(earlier, (), *writer.changes(empty, live))
+    try:
+        return managers.after_update(earlier, (), *writer.changes(empty, live))
+    except Keyless:
+        problems = [problem for problem in misfits(live, writer.schema) if "duplicate entries" not in problem]
+        why = f"failed to convert new object ({_subject(writer, live)}) to smd typed: {_listed(problems)}"
+        raise statuses.unclassified(f"failed to create manager for existing fields: {why}") from None
 
 
 def _merged(live: Any, config: Any, schema: Schema | None) -> Any:

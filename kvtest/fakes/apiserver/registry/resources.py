@@ -94,7 +94,7 @@ class Resource:
         return self.catalog.type(self.stored_version, self.kind).decode(converted).object
 
     def stored(self, internal: Json) -> Json:
-        return internal
+        return self.rules.read_back(internal)
 
     def field_reader(self, field: str) -> Reader:
         """For a field selector."""

@@ -26,6 +26,34 @@ def test_item_without_its_key_leaves_the_object_with_no_owners(objects):
     assert "managedFields" not in objects.create("ServiceAccount", {"secrets": [{}]})["metadata"]
 
 
+@pytest.mark.kvtest_min_k8s("1.31")
+def test_nothing_can_be_applied_over_an_item_without_its_key(api, refusal):
+    api.serviceaccounts.create(secrets=[{}])
+
+    error = refusal(api.serviceaccounts.apply, "one")
+
+    assert error.code == 500
+    assert error.message.startswith(
+        f"failed to create manager for existing fields: failed to convert new object ({api.namespace}/a; /v1, "
+        "Kind=ServiceAccount) to smd typed: .secrets: element 0: associative list with keys has an element that omits"
+    )
+
+
+@pytest.mark.parametrize(
+    ("resources", "is_immutable"), [({"requests": {}}, False), ({}, True), ({"requests": {"cpu": "1"}}, True)]
+)
+def test_empty_requests_of_a_bound_claim_are_not_absent_ones(api, objects, refusal, resources, is_immutable):
+    claims = api.resource("v1", "persistentvolumeclaims")
+    objects.create("PersistentVolumeClaim")
+    claim = claims.patch({"status": {"phase": "Bound"}}, "a/status")
+    claim["spec"]["resources"] = resources
+
+    causes = refusal(claims.update, claim).causes
+
+    assert ("spec.resources[storage]", "FieldValueRequired") in causes
+    assert (("spec", "FieldValueForbidden") in causes) == is_immutable
+
+
 def test_replica_sets_cannot_be_selected_by_their_replicas(api, refusal):
     assert refusal(api.resource("apps/v1", "replicasets").list, fieldSelector="status.replicas=0").code == 400
 

@@ -24,6 +24,7 @@ from kvtest.fakes.apiserver.kinds.parts.shapes import (
     without,
 )
 from kvtest.fakes.apiserver.kinds.workloads.workload import TEMPLATE, Workload, selects_template
+from kvtest.fakes.apiserver.storage.drafts import with_metadata
 from kvtest.schema import names
 from kvtest.schema.fields import Immutable, Invalid, Required
 
@@ -144,11 +145,11 @@ class Job(Workload):
         editable(obj, "spec", "selector", "matchLabels").setdefault(_UID, obj["metadata"]["uid"])
         if shared and "labels" in obj["metadata"]:
             obj["metadata"]["labels"] = pod_labels
-        elif not names.label_value(obj["metadata"].get("name", "")):
-            _borrow_labels(obj)
 
-    def prepare_status(self, obj: Json, old: Json, context: WriteContext) -> None:
-        _borrow_labels(obj)
+    def read_back(self, obj: Json) -> Json:
+        if "labels" in obj["metadata"] or not (pod_labels := dig(obj, "spec.template.metadata.labels")):
+            return obj
+        return with_metadata(obj, labels=pod_labels)
 
     def validate_change(self, obj: Json, old: Json, context: WriteContext) -> Problems:
         spec, before = obj["spec"], old["spec"]

@@ -1,9 +1,10 @@
 """What one kind does differently from the rest. The defaults suit a kind with no special rules.
 
-A create calls `default`, `admit`, webhooks, `prepare_create`, `allocate`, `validate_create`, and `warnings`.
-An update calls `default`, `admit`, webhooks, `prepare_update`, `allocate`, `validate_update`, and `warnings`; a write
-to the status subresource calls `prepare_status`, `validate_status` and `status_warnings` in their place. The pipeline
-itself looks after metadata and generation, and keeps status and the rest apart for a kind with a status subresource.
+A create calls `default`, `admit`, webhooks, `prepare_create`, `allocate`, `validate_create`, `warnings`, and `vet`.
+An update calls `default`, `admit`, webhooks, `prepare_update`, `allocate`, `validate_update`, `warnings`, and `vet`; a
+write to the status subresource calls `prepare_status`, `validate_status` and `status_warnings` in their place. The
+pipeline itself looks after metadata and generation, and keeps status and the rest apart for a kind with a status
+subresource.
 
 `default` gets an object that is editable throughout. For the other hooks, only its top level and its metadata's are
 sure to be: reach anything deeper through `editable`. `old` is frozen. A section that an update left alone is the very
@@ -128,11 +129,18 @@ class Rules:
     def validate_status(self, obj: Json, old: Json, context: WriteContext) -> Iterable[FieldError]:
         return ()
 
+    def vet(self, obj: Json, old: Json | None, context: WriteContext) -> None:
+        """What the default admission plugins refuse in a valid object, after limit ranges and pod security."""
+
     def warnings(self, obj: Json, old: Json | None, context: WriteContext) -> Iterable[str]:
         return ()
 
     def status_warnings(self, obj: Json, context: WriteContext) -> Iterable[str]:
         return ()
+
+    def read_back(self, obj: Json) -> Json:
+        """A frozen object with the defaults that it gains only on its way out of storage, unseen by admission."""
+        return obj
 
     def grace_period(self, obj: Json, requested: int | None) -> int | None:
         """The seconds that a delete gives `obj`, or None for a kind that is not deleted gracefully."""

@@ -29,8 +29,14 @@ def admit(pod: Json, old: Json | None, context: WriteContext) -> None:
     covered = {each.get("key") for each in tolerations if each.get("effect", "NoExecute") == "NoExecute"}
     if None not in covered and enables("DefaultTolerationSeconds"):
         spec["tolerations"] = [*tolerations, *(each for each in _DEFAULT_TOLERATIONS if each["key"] not in covered)]
-    if old is None and ("runtimeClassName" in spec or "overhead" in spec) and enables("RuntimeClass"):
+    if old is None and "runtimeClassName" in spec and enables("RuntimeClass"):
         _apply_runtime_class(pod, context)
+
+
+def vet_overhead(pod: Json, context: WriteContext) -> None:
+    runtime = context.stored.get("node.k8s.io", "runtimeclasses", "", pod["spec"].get("runtimeClassName", ""))
+    if "podFixed" not in (runtime or EMPTY).get("overhead", EMPTY):
+        raise denial("pods", pod, "pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead")
 
 
 def _set_priority(pod: Json, context: WriteContext) -> None:
@@ -63,15 +69,13 @@ def _set_priority(pod: Json, context: WriteContext) -> None:
 
 
 def _apply_runtime_class(pod: Json, context: WriteContext) -> None:
-    spec, name = pod["spec"], pod["spec"].get("runtimeClassName")
+    spec, name = pod["spec"], pod["spec"]["runtimeClassName"]
     if name == "":
         raise statuses.unclassified("resource name may not be empty")
-    runtime = EMPTY if name is None else context.stored.get("node.k8s.io", "runtimeclasses", "", name)
+    runtime = context.stored.get("node.k8s.io", "runtimeclasses", "", name)
     if runtime is None:
         raise denial("pods", pod, f"pod rejected: RuntimeClass {quote(name)} not found")
     overhead, scheduling = runtime.get("overhead", EMPTY).get("podFixed"), runtime.get("scheduling", EMPTY)
-    if overhead is None and "overhead" in spec:
-        raise denial("pods", pod, "pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead")
     if overhead is not None and spec.setdefault("overhead", overhead) != overhead:
         raise denial("pods", pod, "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead")
     for key, value in scheduling.get("nodeSelector", EMPTY).items():

@@ -80,6 +80,10 @@ class Pod(Kind):
         if not context.subresource:
             admission.admit(obj, old, context)
 
+    def vet(self, obj: Json, old: Json | None, context: WriteContext) -> None:
+        if old is None and "overhead" in obj["spec"] and context.flags.enables("RuntimeClass"):
+            admission.vet_overhead(obj, context)
+
     def prepare_create(self, obj: Json, context: WriteContext) -> None:
         super().prepare_create(obj, context)
         spec = obj["spec"]

@@ -108,12 +108,13 @@ class PersistentVolumeClaim(Kind):
             _pair_sources(editable(obj, "spec"), any_kind="dataSource" in old["spec"])
 
     def validate_update(self, obj: Json, old: Json, context: WriteContext) -> Problems:
-        problems = list(super().validate_update(obj, old, context))
+        yield from super().validate_update(obj, old, context)
         named, before = (dig(claim, "metadata.annotations", EMPTY).get(BETA_CLASS, "") for claim in (obj, old))
         if named != before and class_of(obj) != class_of(old):
-            problems.append(Immutable(f"metadata.annotations.{BETA_CLASS}", named))
-        yield from problems
-        if not problems and _size(obj) > _size(old) and context.flags.enables("PersistentVolumeClaimResize"):
+            yield Immutable(f"metadata.annotations.{BETA_CLASS}", named)
+
+    def vet(self, obj: Json, old: Json | None, context: WriteContext) -> None:
+        if old and _size(obj) > _size(old) and context.flags.enables("PersistentVolumeClaimResize"):
             storage_class = context.stored.get("storage.k8s.io", "storageclasses", "", class_of(old)) or EMPTY
             if not storage_class.get("allowVolumeExpansion"):
                 why = (
@@ -128,7 +129,7 @@ class PersistentVolumeClaim(Kind):
         spec, before = thaw(obj["spec"]), thaw(old["spec"])
         if dig(obj, "status.phase") == "Bound":
             free.append("volumeAttributesClassName")
-        if dig(obj, _SIZE) and (dig(obj, "status.phase") == "Bound" or _size(obj) == _size(old)):
+        if "requests" in spec["resources"] and (dig(obj, "status.phase") == "Bound" or _size(obj) == _size(old)):
             spec["resources"]["requests"]["storage"] = dig(old, _SIZE)
         if without(spec, *free) != without(before, *free):
             exceptions = "resources.requests and volumeAttributesClassName"

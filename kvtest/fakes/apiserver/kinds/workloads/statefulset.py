@@ -59,6 +59,12 @@ def _typed(claim: Json) -> None:
     claim.update(apiVersion="v1", kind="PersistentVolumeClaim")
 
 
+def _drop_empty_requests(claim: Json) -> None:
+    """Before 1.34 a template that asks for nothing is stored."""
+    if dig(claim, "spec.resources.requests") == {}:
+        del claim["spec"]["resources"]["requests"]
+
+
 def _strategy(strategy: Json, path: str, scope: Scope) -> Problems:
     if strategy["type"] == "RollingUpdate":
         yield from _ROLLING(strategy.get("rollingUpdate", EMPTY), f"{path}.rollingUpdate", scope)
@@ -100,7 +106,7 @@ class StatefulSet(Workload):
             replicas=1,
             podManagementPolicy="OrderedReady",
             revisionHistoryLimit=10,
-            volumeClaimTemplates=Defaults(_typed, CLAIM_OBJECT_DEFAULTS),
+            volumeClaimTemplates=Defaults(_typed, _drop_empty_requests, CLAIM_OBJECT_DEFAULTS),
         )
     )
     gates = {"spec": {"template": TEMPLATE_GATES, "updateStrategy": {"rollingUpdate": {"maxUnavailable": NOT_YET}}}}

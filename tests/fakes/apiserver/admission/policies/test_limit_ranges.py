@@ -62,6 +62,29 @@ def test_a_pod_is_held_to_the_sum_of_its_containers(api, ranges, verdict):
     assert verdict(api.pods, spec={"containers": containers[:1], "initContainers": containers[1:]}) == []
 
 
+def test_bounds_come_before_the_check_that_a_claim_may_grow(api, ranges, refusal):
+    ranges.create(spec={"limits": [{"type": "PersistentVolumeClaim", "max": {"storage": "2Gi"}}]})
+    claims = api.resource("v1", "persistentvolumeclaims", "PersistentVolumeClaim")
+    claims.create(spec={"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}})
+    claims.patch({"status": {"phase": "Bound"}}, "a/status")
+
+    def growing_to(size):
+        return refusal(claims.patch, {"spec": {"resources": {"requests": {"storage": size}}}}).message
+
+    assert "only dynamically provisioned pvc can be resized" in growing_to("2Gi")
+    assert "maximum storage usage" in growing_to("3Gi")
+
+
+def test_bounds_come_before_the_check_of_a_pods_overhead(api, ranges, verdict, pod_with):
+    ranges.create(spec={"limits": [{"type": "Container", "max": {"cpu": "1"}}]})
+
+    def with_overhead(cpu):
+        return verdict(api.pods, spec=pod_with(resources={"limits": {"cpu": cpu}}) | {"overhead": {"cpu": "1"}})
+
+    assert "Overhead set without corresponding RuntimeClass" in with_overhead("1")
+    assert "maximum cpu usage" in with_overhead("2")
+
+
 def test_a_claim_is_held_to_its_bounds(api, ranges, verdict):
     ranges.create(spec={"limits": [{"type": "PersistentVolumeClaim", "max": {"storage": "1Gi"}}]})
     spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "2Gi"}}}

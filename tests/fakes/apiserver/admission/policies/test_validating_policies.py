@@ -137,6 +137,30 @@ def test_the_authorizer_answers_for_the_caller_and_for_a_service_account(outcome
     ) == {"caller": [], "stranger": "no"}
 
 
+def test_a_service_account_that_is_asked_about_is_not_authenticated(outcomes):
+    may_read_version = "authorizer.serviceAccount('a', 'b').path('/version').check('get').allowed()"
+
+    assert outcomes(account=(saying(may_read_version, message="no"), {})) == {"account": "no"}
+
+
+def test_a_job_borrows_its_templates_labels_only_after_admission(api, verdict):
+    jobs = api.resource("batch/v1", "jobs", "Job")
+    spec = {"template": {"spec": {"restartPolicy": "Never", "containers": [{"name": "main", "image": "app:1"}]}}}
+    rule = {"operations": ["*"], "apiGroups": ["batch"], "apiVersions": ["v1"], "resources": ["jobs", "jobs/status"]}
+    here = {"matchLabels": {"kubernetes.io/metadata.name": api.namespace}}
+    policy = saying("has(object.metadata.labels)", message="no labels")
+    policy["matchConstraints"] = {"resourceRules": [rule], "namespaceSelector": here}
+    bind(api, api.namespace, policy, {"validationActions": ["Warn"]})
+    api.wait_until(lambda: verdict(jobs, spec=spec))
+
+    created = jobs.send("create", body=jobs.new(spec=spec))
+    updated = jobs.send("update", "a/status", jobs.new(spec=spec, status={"active": 1}))
+
+    for reply in (created, updated):
+        assert [warning.rpartition(": ")[2] for warning in reply.warnings] == ["no labels"]
+        assert reply.body["metadata"]["labels"]["job-name"] == "a"
+
+
 def test_the_authorizers_reason_is_refused_by_name(server):
     bind(server.api, "a", saying("authorizer.path('/').check('get').reason() == ''") | {"failurePolicy": "Ignore"}, {})
 
