@@ -29,7 +29,7 @@ from kvtest.fakes.apiserver.requests import options
 from kvtest.fakes.apiserver.requests.calls import CRDS, Call, Commit, State
 from kvtest.fakes.apiserver.storage.store import ObjectStore
 from kvtest.fakes.apiserver.subresources import binding, connect, eviction, reviews, scale
-from kvtest.fakes.apiserver.subresources.logs import Logs
+from kvtest.fakes.apiserver.subresources.logs import Follower, Logs
 from kvtest.fakes.apiserver.subresources.sessions import Session, Target, refuse_unscripted
 from kvtest.fakes.apiserver.subresources.tokens import Tokens
 from kvtest.schema import Catalog, catalog
@@ -126,6 +126,13 @@ class ApiServer:
                 stop_watching()
 
         return stop
+
+    def follow_log(self, follower: Follower) -> None:
+        """Its pod may have changed since the log was read."""
+        metadata = follower.pod["metadata"]
+        with self._lock:
+            pod = self._state.store.get("", "pods", metadata["namespace"], metadata["name"])
+            self.logs.follow(follower, pod if pod and pod["metadata"]["uid"] == metadata["uid"] else None)
 
     def report_progress(self, sink: Callable[[int], None]) -> None:
         """Calls `sink` with the latest revision: after watchers have been told of it, and before the next.
@@ -308,8 +315,8 @@ class ApiServer:
             return review(call, authorizer=self.authorizer)
 
     def _announce(self, commit: Commit) -> None:
-        if commit.old and not commit.new:
-            self.logs.forget(commit.old)
+        if commit.old:
+            self.logs.saw_change(commit.old, commit.new)
         for observer in self.observers:
             observer(commit)
 

@@ -46,11 +46,10 @@ def test_page_and_tests_name_each_other():
     assert sources[Path(__file__)] - named == {"test_page_and_tests_name_each_other"}
 
 
-@pytest.mark.parametrize("subresource", ["exec", "attach", "portforward", "proxy"])
-def test_connections_to_containers_are_refused(server, subresource):
-    with pytest.raises(NotSupported, match=f"pods/{subresource}"):
-        server.api.pods.get(f"a/{subresource}")
-    assert server.http("POST", f"/api/v1/namespaces/default/pods/a/{subresource}").code == 501
+def test_proxies_are_refused(server):
+    with pytest.raises(NotSupported, match="pods/proxy"):
+        server.api.pods.get("a/proxy")
+    assert server.http("POST", "/api/v1/namespaces/default/pods/a/proxy").code == 501
 
 
 @pytest.mark.parametrize("path", ["/metrics", "/logs/", "/debug/pprof", "/openid/v1/jwks"])

@@ -145,9 +145,11 @@ def _resource(resource: Resource) -> Json:
     return {"group": resource.group, "version": resource.version, "resource": resource.plural}
 
 
-def _options(attributes: Attributes) -> Json:
+def _options(attributes: Attributes) -> Json | None:
     """A patch comes with the options of the create or the update that it amounts to."""
     request = attributes.call.request
+    if attributes.operation == "CONNECT":
+        return None
     if attributes.operation == "DELETE":
         given = options.sent_delete_options(request, attributes.call.resource.catalog)
         if attributes.old and given.get("gracePeriodSeconds") is None:

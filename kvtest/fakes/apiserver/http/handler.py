@@ -14,8 +14,9 @@ from kvtest.api.errors import ApiError, Forbidden, NoSuchKind, NotSupported
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.http import documents, payloads, presentation, routes, upgrades
+from kvtest.fakes.apiserver.http.log_stream import LogStream
 from kvtest.fakes.apiserver.http.negotiation import JSON, Form, negotiate
-from kvtest.fakes.apiserver.http.streams import Source, Stream
+from kvtest.fakes.apiserver.http.streams import Source, Stream, WatchStream
 from kvtest.fakes.apiserver.http.upgrades import Upgrade
 from kvtest.fakes.apiserver.server import ApiServer
 from kvtest.fakes.apiserver.subresources import connect
@@ -107,7 +108,7 @@ def _respond_with_resource(
         accepted = "" if request.subresource == "log" else headers.get("accept", "")
         form = negotiate(accepted, presentation.CONVERSIONS, protobuf=not resource.definition)
         if request.verb == "watch":
-            return Stream(watch(request), presentation.event_converter(server, resource, request, form))
+            return WatchStream(watch(request), presentation.event_converter(server, resource, request, form))
         if request.is_write and request.subresource != "log":
             resource.check_route(request)
             payloads.read_body(resource, request, headers.get("content-type", "").partition(";")[0].strip(), body)
@@ -116,7 +117,8 @@ def _respond_with_resource(
         raise
     response = send(request)
     if request.subresource == "log":
-        return _text(response.code, response.body["log"])
+        is_followed = "position" in response.body
+        return LogStream(server, request, response.body) if is_followed else _text(response.code, response.body["log"])
     content = form.encode(presentation.converted(server, resource, request, form, response.body))
     return Reply(response.code, (("Content-Type", form.content_type), *_warning_headers(response.warnings)), content)
 

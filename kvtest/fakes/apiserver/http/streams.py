@@ -7,6 +7,7 @@ the last that it saw.
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
 from typing import TypeAlias
@@ -52,20 +53,44 @@ class Source:
         self._stop()
 
 
-class Stream:
+class Stream(ABC):
     """Send `read()` until it is empty; then finish if `ended`, or else wait for `on_ready`. Always `close()` it."""
 
     code = 200
     headers = (("Content-Type", JSON), ("Cache-Control", "no-cache, private"))
 
-    def __init__(self, source: Source, convert: Callable[[Json], Json]) -> None:
-        server, request = source.server, source.request
-        self.timeout = options.integer(request.params, "timeoutSeconds") or None
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.timeout: int | None = None
         """The seconds after which the transport should call `expire`, if the client named any."""
         self.on_ready: Callable[[], None] = lambda: None
         """Called when there is more to read, or the end has come: in any thread, perhaps under the store's lock."""
+
+    @property
+    @abstractmethod
+    def ended(self) -> bool:
+        """Whether everything has been read and nothing more will come."""
+
+    @abstractmethod
+    def read(self) -> bytes:
+        """Some whole lines, or nothing. Never blocks."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def bookmark(self) -> None:  # noqa: B027
+        """Transports call it about once a minute. Only a watch has anything to say."""
+
+    def expire(self) -> None:
+        self.close()
+
+
+class WatchStream(Stream):
+    def __init__(self, source: Source, convert: Callable[[Json], Json]) -> None:
+        server, request = source.server, source.request
+        super().__init__(request)
+        self.timeout = options.integer(request.params, "timeoutSeconds") or None
         self._source = source
-        self.request = request
         self._convert = convert
         self._waiting: deque[WatchEvent] = deque()
         self._backlog = float("inf")  # the objects that exist at the start are no sign of a slow client
@@ -77,11 +102,9 @@ class Stream:
 
     @property
     def ended(self) -> bool:
-        """Whether everything has been read and nothing more will come."""
         return not self._open and not self._waiting
 
     def read(self) -> bytes:
-        """Some whole lines, or nothing. Never blocks."""
         events = [self._waiting.popleft() for _ in range(min(len(self._waiting), _BATCH))]
         if not self._waiting:
             self._backlog = self._late_bytes = 0

@@ -69,7 +69,7 @@ class Resource:
             raise statuses.no_such_path()
         if self.namespaced and not request.namespace and verb not in ("list", "watch"):
             raise statuses.no_such_path() if request.name else statuses.method_not_allowed()
-        if request.subresource in _NEED_A_KUBELET:
+        if request.subresource == "proxy":
             raise NotSupported(f"kvtest does not model {self.plural}/{request.subresource}: nothing really runs")
         is_misdirected = (verb == "create" and request.name) or (verb in ("update", "patch") and not request.name)
         if verb not in verbs or (is_misdirected and not request.subresource):
@@ -128,7 +128,6 @@ def _deprecation(minor: int, api_version: str, kind: str) -> str:
     return ""
 
 
-_NEED_A_KUBELET = ("exec", "attach", "portforward", "proxy")
 _KEPT_BY_STATUS = {
     ("", "pods"): ("metadata.deletionTimestamp", "metadata.ownerReferences"),
     ("apps", "deployments"): ("metadata.labels",),

@@ -21,13 +21,10 @@ def named(pod: Json, wanted: str) -> str:
 
 def state(pod: Json, container: str) -> Json:
     """Its one key is `waiting`, `running` or `terminated`. A running pod with no statuses has running containers."""
-    status = pod.get("status", EMPTY)
-    for key in _STATUSES:
-        for each in status.get(key, ()):
-            if each["name"] == container:
-                return each.get("state") or {"waiting": {}}
+    if status := status_of(pod, container):
+        return status.get("state") or {"waiting": {}}
     is_ordinary = any(each["name"] == container for each in pod["spec"]["containers"])
-    return {"running" if is_ordinary and status.get("phase") == "Running" else "waiting": {}}
+    return {"running" if is_ordinary and pod.get("status", EMPTY).get("phase") == "Running" else "waiting": {}}
 
 
 def any_is_running(pod: Json) -> bool:
@@ -41,10 +38,12 @@ def has_ended(before: Json, pod: Json | None, container: str) -> bool:
     if not container:
         return not any_is_running(pod)
     was, now = state(before, container), state(pod, container)
-    has_restarted = _status(pod, container).get("restartCount", 0) > _status(before, container).get("restartCount", 0)
+    has_restarted = status_of(pod, container).get("restartCount", 0) > status_of(before, container).get(
+        "restartCount", 0
+    )
     return "terminated" in now or ("running" in was and ("running" not in now or has_restarted))
 
 
-def _status(pod: Json, container: str) -> Json:
+def status_of(pod: Json, container: str) -> Json:
     every = (each for key in _STATUSES for each in pod.get("status", EMPTY).get(key, ()))
     return next((each for each in every if each["name"] == container), EMPTY)
