@@ -15,7 +15,7 @@ import sys
 import tempfile
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache, partial
 from pathlib import Path
@@ -134,8 +134,9 @@ def _serving(arguments: argparse.Namespace, path: Path) -> Iterator[tuple[FakeBa
 
 def _review(backend: FakeBackend) -> None:
     """What would fail a test at its end is only printed, since the status is the command's."""
-    at_rest = [partial(backend.invariants.verify, each) for each in backend.invariants.declared_at_rest]
-    for check in (backend.loop.settle, backend.call_faults.verify_fired, *at_rest):
+    checks: list[Callable[[], object]] = [backend.loop.settle, backend.call_faults.verify_fired]
+    checks += [partial(backend.invariants.verify, each) for each in backend.invariants.declared_at_rest]
+    for check in checks:
         try:
             check()
         except Exception as failure:
