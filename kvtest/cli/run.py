@@ -1,8 +1,9 @@
 """Applies manifests, in order, to a fresh fake cluster with every installed bundle.
 
 The namespaces that they name are created. After each file the cluster runs until 20
-virtual minutes pass with no change but Events. Then the timeline and the final objects
-are printed. The same files and seed always give the same output.
+virtual minutes pass with no change but Events; CronJobs start Jobs only in the first 20.
+Then the timeline and the final objects are printed.
+The same files and seed always give the same output.
 """
 
 from __future__ import annotations
@@ -25,7 +26,7 @@ from kvtest.cluster.applying.crd_files import read_crds
 from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.harness import Harness
 from kvtest.cluster.replies.refusals import subject
-from kvtest.fakes.loop.scheduler import RESTLESS_SECONDS, RESTLESS_SYNCS
+from kvtest.fakes.loop.scheduler import QUIET_SECONDS, RESTLESS_SECONDS, RESTLESS_SYNCS
 from kvtest.report.page import render
 
 _CAP = f"{RESTLESS_SECONDS // 3600} virtual hours or {RESTLESS_SYNCS:,} syncs"
@@ -52,7 +53,7 @@ def main(arguments: argparse.Namespace) -> int:
                 _create_namespaces(cluster, manifests)
                 if objects := [manifest for manifest in manifests if manifest.object["kind"] != CRD]:
                     cluster.apply(objects)
-                if not backend.loop.run_to_rest():
+                if not backend.loop.run_to_rest(schedules_for=QUIET_SECONDS):
                     print(f"kvtest run: {name}: still changing at the cap of {_CAP}; going on", file=sys.stderr)
         except AssertionError as failure:  # a hot loop, or a broken invariant
             print(f"{backend.timeline}\n\nkvtest run: {safe(str(failure))}", file=sys.stderr)

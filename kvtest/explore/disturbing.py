@@ -22,6 +22,8 @@ from kvtest.fakes.loop.process import Runner
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.runtime.intercept import Send
 
+_ENDPOINT_PUBLISHERS = ("endpoints-controller", "endpoint-slice-controller")
+
 
 class Disturber(Chooser):
     def __init__(
@@ -45,7 +47,9 @@ class Disturber(Chooser):
 
     def saw(self, commit: Commit) -> None:
         obj = commit.new or commit.old or {}
-        if obj["kind"] != "Event" and not (obj["kind"] == "Lease" and self._lock_step.is_used):
+        if commit.caller.name in _ENDPOINT_PUBLISHERS:  # released tokens count the states of a cluster without them
+            self._changes[obj["metadata"]["resourceVersion"]] = fingerprints.of_change(commit.old, commit.new)
+        elif obj["kind"] != "Event" and not (obj["kind"] == "Lease" and self._lock_step.is_used):
             self._latest_change = (commit.caller.name, fingerprints.of_change(commit.old, commit.new))
             self._changes[obj["metadata"]["resourceVersion"]] = self._latest_change
             self._cluster_has_changed = True

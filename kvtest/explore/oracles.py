@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from typing import TypeAlias
 
 from kvtest.api.errors import Failure
+from kvtest.api.frozen import Json
 from kvtest.api.objects import view_of
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.faults import Faults
@@ -39,14 +40,23 @@ class Census:
             self._alive[obj["metadata"]["uid"]] = obj
 
     def count(self) -> dict[Family, list[str]]:
-        """Finished objects are left out: how many attempts lie behind an outcome rightly depends on timing."""
+        """Finished objects are left out: how many attempts lie behind an outcome rightly depends on timing.
+
+        So are a CronJob's Jobs and their pods, whose number depends on how long the run took.
+        """
         families = defaultdict(list)
+        scheduled = {uid for uid, raw in self._alive.items() if _is_scheduled(raw)}
         for raw in self._alive.values():
             status = raw.get("status")
             if not (isinstance(status, dict) and status.get("phase") in ("Succeeded", "Failed")):
                 obj = view_of(raw)
-                families[obj.kind, obj.controller.kind].append(obj.key)
+                if scheduled.isdisjoint((obj.uid, obj.controller.uid)):
+                    families[obj.kind, obj.controller.kind].append(obj.key)
         return dict(families)
+
+
+def _is_scheduled(raw: Json) -> bool:
+    return raw["kind"] == "Job" and view_of(raw).controller.kind == "CronJob"
 
 
 def nothing_extra(found: dict[Family, list[str]], baseline: dict[Family, list[str]], may_vary: Collection[str]) -> None:

@@ -11,6 +11,7 @@ from kvtest.fakes.actors.control_plane.disruption import DisruptionController
 from kvtest.fakes.actors.control_plane.garbage_collector import GarbageCollector
 from kvtest.fakes.actors.control_plane.namespaces import NamespaceController, ServiceAccountController
 from kvtest.fakes.actors.control_plane.node_lifecycle import NodeLifecycle
+from kvtest.fakes.actors.control_plane.on_demand import OnDemand
 from kvtest.fakes.actors.control_plane.resource_quota import ResourceQuotaController
 from kvtest.fakes.actors.control_plane.scheduler import Scheduler
 from kvtest.fakes.actors.control_plane.volume_binder import VolumeBinder
@@ -26,13 +27,15 @@ from kvtest.fakes.actors.node.heartbeat import Heartbeat
 from kvtest.fakes.actors.node.kubelet import Kubelet
 from kvtest.fakes.actors.node.machines import Machines
 from kvtest.fakes.apiserver import ApiServer
-from kvtest.runtime.controller import Actor
+from kvtest.runtime.controller import Actor, Context, Controller
 
 if TYPE_CHECKING:
     from kvtest.cluster.cluster import Cluster
 
 _on_nodes = partial(Actor, process="simulation", role="node")
 _in_control_plane = partial(Actor, process="simulation", role="control-plane")
+_DRAW_APART = frozenset({"endpoints-controller", "endpoint-slice-controller", "volume-binder", "disruption-controller"})
+"""Released seeds and replay tokens date from when these created nothing, not even events."""
 
 
 def _complete_parts(minor: int) -> tuple[Callable[..., Scheduler], Callable[..., Kubelet], list[Actor]]:
@@ -50,11 +53,25 @@ def _complete_parts(minor: int) -> tuple[Callable[..., Scheduler], Callable[...,
     return ClaimAwareScheduler, partial(CompleteKubelet, minor=minor), extras
 
 
+def _endpoints(context: Context, minor: int) -> Controller:
+    from kvtest.fakes.actors.control_plane.network.endpoints import EndpointsController
+
+    return EndpointsController(context, minor)
+
+
+def _endpoint_slices(context: Context) -> Controller:
+    from kvtest.fakes.actors.control_plane.network.endpoint_slices import EndpointSliceController
+
+    return EndpointSliceController(context)
+
+
 class Simulation:
     def __init__(self, cluster: Cluster, machines: Machines, *, complete: bool) -> None:
         self._cluster = cluster
         self._machines = machines
         self._complete = complete
+        if self._fake_server:
+            self._fake_server.draw_apart(_DRAW_APART)
 
     def actors(self) -> Sequence[Actor]:
         virtual_time, machines = self._cluster.offers("virtual-clock"), self._machines
@@ -83,8 +100,24 @@ class Simulation:
             _in_control_plane("job-controller", partial(JobController, shows_verdicts=minor >= 31)),
             _in_control_plane("job-cleaner", JobCleaner),
             _in_control_plane("resource-quota-controller", ResourceQuotaController),
+            self._on_demand("endpoints-controller", "Service", partial(_endpoints, minor=minor)),
+            self._on_demand("endpoint-slice-controller", "Service", _endpoint_slices),
+            self._on_demand("cron-job-controller", "CronJob", partial(self._cron_jobs, minor=minor)),
             *extras,
         ]
+
+    def _on_demand(self, name: str, kind: str, build: Callable[[Context], Controller]) -> Actor:
+        def build_when_needed(context: Context) -> Controller:
+            kinds = self._watched_kinds
+            return OnDemand(context, kinds, kind, build) if isinstance(kinds, StoredKinds) else build(context)
+
+        return _in_control_plane(name, build_when_needed)
+
+    def _cron_jobs(self, context: Context, minor: int) -> Controller:
+        from kvtest.fakes.actors.control_plane.workloads.cron_job import CronJobController
+
+        is_held = self._cluster.backend.loop.holds_schedules if self._fake_server else lambda: False
+        return CronJobController(context, minor, is_held)
 
     @cached_property
     def _fake_server(self) -> ApiServer | None:

@@ -62,7 +62,7 @@ class Kubernetes(Bundle):
 
     def objects(self) -> Sequence[Object]:
         count = self._first_nodes if self.cluster.offers("simulated-nodes") else 0
-        nodes = [ready_node(f"node{number:02}", number) for number in range(1, count + 1)]
+        nodes = [ready_node(f"node{number:02}", number, version=self._version) for number in range(1, count + 1)]
         if not self._complete or not self.cluster.offers("whole-cluster"):
             return nodes
         return [*nodes, *(pod for node in nodes for pod in system_pods(node, self._version))]
@@ -164,7 +164,7 @@ class Kubernetes(Bundle):
         self.cluster.need("simulated-nodes", "whole-cluster")
         taken = set(self.nodes)
         number = next(number for number in itertools.count(len(taken) + 1) if f"node{number:02}" not in taken)
-        node = ready_node(name or f"node{number:02}", number, cpu=cpu, memory=memory)
+        node = ready_node(name or f"node{number:02}", number, cpu=cpu, memory=memory, version=self._version)
         node.labels.update(labels or {})
         self._client.create(node)
         self.cluster.settle()

@@ -7,7 +7,7 @@ from ipaddress import IPv4Address
 
 from kvtest.api.core import ConfigMap, Namespace, Node, Pod, PodDisruptionBudget, Secret, StorageClass
 from kvtest.api.frozen import Json
-from kvtest.api.objects import Object
+from kvtest.api.objects import Object, view_of
 from kvtest.api.workloads import DaemonSet, Deployment, Job, ReplicaSet, StatefulSet
 from kvtest.bundles.make import Make
 from kvtest.fakes.actors.control_plane.volume_provisioner import DRIVER
@@ -15,16 +15,27 @@ from kvtest.fakes.actors.control_plane.volume_provisioner import DRIVER
 IMAGE = "registry.k8s.io/pause:3.10"
 CPU, MEMORY = "64", "256Gi"
 READY = {"type": "Ready", "status": "True", "reason": "KubeletReady", "message": "kubelet is posting ready status"}
+_VERSION = "v1.34.0"
+_SYSTEM = {
+    "architecture": "amd64",
+    "operatingSystem": "linux",
+    "osImage": "Debian GNU/Linux 12 (bookworm)",
+    "kernelVersion": "6.1.0",
+    "containerRuntimeVersion": "containerd://2.1.3",
+}
 _NODE_NETWORK = IPv4Address("172.18.0.1")
 
 
-def ready_node(name: str, number: int, *, cpu: str = CPU, memory: str = MEMORY) -> Node:
+def ready_node(name: str, number: int, *, cpu: str = CPU, memory: str = MEMORY, version: str = _VERSION) -> Node:
     labels = {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"}
     room = {"cpu": str(cpu), "memory": memory, "ephemeral-storage": "1Ti", "pods": "110"}
     addresses = [{"type": "InternalIP", "address": str(_NODE_NETWORK + number)}, {"type": "Hostname", "address": name}]
+    machine = f"00000000-0000-4000-8000-{number:012x}"
+    identity = {"machineID": machine.replace("-", ""), "systemUUID": machine, "bootID": machine}
+    info = {**_SYSTEM, **identity, "kubeletVersion": version, "kubeProxyVersion": version}
     return Node(
         metadata={"name": name, "labels": labels},
-        status={"capacity": room, "allocatable": room, "conditions": [READY], "addresses": addresses},
+        status={"capacity": room, "allocatable": room, "conditions": [READY], "addresses": addresses, "nodeInfo": info},
     )
 
 
@@ -116,10 +127,16 @@ def job(make: Make, *, image: str = IMAGE) -> Job:
     return Job(spec={"template": {"spec": pod_spec(image, restartPolicy="Never")}})
 
 
+def cron_job(make: Make, *, schedule: str = "@hourly", image: str = IMAGE) -> Object:
+    spec = {"schedule": schedule, "jobTemplate": {"spec": job(make, image=image).spec.raw}}
+    return view_of({"apiVersion": "batch/v1", "kind": "CronJob", "metadata": {}, "spec": spec})
+
+
 FACTORIES: dict[str, Callable[..., Object]] = {
     factory.__name__: factory
     for factory in (
         config_map,
+        cron_job,
         daemon_set,
         deployment,
         disruption_budget,

@@ -198,6 +198,10 @@ class ApiServer:
         """`check` gets each Role, ClusterRole or binding that is about to be stored, and its old version."""
         self._state.check_grant = check
 
+    def draw_apart(self, callers: frozenset[str]) -> None:
+        """What these create leaves the seeded names and UIDs of all other objects as they would be without it."""
+        self._state.draw_apart = callers
+
     def authenticate(self, token: str) -> Caller | None:
         """The service account that this server issued `token` to, if it is still good."""
         with self._lock:

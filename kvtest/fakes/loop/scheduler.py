@@ -10,6 +10,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -68,6 +69,7 @@ class Loop:
         self.changes_by_the_clock = False
         """When it last ran to rest, a program's timers were still writing."""
         self._last_change = clock.now()
+        self._schedules_end = math.inf
         self._seed = seed
         self._faults = faults
         self._order: list[Runner] = []
@@ -215,8 +217,22 @@ class Loop:
         self.clock.move_to(when)
         yield
 
-    def run_to_rest(self, quiet: float = QUIET_SECONDS) -> bool:
-        """Runs until nothing but Events has changed for `quiet` seconds. False if that does not come to pass."""
+    def run_to_rest(self, quiet: float = QUIET_SECONDS, *, schedules_for: float = 0) -> bool:
+        """Runs until nothing but Events has changed for `quiet` seconds. False if that does not come to pass.
+
+        A CronJob would never let it, so schedules are held once `schedules_for` seconds have passed.
+        """
+        __tracebackhide__ = True
+        self._schedules_end = self.clock.now() + schedules_for
+        try:
+            return self._run_until_quiet(quiet)
+        finally:
+            self._schedules_end = math.inf
+
+    def holds_schedules(self) -> bool:
+        return self.clock.now() >= self._schedules_end
+
+    def _run_until_quiet(self, quiet: float) -> bool:
         __tracebackhide__ = True
         self._last_change = self.clock.now()
         start, syncs, ticks = self.clock.now(), 0, 0

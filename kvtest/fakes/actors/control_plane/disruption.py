@@ -14,6 +14,11 @@ from kvtest.runtime import Context, Controller
 
 _EVICTION_SECONDS = 120
 """A pod whose eviction was granted counts as disrupted for this long, unless its deletion is seen."""
+_UNMANAGED = (
+    "Pods selected by this PodDisruptionBudget (selected pods: [{}]) were found to be unmanaged. As a result, the "
+    "status of the PDB cannot be calculated correctly, which may result in undefined behavior. To account for these "
+    'pods please set ".spec.minAvailable" field of the PDB to an integer value.'
+)
 
 
 class _NoScale(Exception):
@@ -36,11 +41,15 @@ class DisruptionController(Controller):
         budget = self._budgets.get(key)
         if budget is None:
             return
+        if not (pods := selected_by(budget, self._pods)):
+            self.recorder.normal(budget, "NoPods", "No matching pods found")
         try:
-            status = self._counts(budget, selected_by(budget, self._pods))
+            status = self._counts(budget, pods)
             allowed = status["disruptionsAllowed"] > 0
             verdict = condition("DisruptionAllowed", allowed, "SufficientPods" if allowed else "InsufficientPods")
         except _NoScale as problem:
+            message = f"Failed to calculate the number of expected pods: {problem}"
+            self.recorder.warning(budget, "CalculateExpectedPodCountFailed", message)
             status = {**budget.status.raw, "disruptionsAllowed": 0}
             verdict = condition("DisruptionAllowed", False, "SyncFailed", str(problem))
         old = budget.status.raw.get("conditions", ())
@@ -65,11 +74,11 @@ class DisruptionController(Controller):
     def _expected_and_desired(self, budget: PodDisruptionBudget, pods: list[Pod]) -> tuple[int, int]:
         least, most_lost = budget.spec.min_available, budget.spec.max_unavailable
         if most_lost is not None:
-            expected = self._scale_behind(pods)
+            expected = self._scale_behind(budget, pods)
             return expected, max(expected - share_of(expected, most_lost, round_up=True), 0)
         if least is None:
             return 0, 0
-        expected = len(pods) if isinstance(least, int) else self._scale_behind(pods)
+        expected = len(pods) if isinstance(least, int) else self._scale_behind(budget, pods)
         return expected, share_of(expected, least, round_up=True)
 
     def _still_disrupted(self, budget: PodDisruptionBudget, pods: list[Pod]) -> dict[str, str]:
@@ -82,8 +91,10 @@ class DisruptionController(Controller):
                     self.queue.add_at(budget.key, lapses)
         return disrupted
 
-    def _scale_behind(self, pods: list[Pod]) -> int:
+    def _scale_behind(self, budget: PodDisruptionBudget, pods: list[Pod]) -> int:
         """How many pods their controllers want. Pods without a controller count for nothing."""
+        if unmanaged := " ".join(pod.name for pod in pods if not pod.controller):
+            self.recorder.warning(budget, "UnmanagedPods", _UNMANAGED.format(unmanaged))
         one_pod_each = {pod.controller.uid: pod for pod in pods if pod.controller}
         return sum(dict(self._scale_of(pod.controller, pod) for pod in one_pod_each.values()).values())
 

@@ -29,6 +29,8 @@ def selects(owner: Object, obj: Object) -> bool:
 
 def _selector_of(owner: Object) -> Json | None:
     selector: Json | None = owner.raw.get("spec", EMPTY).get("selector")
+    if owner.raw["kind"] == "Service":
+        return {"matchLabels": selector} if selector else None
     return selector
 
 

@@ -19,6 +19,10 @@ VOLUME_PROTECTION = "kubernetes.io/pv-protection"
 SELECTED_NODE = "volume.kubernetes.io/selected-node"
 _BIND_COMPLETED = "pv.kubernetes.io/bind-completed"
 _IN_USE_POLL = 2
+_NO_VOLUME = "no persistent volumes available for this claim and no storage class is set"
+_NO_CONSUMER = "waiting for first consumer to be created before binding"
+_LOST = ("ClaimLost", "Bound claim has lost its PersistentVolume. Data on the volume is lost!")
+_MISBOUND = ("ClaimMisbound", "Two claims are bound to the same volume, this one is bound incorrectly")
 
 
 def claim_key(volume: PersistentVolume) -> list[str]:
@@ -98,6 +102,18 @@ class VolumeBinder(Controller):
             volume = self.client.find(PersistentVolume, claim.spec.volume_name)
             if volume is None or not volume.is_reserved_for(claim):
                 self.client.update_status(PersistentVolumeClaim({**claim.raw, "status": {"phase": "Lost"}}))
+                self.recorder.warning(claim, *(_MISBOUND if volume else _LOST))
+        elif not claim.spec.volume_name:
+            self._say_why_pending(claim)
+
+    def _say_why_pending(self, claim: PersistentVolumeClaim) -> None:
+        name = claim.spec.storage_class_name or ""
+        if not name:
+            self.recorder.normal(claim, "FailedBinding", _NO_VOLUME)
+        elif (storage_class := self._classes.get(name)) is None:
+            self.recorder.warning(claim, "ProvisioningFailed", f'storageclass.storage.k8s.io "{name}" not found')
+        elif waits_for_consumer(claim, storage_class):
+            self.recorder.normal(claim, "WaitForFirstConsumer", _NO_CONSUMER)
 
     def _match(self, claim: PersistentVolumeClaim) -> PersistentVolume | None:
         for volume in self._reserved_for[claim.key]:

@@ -33,6 +33,7 @@ class StoredKinds:
     def __init__(self, server: ApiServer) -> None:
         self._kinds: dict[tuple[str, str], None] = {}
         self._enqueue: Callable[[str], None] = lambda _: None
+        self._unseen: dict[str, list[Callable[[], None]]] = {"Service": [], "CronJob": []}
         for obj in server.observe(self._saw):
             self._note(obj)
 
@@ -44,17 +45,36 @@ class StoredKinds:
     def kinds(self, client: Client) -> list[tuple[str, str]]:
         return list(self._kinds)
 
+    def when_first_seen(self, kind: str, wake: Callable[[], None]) -> None:
+        """For a Service other than the server's own, or a CronJob. At once, if there has been one."""
+        waiting = self._unseen.get(kind)
+        if waiting is None:
+            wake()
+        else:
+            waiting.append(wake)
+
     def _saw(self, commit: Commit) -> None:
         if commit.new:
             self._note(commit.new)
 
     def _note(self, obj: Json) -> None:
+        if obj["kind"] in self._unseen and not _is_the_servers_own(obj):
+            for wake in self._unseen.pop(obj["kind"]):
+                wake()
         finalizers = obj["metadata"].get("finalizers", ())
         if "ownerReferences" in obj["metadata"] or ORPHAN in finalizers or FOREGROUND in finalizers:
             kind = (obj["kind"], obj["apiVersion"])
             if kind not in self._kinds:
                 self._kinds[kind] = None
                 self._enqueue(NEW_KINDS)
+
+
+def _is_the_servers_own(obj: Json) -> bool:
+    return (obj["kind"], obj["metadata"].get("namespace"), obj["metadata"]["name"]) == (
+        "Service",
+        "default",
+        "kubernetes",
+    )
 
 
 class ServedKinds:

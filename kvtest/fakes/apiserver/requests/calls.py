@@ -63,6 +63,8 @@ class State:
     """Raises if the caller of an update or an apply may not create the object."""
     allows: Callable[[Caller, Json], bool] = lambda user, question: True
     """Whether a user may do what the spec of a SubjectAccessReview describes."""
+    draw_apart: frozenset[str] = frozenset()
+    """The callers whose objects get their UIDs from elsewhere than `random`, and so change nobody else's."""
     redated: Callable[[Json], Json] | None = None
     """What the change of date did to each stored object, if there has been one."""
 
@@ -75,10 +77,11 @@ class Call:
         self.request = request
         self.webhooks = state.webhooks
         self.resource = resource or state.registry.find(request.api_version, request.resource)
+        caller = request.caller.name
         self.context = WriteContext(
             state.registry.catalog.minor,
             state.now(),
-            state.random,
+            random.Random(f"{caller}/{state.store.revision}") if caller in state.draw_apart else state.random,
             state.store,
             request.caller,
             request.api_version,

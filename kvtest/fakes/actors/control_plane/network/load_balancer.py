@@ -5,11 +5,10 @@ from __future__ import annotations
 import itertools
 from ipaddress import IPv4Address
 
-from kvtest.api.objects import Kind, Object, untyped_class
+from kvtest.api.objects import Object
+from kvtest.fakes.actors.control_plane.network.backends import Service
 from kvtest.fakes.actors.edits import with_status
 from kvtest.runtime import Context, Controller
-
-Service = untyped_class(Kind("v1", "Service", "services"))
 
 _NETWORK = IPv4Address("198.18.0.0")  # reserved for tests, and routed nowhere
 

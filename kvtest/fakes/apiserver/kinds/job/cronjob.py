@@ -33,7 +33,15 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _DAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
 # For each of a schedule's five fields: its least and greatest values, and their names.
 _FIELDS = ((0, 59, ()), (0, 23, ()), (1, 31, ()), (1, 12, _MONTHS), (0, 6, _DAYS))
-_DESCRIPTORS = ("@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly")
+_DESCRIPTORS = {
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+    "@monthly": "0 0 1 * *",
+    "@weekly": "0 0 * * 0",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@hourly": "0 * * * *",
+}
 
 
 def _number(word: str, least: int = 0, spelt: tuple[str, ...] = ()) -> int:
@@ -44,7 +52,7 @@ def _number(word: str, least: int = 0, spelt: tuple[str, ...] = ()) -> int:
     return int(word)
 
 
-def _check_term(term: str, least: int, greatest: int, spelt: tuple[str, ...]) -> None:
+def _values(term: str, least: int, greatest: int, spelt: tuple[str, ...]) -> range | None:
     span, *steps = term.split("/")
     ends = span.split("-")
     start, end = least, greatest
@@ -64,6 +72,20 @@ def _check_term(term: str, least: int, greatest: int, spelt: tuple[str, ...]) ->
         raise ValueError(f"beginning of range ({start}) beyond end of range ({end}): {term}")
     if not step:
         raise ValueError(f"step of range should be a positive number: {term}")
+    return None if ends[0] in ("*", "?") and step == 1 else range(start, end + 1, step)
+
+
+def schedule_fields(schedule: str) -> list[list[int] | None]:
+    """The values that each of the five fields allows, or None for a star. Raises `ValueError`."""
+    if schedule.startswith("@") and schedule not in _DESCRIPTORS:
+        raise ValueError(f"unrecognized descriptor: {schedule}")
+    if len(fields := _DESCRIPTORS.get(schedule, schedule).split()) != len(_FIELDS):
+        raise ValueError(f"expected exactly 5 fields, found {len(fields)}: [{' '.join(fields)}]")
+    allowed = []
+    for field, bounds in zip(fields, _FIELDS, strict=True):
+        terms = [_values(term, *bounds) for term in field.split(",") if term]
+        allowed.append(None if None in terms else sorted({value for term in terms for value in term or ()}))
+    return allowed
 
 
 def _check_schedule(schedule: str) -> None:
@@ -71,15 +93,8 @@ def _check_schedule(schedule: str) -> None:
         raise ValueError("cannot use TZ or CRON_TZ in schedule, use timeZone field instead")
     if schedule.startswith("@every "):
         parse_duration(schedule.removeprefix("@every "))
-    elif schedule.startswith("@"):
-        if schedule not in _DESCRIPTORS:
-            raise ValueError(f"unrecognized descriptor: {schedule}")
-    elif len(fields := schedule.split()) != len(_FIELDS):
-        raise ValueError(f"expected exactly 5 fields, found {len(fields)}: [{' '.join(fields)}]")
     else:
-        for field, bounds in zip(fields, _FIELDS, strict=True):
-            for term in filter(None, field.split(",")):
-                _check_term(term, *bounds)
+        schedule_fields(schedule)
 
 
 def _schedule(schedule: str, path: str, scope: Scope) -> Problems:
