@@ -12,7 +12,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypedDict, TypeVar, Unpack, overload
 
 from kvtest.api.errors import NoSuchKind, UsageError, did_you_mean
-from kvtest.api.objects import AnyObject, Object
+from kvtest.api.objects import AnyObject, KindName, Object
 from kvtest.api.spelling import Suggesting, suggest_keyword
 from kvtest.bundles.base import Bundle, bundle_names
 from kvtest.clients.freezing import following
@@ -248,6 +248,14 @@ class Cluster(Suggesting):
     @overload
     def wait_for(self, obj: type[AnyObject], until: str, **goal: Unpack[_Goal]) -> AnyObject: ...
     @overload
+    def wait_for(self, obj: KindName, name: str, until: Literal["gone"], /, **goal: Unpack[_Goal]) -> None: ...
+    @overload
+    def wait_for(
+        self, obj: type[AnyObject], name: str, until: Json | Callable[[AnyObject], object], /, **goal: Unpack[_Goal]
+    ) -> AnyObject: ...
+    @overload
+    def wait_for(self, obj: str | type[_Model], name: str, until: Until, /, **goal: Unpack[_Goal]) -> Any: ...
+    @overload
     def wait_for(
         self, obj: AnyObject, until: Json | Callable[[AnyObject], object] | None = None, **goal: Unpack[_Goal]
     ) -> AnyObject: ...
@@ -259,7 +267,7 @@ class Cluster(Suggesting):
         self,
         obj: object,
         until: Until | str | None = None,
-        *,
+        *more: Until,
         phase: str | None = None,
         condition: str | None = None,
         timeout: float | None = None,
@@ -267,10 +275,11 @@ class Cluster(Suggesting):
         """Runs the cluster and its clock until the object is as described, and returns it in that state.
 
         `until` is a partial object, a predicate or `"gone"`; `condition` is `"Ready"` or `"Ready=False"`. A kind and a
-        name may stand for the object. `timeout` is in the cluster's seconds: by default an hour of virtual time.
+        name may stand for the object, and `until` then comes third. `timeout` is in the cluster's seconds: by default
+        an hour of virtual time.
         """
         __tracebackhide__ = True
-        return self._waits.run(self._waits.for_object(obj, until, phase, condition), timeout)
+        return self._waits.run(self._waits.for_object(obj, (until, *more), phase, condition), timeout)
 
     def wait_until(self, probe: Callable[[], T], *, timeout: float | None = None) -> T:
         """Like `wait_for`, until `probe` returns something true, which is returned."""
@@ -281,6 +290,18 @@ class Cluster(Suggesting):
     async def async_wait_for(self, obj: Object, until: Literal["gone"], **goal: Unpack[_Goal]) -> None: ...
     @overload
     async def async_wait_for(self, obj: type[AnyObject], until: str, **goal: Unpack[_Goal]) -> AnyObject: ...
+    @overload
+    async def async_wait_for(
+        self, obj: KindName, name: str, until: Literal["gone"], /, **goal: Unpack[_Goal]
+    ) -> None: ...
+    @overload
+    async def async_wait_for(
+        self, obj: type[AnyObject], name: str, until: Json | Callable[[AnyObject], object], /, **goal: Unpack[_Goal]
+    ) -> AnyObject: ...
+    @overload
+    async def async_wait_for(
+        self, obj: str | type[_Model], name: str, until: Until, /, **goal: Unpack[_Goal]
+    ) -> Any: ...
     @overload
     async def async_wait_for(
         self, obj: AnyObject, until: Json | Callable[[AnyObject], object] | None = None, **goal: Unpack[_Goal]
@@ -294,14 +315,14 @@ class Cluster(Suggesting):
         self,
         obj: object,
         until: Until | str | None = None,
-        *,
+        *more: Until,
         phase: str | None = None,
         condition: str | None = None,
         timeout: float | None = None,
     ) -> Any:
         """`wait_for` for an async test, whose other tasks run meanwhile."""
         __tracebackhide__ = True
-        return await self._waits.run_async(self._waits.for_object(obj, until, phase, condition), timeout)
+        return await self._waits.run_async(self._waits.for_object(obj, (until, *more), phase, condition), timeout)
 
     @must_be_awaited
     async def async_wait_until(self, probe: Callable[[], T], *, timeout: float | None = None) -> T:

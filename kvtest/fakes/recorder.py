@@ -92,6 +92,9 @@ class FakeRecorder(Recorder, EventLog):
     def __iter__(self) -> Iterator[Event]:
         return iter(self._events)
 
+    def clear(self) -> None:
+        self._events.clear()
+
 
 def describe(event: Event) -> str:
     subject = event.involved_object

@@ -16,15 +16,16 @@ Rows are strict: a write, changed field, event, requeue or error that the row do
 
 from unittest.mock import ANY
 
-from kvtest.tables.case import NOW, Case, Outcome, added, ago, deleted, event, fail, lose_reply, updated
+from kvtest.tables.case import NOW, Case, Outcome, Step, added, ago, deleted, event, fail, lose_reply, updated
 from kvtest.tables.table import Table
-from kvtest.tables.writes import create, delete, evict, patch, refused, status, update
+from kvtest.tables.writes import create, delete, evict, patch, read, refused, status, update
 
 __all__ = [
     "ANY",
     "NOW",
     "Case",
     "Outcome",
+    "Step",
     "Table",
     "added",
     "ago",
@@ -36,6 +37,7 @@ __all__ = [
     "fail",
     "lose_reply",
     "patch",
+    "read",
     "refused",
     "status",
     "update",

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from kvtest.api.answers import require_plain
+from kvtest.api.errors import UsageError
 from kvtest.api.objects import KindName, Object
 from kvtest.api.times import format_time
 from kvtest.api.wire import Request
 from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.faults import Faults
 from kvtest.fakes.loop.clock import START
-from kvtest.tables.writes import ExpectedWrite
+from kvtest.tables.writes import ExpectedRead, ExpectedWrite
 
 NOW = format_time(START)
 """The time on the controller's clock in every row."""
 
 Fault: TypeAlias = Callable[[Faults], object]
+Change: TypeAlias = Object | ExpectedWrite | Callable[[Cluster], object]
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Outcome:
     key: str
     requests: list[Request]
     """The writes, as they were sent."""
+    reads: list[Request] = field(default_factory=list)
+    """The gets and lists that went to the server, past the caches."""
 
 
 class ExpectedEvent(NamedTuple):
@@ -72,7 +76,10 @@ class Case:
     events: Sequence[str | ExpectedEvent] = ()
     """`"Warning FailedCreate"`, or `event(...)` to name the object or part of the message. In any order."""
     requeue: float | None = None
-    """After how many seconds the key, or those in `queues`, come round. The back-off after an error is not listed."""
+    """After how many seconds the key, or those in `queues`, come round. The back-off after an error is not listed.
+
+    `ANY` leaves it open, as it does `queues` and `events`.
+    """
     queues: Sequence[Object | str] | None = None
     """The keys that end up queued, where that is not just the synced one."""
     error: bool | str | type[Exception] = False
@@ -80,11 +87,42 @@ class Case:
     check: Callable[[Outcome], object] | None = None
     """Further assertions."""
     needs: Sequence[str] = ()
+    reads: Sequence[ExpectedRead] | None = None
+    """Each `read` that goes to the server, in any order. By default they are not checked."""
+    ignore: Sequence[str] = ()
+    """Fields that the writes may or may not change, such as `"status.message"`."""
+    then: Sequence[Step] = ()
+    """Further syncs by the same controller."""
 
     def __post_init__(self) -> None:
+        if isinstance(self.ignore, str):
+            raise UsageError(f"ignore= is a list of fields: write ignore=[{self.ignore!r}]")
+        if not isinstance(self.then, Sequence) or not all(isinstance(step, Step) for step in self.then):
+            raise UsageError('then= is a list of Steps: write then=[Step("what happens next", writes=[...])]')
         for role, function in {"before": self.before, "check": self.check}.items():
             if function is not None:
                 require_plain(function, f"a row's {role}=")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step(Case):
+    """A later sync, of the same key unless `sync` names another. It starts with an empty queue, and is as strict."""
+
+    change: Sequence[Change] = ()
+    """Made in the server first: a new object, `patch`, `status`, `delete`, or a function of the cluster."""
+    after: float = 0
+    """How many seconds pass first, on the controller's clock."""
+    stale: bool = False
+    """The caches stay as they are. Otherwise they catch up with the server, and their handlers hear of it."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.given or self.cached or self.live or self.then or self.needs:
+            raise UsageError("given=, cached=, live=, then= and needs= belong to the row. Write change= in a step")
+        if not isinstance(self.change, Sequence):
+            raise UsageError("change= is a list: write change=[...]")
+        if not isinstance(self.after, int | float) or not self.after >= 0:
+            raise UsageError(f"after= is a number of seconds, so it cannot be {self.after!r}")
 
 
 def ago(seconds: float) -> str:

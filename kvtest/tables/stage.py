@@ -11,6 +11,7 @@ from kvtest.api.core import Namespace
 from kvtest.api.errors import AlreadyExists, ApiError, NotFound
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
+from kvtest.api.times import format_time
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.seeding import Seeder
@@ -20,7 +21,7 @@ from kvtest.fakes.stores import FakeCaches
 from kvtest.runtime.client import Client
 from kvtest.runtime.controller import Context, Controller
 from kvtest.runtime.intercept import Intercepted, Send
-from kvtest.tables.case import NOW, CacheChange, Case
+from kvtest.tables.case import NOW, CacheChange, Case, Step
 from kvtest.tables.writes import MadeWrite
 
 _STALE_VERSION = "1"
@@ -32,6 +33,8 @@ class Stage:
         self.clock = VirtualClock()
         self.recorder = FakeRecorder()
         self.writes: list[MadeWrite] = []
+        self.reads: list[Request] = []
+        self._ignore = case.ignore
         self._backend = backend
         self._caches = FakeCaches()
         self._stored = self._seed(case)
@@ -43,6 +46,25 @@ class Stage:
         self.controller = build(Context(client, self._caches, self.recorder, self.clock, random.Random(backend.seed)))
         if self._caches.informers:  # a controller may read everything live
             self._caches.fill(*self._in_cache.values())
+        self._not_the_rows = (
+            self._on_the_server().keys() - map(_identity, self._stored.values()) if case.then else set()
+        )
+
+    def begin(self, step: Step) -> None:
+        """Lets time pass and the caches catch up, and forgets what the last sync did."""
+        self.clock.move_to(self.clock.now() + step.after)
+        if not step.stale:
+            self._catch_up()
+        queue = self.controller.queue
+        for key in list(queue.delayed):
+            queue.cancel_delayed(key)
+        while queue.ready:
+            queue.done(queue.pop())
+        self.recorder.clear()
+        self.writes, self.reads, self._ignore = [], [], step.ignore
+
+    def kind_of(self, request: Request) -> str:
+        return self._backend.admin.resolve(request.resource, request.api_version).KIND.name
 
     def key(self, obj: Object | str) -> str:
         return obj if isinstance(obj, str) else self.seeder.translate(obj).key
@@ -54,6 +76,25 @@ class Stage:
         else:
             self._caches.fill(obj)
             self._caches.delete(obj, missed=change.how == "missed")
+
+    def _on_the_server(self) -> dict[tuple[str, str], Object]:
+        kinds = dict.fromkeys(informer.kind for informer in self._caches.informers)
+        return {_identity(obj): obj for kind in kinds for obj in self._backend.admin.list(kind)}
+
+    def _catch_up(self) -> None:
+        cached = {_identity(obj): obj for informer in self._caches.informers for obj in informer.list()}
+        for identity, stored in self._on_the_server().items():
+            old = cached.pop(identity, None)
+            if identity in self._not_the_rows and old is None:
+                continue
+            new = stored.copy()
+            is_same = old is not None and old.uid == new.uid
+            born = old.metadata.creation_timestamp if old and is_same else format_time(self.clock.now())
+            new.metadata.creation_timestamp = born
+            if old is None or old.raw != new.raw:
+                self._caches.change(new)
+        for gone in cached.values():
+            self._caches.delete(gone)
 
     def _seed(self, case: Case) -> dict[tuple[str, str], Object]:
         objects = [*case.given, *case.live]
@@ -74,15 +115,16 @@ class Stage:
 
     def _record(self, request: Request, send: Send) -> Response:
         if not request.is_write:
+            self.reads.append(request)
             return send(request)
-        kind = self._backend.admin.resolve(request.resource, request.api_version).KIND.name
+        kind = self.kind_of(request)
         before = self._current(request) if request.verb in ("update", "patch") else None
         try:
             response = send(request)
         except ApiError as error:
             self.writes.append(MadeWrite(request, kind, before, {}, error.code))
             raise
-        self.writes.append(MadeWrite(request, kind, before, response.body))
+        self.writes.append(MadeWrite(request, kind, before, response.body, ignore=self._ignore))
         return response
 
     def _current(self, write: Request) -> Json | None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from math import isclose
+from unittest.mock import ANY
 
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
@@ -13,14 +15,27 @@ from kvtest.schema import Schema
 from kvtest.schema.partials import loose_matches
 from kvtest.tables.case import Case, ExpectedEvent
 from kvtest.tables.stage import Stage
-from kvtest.tables.writes import ExpectedWrite, MadeWrite, changed_fields, describe, is_same_call, wrong_fields
+from kvtest.tables.writes import (
+    ExpectedRead,
+    ExpectedWrite,
+    MadeWrite,
+    changed_fields,
+    describe,
+    describe_read,
+    is_same_call,
+    wrong_fields,
+)
 
 
 def complaints(case: Case, stage: Stage, key: str, error: Exception | None) -> Iterator[str]:
     yield from _about_error(case.error, error)
     yield from _about_writes(case, stage)
-    yield from _about_events(case, stage)
-    yield from _about_queue(case, stage, key)
+    if case.reads is not None:
+        yield from _about_reads(case.reads, stage)
+    if case.events is not ANY:
+        yield from _about_events(case, stage)
+    if case.queues is not ANY:
+        yield from _about_queue(case, stage, key)
 
 
 def doubts(case: Case, stage: Stage, key: str, schema_of: Callable[[Json], Schema | None]) -> Iterator[str]:
@@ -65,6 +80,13 @@ def _about_writes(case: Case, stage: Stage) -> Iterator[str]:
         yield _with_fields("the writes came in another order", stage.writes)
 
 
+def _about_reads(expected: Sequence[ExpectedRead], stage: Stage) -> Iterator[str]:
+    listed = Counter(map(describe_read, expected))
+    made = Counter(f"{read.verb} {stage.kind_of(read)} {read.name}".rstrip() for read in stage.reads)
+    yield from (f"missing read: {read}" for read in (listed - made).elements())
+    yield from (f"unexpected read: {read}" for read in (made - listed).elements())
+
+
 def _about_events(case: Case, stage: Stage) -> Iterator[str]:
     unclaimed = {id(event): event for event in stage.recorder}
     listed = [ExpectedEvent(entry) if isinstance(entry, str) else entry for entry in case.events]
@@ -81,12 +103,14 @@ def _about_events(case: Case, stage: Stage) -> Iterator[str]:
 def _about_queue(case: Case, stage: Stage, key: str) -> Iterator[str]:
     queue, now = stage.controller.queue, stage.clock.now()
     queued = {name: due - now for name, due in queue.delayed.items()} | dict.fromkeys(queue.ready, 0.0)
+    if case.requeue is ANY and case.queues is None:
+        queued.setdefault(key, 0.0)
     expected = [key] * (case.requeue is not None) if case.queues is None else map(stage.key, case.queues)
     delay = case.requeue or 0
     for name in expected:
         if name not in queued:
             yield f"{name} was not queued"
-        elif not isclose(actual := queued.pop(name), delay, abs_tol=1e-3):
+        elif (actual := queued.pop(name)) != delay and not isclose(actual, delay, abs_tol=1e-3):
             yield f"{name} was queued after {actual:g} s, not {delay:g} s"
     yield from (f"unexpected requeue of {name} after {seconds:g} s" for name, seconds in queued.items())
 

@@ -8,7 +8,7 @@ given; `{"type": "Ready", "status": None}` means that it was removed.
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -34,6 +34,16 @@ class ExpectedWrite:
     subresource: str
     fields: Json
     code: int | None = None
+
+
+@dataclass(frozen=True)
+class ExpectedRead:
+    target: Object | type[Object] | str
+
+
+def read(target: Object | type[Object] | str, /) -> ExpectedRead:
+    """A get of that object, or a list of that kind."""
+    return ExpectedRead(target)
 
 
 def create(kind: type[Object] | str, /, **fields: Any) -> ExpectedWrite:
@@ -77,12 +87,16 @@ class MadeWrite:
     before: Json | None
     after: Json
     refusal: int | None = None
+    ignore: Sequence[str] = ()
+    """The fields that its row leaves open."""
 
     @property
     def changes(self) -> list[Difference]:
         if self.before is None or self.refusal or self.request.verb not in ("update", "patch"):
             return []
-        return [change for change in differences(self.before, self.after) if _BOOKKEEPING.isdisjoint(change.path)]
+        changes = (change for change in differences(self.before, self.after) if _BOOKKEEPING.isdisjoint(change.path))
+        beneath = tuple(f"{field}{mark}" for field in self.ignore for mark in ".[")
+        return [change for change in changes if not f"{change.field}.".startswith(beneath)]
 
     def __str__(self) -> str:
         request = self.request
@@ -94,6 +108,11 @@ class MadeWrite:
 def describe(expected: ExpectedWrite) -> str:
     kind, name = _kind_and_name(expected.target)
     return _headline("/".join(expected.verbs), kind, name, expected.subresource, expected.code)
+
+
+def describe_read(expected: ExpectedRead) -> str:
+    kind, name = _kind_and_name(expected.target)
+    return _headline("get" if name else "list", kind, name, "", None)
 
 
 def is_same_call(expected: ExpectedWrite, made: MadeWrite) -> bool:

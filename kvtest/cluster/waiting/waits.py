@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from kvtest.api.errors import WaitTimeout
+from kvtest.api.errors import UsageError, WaitTimeout
 from kvtest.api.objects import Object
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.naming import Naming
@@ -26,10 +26,16 @@ class Waits:
         self._naming = naming
         self._schemas = schemas
 
-    def for_object(self, obj: object, until: Any, phase: str | None, condition: str | None) -> goals.Wait[Any]:
-        named = isinstance(obj, str | type)
-        target = self._naming.target(obj, str(until or "") if named else "", "")
-        goal = goals.goal(target, None if named else until, phase, condition, self._doubts.warn)
+    def for_object(self, obj: object, rest: Sequence[Any], phase: str | None, condition: str | None) -> goals.Wait[Any]:
+        """`rest` is the other positional arguments: a name if `obj` is a kind, and then what to wait for."""
+        name, *wanted = rest if isinstance(obj, str | type) else ("", *rest)
+        if not isinstance(name, str | None):
+            raise UsageError('after a kind, the name comes second: wait_for("Pod", "web", predicate)')
+        if len(wanted) > 1:
+            raise UsageError('a wait takes one goal: wait_for(pod, predicate) or wait_for("Pod", "web", predicate)')
+        until: Any = wanted[0] if wanted else None
+        target = self._naming.target(obj, name or "", "")
+        goal = goals.goal(target, until, phase, condition, self._doubts.warn)
         view, key = self._naming.view_class(target), target.key
 
         def find() -> Object | None:
@@ -43,7 +49,7 @@ class Waits:
             sees_every_write = "fake-server" in self._backend.offers
             return goals.if_it_never_existed(target, self._backend.timeline) if gone and sees_every_write else ()
 
-        gone = not named and until == "gone"
+        gone = until == "gone"
         wait = goals.excusing_misses(goals.for_object(target, goal, find, gone=gone), self._doubts.conditions)
         return goals.doubting(wait, doubts, self._doubts.warn)
 
