@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from kvtest.api.core import Node, Pod
@@ -30,6 +30,9 @@ from kvtest.timeline.call_sites import Call, call_from_the_test
 
 if TYPE_CHECKING:
     from kvtest.cluster.cluster import Cluster
+    from kvtest.fakes.containers.answers import Answers
+    from kvtest.fakes.containers.calls import ExecCall, Handler
+    from kvtest.fakes.containers.forwards import PortForward
 
 _SILENT = {"status": "Unknown", "reason": "NodeStatusUnknown", "message": "Kubelet stopped posting node status."}
 
@@ -141,6 +144,43 @@ class Kubernetes(Bundle):
         """Each writes this to its log once, as soon as it runs. By default it is the first container that does."""
         self.cluster.need("fake-server")
         return self.decree(effects.LogLine(line, container), Pod, pods)
+
+    def on_exec(self, pods: Which, handler: Handler, *, container: str = "") -> Fate[Any]:
+        """Answers commands in them. `handler` takes an `ExecCall`, and returns the output or an `ExecResult`."""
+        return self.decree(self._answers.for_command("exec", handler, container), Pod, pods)
+
+    def on_attach(self, pods: Which, handler: Handler, *, container: str = "") -> Fate[Any]:
+        """As `on_exec`, for clients that attach. The handler stands for the container's own process."""
+        return self.decree(self._answers.for_command("attach", handler, container), Pod, pods)
+
+    def on_port_forward(self, pods: Which, port: int, *, to: int) -> Fate[Any]:
+        """A port-forward to that port of theirs leads to the port `to` on 127.0.0.1."""
+        return self.decree(self._answers.for_port(port, to), Pod, pods)
+
+    @property
+    def execs(self) -> list[ExecCall]:
+        """Each exec and attach that a handler was given, oldest first."""
+        return list(self._answers.execs)
+
+    @property
+    def port_forwards(self) -> list[PortForward]:
+        """Each connection that was made through a port-forward, oldest first."""
+        return list(self._answers.port_forwards)
+
+    @cached_property
+    def _answers(self) -> Answers:
+        from kvtest.fakes.containers.answers import Answers
+
+        self.cluster.need("fake-server")
+        backend = self.cluster.backend
+        assert backend.fake_server
+        return Answers(
+            backend.fake_server,
+            self.machines.fates,
+            note=lambda by, text: backend.timeline.note(by, "connect", text),
+            warn=backend.timeline.warn,
+            fail=backend.failures.add,
+        )
 
     def decree(self, effect: object, kind: type[Object], which: Which) -> Fate[Any]:
         """For bundles, whose own actors look their effects up in `machines.fates`."""
