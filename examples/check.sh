@@ -17,5 +17,13 @@ for project in official-client kopf-operator kopf-race kubectl-script; do
         (cd "$scratch/$project" && "$scratch/venv/bin/pytest" -q -W error --kvtest-backend="$backend" "$@")
     done
 done
+cp -R "$examples/existing-suite" "$scratch"
+for backend in ${BACKENDS:-fake apiserver}; do
+    echo "== a replacement for kind, and KopfRunner, on $backend"
+    (cd "$scratch/existing-suite" && "$scratch/venv/bin/pytest" -q -W error --kvtest-backend="$backend" "$@")
+done
+echo "== a suite under kvtest serve"
+(cd "$scratch/existing-suite" && "$scratch/venv/bin/kvtest" serve --complete --setup served/cluster_setup.py -- \
+    "$scratch/venv/bin/pytest" -q -W error -p no:kvtest served)
 echo "== the explorer finds the race in kopf-race"
 (cd "$scratch/kopf-race" && "$scratch/venv/bin/pytest" -q -W error --kvtest-explore=200 "$@" || true) | grep '^Replay: '

@@ -43,6 +43,17 @@ def inventory(cluster):
     return [str(obj) for kind in kinds for obj in cluster.list(kind, namespace="*")]
 
 
+def test_the_clusters_of_one_run_do_not_wait_for_each_other(real):
+    provider = KubeconfigProvider(Settings(["1.34"], kubeconfig=real.kubeconfig, whole_cluster=True))
+
+    with (
+        closing(provider),
+        closing(provider.open("1.34")) as shared,
+        closing(provider.open("1.34", ["whole-cluster"])) as own,
+    ):
+        assert shared.namespace != own.namespace
+
+
 def test_all_that_a_test_made_goes_and_nothing_else(real, guest, theirs):
     before = inventory(real)
 
