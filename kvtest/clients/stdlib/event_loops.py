@@ -77,14 +77,20 @@ def _init(thread: ScheduledThread, original: Any, loop: Any, *args: Any, **optio
     group = thread.group
     if group.epoch is not None:
         loop.time, loop._clock_resolution = lambda: group.now, _RESOLUTION
-    loop.add_signal_handler = lambda number, *call: group.signal_handlers.update(
-        {number: lambda: loop.call_soon_threadsafe(*call)}
-    )
-    loop.remove_signal_handler = lambda number: bool(group.signal_handlers.pop(number, None))
     group.after_kill.append(lambda: loop.is_running() or loop.close())
+
+
+def _add_signal_handler(thread: ScheduledThread, _: Any, loop: Any, number: int, *call: Any) -> None:
+    thread.group.signal_handlers[number] = lambda: loop.call_soon_threadsafe(*call)
+
+
+def _remove_signal_handler(thread: ScheduledThread, _: Any, _loop: Any, number: int) -> bool:
+    return bool(thread.group.signal_handlers.pop(number, None))
 
 
 SWAPS = [
     *(Swap(getattr(selectors, name), "select", _select) for name in _SELECTORS if hasattr(selectors, name)),
     Swap(asyncio.selector_events.BaseSelectorEventLoop, "__init__", _init),
+    Swap(asyncio.SelectorEventLoop, "add_signal_handler", _add_signal_handler),
+    Swap(asyncio.SelectorEventLoop, "remove_signal_handler", _remove_signal_handler),
 ]

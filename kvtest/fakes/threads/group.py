@@ -4,48 +4,40 @@ They are real threads, so thread-locals, debuggers and coverage work as they alw
 
 - A thread runs only inside `run`, and only until it waits. Whoever has waited longest, and can go on, is next.
 - The time stands still while a thread runs.
-- A thread that neither waits nor ends is given up on, with the line at which it stands. One in a debugger never is.
+- A thread that neither waits nor ends is given up on (see `watchdog`).
 - After `kill`, each wait raises `Crash`, so the threads unwind and end.
 """
 
 from __future__ import annotations
 
 import math
+import os
 import sys
 import threading
-import traceback
 from _thread import LockType, allocate_lock
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
-from pathlib import Path
+from functools import partial
 from typing import Any, TypeVar
 
-from kvtest.api.errors import Failure
 from kvtest.fakes.loop.process import Crash
 from kvtest.fakes.loop.turn import NO_COMPANY
 from kvtest.fakes.threads.connections import Connections
 from kvtest.fakes.threads.outside import Outside
-from kvtest.fakes.threads.stacks import line_of
+from kvtest.fakes.threads.watchdog import await_turns_end, interrupt
 from kvtest.runtime.clock import real_seconds
 
 T = TypeVar("T")
 
-LOOK_SECONDS = 1.0
-_LOOKS_WHILE_BLOCKED, _LOOKS_WHILE_BUSY = 10, 60
 _TURNS_IN_A_RUN = 500
 _POLLS_IN_A_TURN, _POLLS_IN_AN_INSTANT = 100, 10_000
 _SECONDS_FOR_A_POLL = 1e-4
 _CRASHES_IGNORED = 200
-_DEBUGGERS = ("bdb", "pydevd")
 
 # The patches replace these while a program runs.
 _acquire = LockType.acquire
 _start, _join = threading.Thread.start, threading.Thread.join
-
-
-class Blocked(Failure):
-    """A program's thread waits, or works without end, where kvtest cannot take its turn away."""
 
 
 class _Local(threading.local):
@@ -53,6 +45,7 @@ class _Local(threading.local):
 
 
 _local = _Local()
+os.register_at_fork(after_in_child=lambda: vars(_local).clear())  # a child has nobody to give it turns
 
 
 def current() -> ScheduledThread | None:
@@ -233,33 +226,15 @@ class ThreadGroup:
         self.threads.remove(thread)
         self._running = thread
         thread.resume()
-        if not _acquire(self.turn_ended, timeout=LOOK_SECONDS):
-            self._watch_over(thread.thread)
+        if blocked := await_turns_end(self.name, thread.thread, partial(_acquire, self.turn_ended, True)):
+            self.is_killed = True
+            interrupt(thread.thread)
+            raise blocked
         self._running = None
         if thread.has_ended:
             _join(thread.thread)
         else:
             self.threads.append(thread)
-
-    def _watch_over(self, thread: threading.Thread) -> None:
-        __tracebackhide__ = True
-        place, blocked, busy = None, 0, 0
-        while not _acquire(self.turn_ended, timeout=LOOK_SECONDS):
-            if (frame := sys._current_frames().get(thread.ident or 0)) is None:
-                continue
-            files = (Path(each.f_code.co_filename).stem for each, _ in traceback.walk_stack(frame))
-            if any(file.startswith(_DEBUGGERS) for file in files):
-                blocked = busy = 0
-                continue
-            blocked = blocked + 1 if place == (place := (frame, frame.f_lasti)) else 1
-            busy += 1
-            if blocked >= _LOOKS_WHILE_BLOCKED or busy >= _LOOKS_WHILE_BUSY:
-                self.is_killed = True
-                raise Blocked(
-                    f"{self.name} has been at {line_of(thread)} for {busy * LOOK_SECONDS:g} real seconds, where kvtest "
-                    "cannot see what it waits for, so nothing else can run. Mock that call, or run the operator in "
-                    "real time: as a command, or for kopf with virtual_time=False."
-                )
 
 
 def _held_lock() -> LockType:

@@ -27,6 +27,11 @@ def spawned(host: Any, caller: Caller, main: Callable[[], object]) -> Program:
 def kopf_on_the_loop(host: Any, caller: Caller, source: Any, namespaces: Sequence[str], **surroundings: Any) -> Program:
     """`source` is a registry, or else a file, which each life imports afresh."""
     from kvtest.operators.virtual import kopf_main
+    from kvtest.operators.virtual.kopf_file import KopfFile
 
-    registry = partial(kopf_main.load, source.absolute()) if isinstance(source, Path) else lambda: source
+    if isinstance(source, Path):
+        file = KopfFile(source.absolute())
+        registry, surroundings["around_steps"] = file.load, file.importable
+    else:
+        registry = lambda: source  # noqa: E731
     return on_the_loop(host, caller, partial(kopf_main.operate, registry, host.namespace, namespaces), **surroundings)

@@ -1,6 +1,7 @@
 """One run of a program, from its start to its death.
 
-Only while its threads run, the standard library is patched, `random` is seeded, and `env` and `cwd` apply.
+Only while its threads run, the standard library is patched, `random` is seeded, and `env`, `cwd` and its own
+`sys.argv` apply.
 """
 
 from __future__ import annotations
@@ -10,7 +11,9 @@ import gc
 import inspect
 import os
 import random
+import re
 import signal
+import sys
 import threading
 import traceback
 import warnings
@@ -31,6 +34,8 @@ from kvtest.timeline.recording import Timeline
 
 GRACE_SECONDS = 30
 """Between SIGTERM and SIGKILL, as for a pod."""
+_PYTEST = re.compile(r"pytest[^/]*(/__main__.py)?$")
+"""A program must not parse pytest's arguments, but a test may put others in their place."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Recipe:
     main: Callable[[], object]
     env: Mapping[str, object] = field(default_factory=dict)
     cwd: str | Path | None = None
+    around_steps: Callable[[], AbstractContextManager[object]] = nullcontext
 
 
 class Life:
@@ -62,6 +68,7 @@ class Life:
         self.log = log
         self._random_state = dice and dice.getstate()
         self._around_threads = around_threads
+        self._argv = [recipe.name] if _PYTEST.search(sys.argv[0]) else sys.argv
         SWAPS.look_for_imports()
         self.threads.start(threading.Thread(target=self._main, name=f"kvtest-{recipe.name}", daemon=False))
 
@@ -149,11 +156,17 @@ class Life:
                 _set_variable(name, str(value))
             if self._recipe.cwd:
                 undo.enter_context(chdir(self._recipe.cwd))
+            undo.enter_context(self._recipe.around_steps())
+            undo.callback(self._put_argv_away, sys.argv)
+            sys.argv = self._argv
             if self._random_state:
                 undo.callback(self._put_dice_away, random.getstate())
                 random.setstate(self._random_state)
             with SWAPS:
                 yield
+
+    def _put_argv_away(self, usual: list[str]) -> None:
+        self._argv, sys.argv = sys.argv, usual
 
     def _put_dice_away(self, usual: tuple[object, ...]) -> None:
         self._random_state = random.getstate()

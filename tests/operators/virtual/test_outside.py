@@ -1,12 +1,15 @@
 """Programs that deal with the real world. Every server here is the test's own, on loopback."""
 
 import asyncio
+import multiprocessing
 import os
+import signal
 import socket
 import subprocess
 import threading
 import time
 import urllib.request
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -17,8 +20,9 @@ from aiohttp import web
 from kubernetes import client
 
 import kvtest
-from kvtest.fakes.threads import group, outside
+from kvtest.fakes.threads import outside, watchdog
 from kvtest.fakes.threads.callbacks import with_programs_running
+from kvtest.operators.program import ProgramEnded
 
 pytestmark = pytest.mark.kvtest_needs("virtual-clock")
 
@@ -67,7 +71,20 @@ async def run_child_async(_):
     return (await asyncio.wait_for(child.communicate(), 1))[0].decode()
 
 
-@pytest.mark.parametrize("ask", [fetch, fetch_async, run_child, run_child_async])
+def run_process(_):
+    child = multiprocessing.get_context("fork").Process(target=time.sleep, args=(0.05,))
+    child.start()
+    child.join(1)
+    return child.exitcode == 0 and "pong"
+
+
+def run_job(_):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        return pool.submit(str.lower, "PONG").result(1)
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+@pytest.mark.parametrize("ask", [fetch, fetch_async, run_child, run_child_async, run_process, run_job])
 def test_time_stands_still_until_the_world_answers(cluster, mock, ask):
     program = cluster.spawn(lambda: print(asyncio.run(ask(mock)) if "async" in ask.__name__ else ask(mock)))
 
@@ -91,13 +108,38 @@ def test_an_answer_that_never_comes_is_named(cluster, monkeypatch):
 
 
 def test_a_thread_that_blocks_unseen_is_named(cluster, monkeypatch):
-    monkeypatch.setattr(group, "LOOK_SECONDS", 0.01)
+    monkeypatch.setattr(watchdog, "LOOK_SECONDS", 0.01)
     reading, writing = os.pipe()
     cluster.spawn(lambda: os.read(reading, 1))
 
-    with pytest.raises(group.Blocked, match=r"test_outside.py:\d+ \(`.*os.read.*Mock that call"):
+    with pytest.raises(watchdog.Blocked, match=r"test_outside.py:\d+ \(`.*os.read.*Mock that call"):
         cluster.settle()
     os.close(writing)
+
+
+def test_a_busy_loop_is_named_and_ended(cluster, monkeypatch):
+    monkeypatch.setattr(watchdog, "LOOK_SECONDS", 0.002)
+    ended = threading.Event()
+
+    def main():
+        try:
+            while True:
+                time.time()
+        finally:
+            ended.set()
+
+    cluster.spawn(main)
+
+    with pytest.raises(watchdog.Blocked, match=r"test_outside.py:\d+"):
+        cluster.settle()
+    assert ended.wait(10)
+
+
+def test_an_alarm_does_not_reach_pytest(cluster):
+    cluster.spawn(lambda: signal.alarm(1000))
+
+    with pytest.raises(ProgramEnded, match=r"SIGALRM, from test_outside.py:\d+.*Mock that call"):
+        cluster.settle()
 
 
 def test_a_thread_that_ignores_being_killed_is_named(cluster):
