@@ -15,7 +15,7 @@ from typing import Any
 
 from kvtest.clients.stdlib.swapping import Swap
 from kvtest.fakes.threads.connections import HOST, PORT, Connection, Connections
-from kvtest.fakes.threads.group import ScheduledThread, current
+from kvtest.fakes.threads.group import ScheduledThread, current, unscheduled
 from kvtest.fakes.threads.outside import PATIENCE_SECONDS, is_ready
 
 _REST_OF_A_REPLY_SECONDS = 0.05
@@ -36,7 +36,15 @@ class _InMemory(socket.socket):
         return _connected[self.fileno()][0]
 
     def send(self, data: Any, _flags: int = 0, /) -> int:
-        self._connection.write(data := bytes(data))
+        connection, thread = self._connection, current()
+        if connection.websocket is None:
+            connection.write(data := bytes(data))
+            return len(data)
+        with unscheduled():  # it may wake a handler of the test's, and wait for it
+            connection.write(data := bytes(data))
+        if thread and connection.is_port_forward:
+            outside = thread.group.outside
+            outside.expect(connection, outside.here("a forwarded port"), lambda: connection.readable_since)
         return len(data)
 
     def sendall(self, data: Any, _flags: int = 0, /) -> None:
@@ -52,6 +60,8 @@ class _InMemory(socket.socket):
             raise TimeoutError("timed out")
         if not connection.readable_since:
             raise BlockingIOError(errno.EAGAIN, os.strerror(errno.EAGAIN))
+        if thread and connection.is_port_forward:
+            thread.group.outside.allow(self.fileno(), _REST_OF_A_REPLY_SECONDS)
         return connection.read(size)
 
     def recv_into(self, buffer: Any, nbytes: int = 0, flags: int = 0) -> int:
@@ -64,11 +74,12 @@ class _InMemory(socket.socket):
         return HOST, PORT
 
     def shutdown(self, _how: int, /) -> None:
-        self._connection.close()
+        with unscheduled():
+            self._connection.close()
 
     def _real_close(self) -> None:
         if self.fileno() >= 0:
-            self._connection.close()
+            self.shutdown(socket.SHUT_RDWR)
         self.__del__()
 
     def __del__(self) -> None:

@@ -43,6 +43,11 @@ class Connection:
         self._request: h11.Request | None = None
         self._body = bytearray()
 
+    @property
+    def is_port_forward(self) -> bool:
+        """If so, what it reads comes from the real world, in real time."""
+        return self.websocket is not None and self.websocket.upgrade.target.request.subresource == "portforward"
+
     # The program's end
 
     def write(self, data: bytes) -> None:
