@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 K8S ?= 1.34
 
-.PHONY: demo test coverage test-real test-examples lint mutants bench
+.PHONY: demo test coverage test-real test-lowest test-examples lint mutants bench
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -31,6 +31,10 @@ test-real: $(READY)
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt pytest-kind
 	$(BIN)/kvtest setup --k8s $(K8S)
 	$(BIN)/pytest -n auto --kvtest-backend=apiserver --kvtest-k8s=$(K8S) -m 'kvtest_cluster or real_server' $(ARGS)
+
+test-lowest: $(READY)
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt uv
+	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/lowest
 
 # The example projects, against the built wheel. BACKENDS=fake leaves out the real server.
 test-examples: $(READY)

@@ -42,6 +42,19 @@ jobs:
           cache-dependency-path: constraints.txt
       - run: make ${{ matrix.python == '3.11' && 'coverage' || 'test' }}
 
+  lowest:
+    name: lowest declared versions
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: make test-lowest
+
   examples:
     runs-on: ubuntu-24.04
     timeout-minutes: 15
