@@ -217,3 +217,11 @@ def test_bad_input_gives_one_line_with_the_place_and_the_cause(kvtest, file, tex
 )
 def test_a_mistake_in_the_command_is_named(kvtest, arguments, status, message):
     assert message in kvtest(*arguments, status=status).err
+
+
+def test_a_cron_job_runs_for_a_while_on_a_complete_cluster(kvtest, file, make):
+    printed = kvtest("run", "--complete", file(make.cron_job(name="tick", schedule="*/8 * * * *").raw))
+
+    assert printed.out.count("Created job tick-") == 2
+    assert printed.out.count("Started container main") == 2
+    assert not printed.err

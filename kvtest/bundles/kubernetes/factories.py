@@ -33,10 +33,10 @@ def ready_node(name: str, number: int, *, cpu: str = CPU, memory: str = MEMORY, 
     machine = f"00000000-0000-4000-8000-{number:012x}"
     identity = {"machineID": machine.replace("-", ""), "systemUUID": machine, "bootID": machine}
     info = {**_SYSTEM, **identity, "kubeletVersion": version, "kubeProxyVersion": version}
-    return Node(
-        metadata={"name": name, "labels": labels},
-        status={"capacity": room, "allocatable": room, "conditions": [READY], "addresses": addresses, "nodeInfo": info},
-    )
+    status = {"capacity": room, "allocatable": dict(room), "conditions": [dict(READY)], "addresses": addresses}
+    metadata = {"name": name, "labels": labels}
+    # As raw JSON, since keywords are converted value by value, and every test starts with nodes.
+    return Node({"apiVersion": "v1", "kind": "Node", "metadata": metadata, "status": status | {"nodeInfo": info}})
 
 
 def node(make: Make, *, name: str = "", cpu: str = CPU, memory: str = MEMORY) -> Node:

@@ -190,7 +190,7 @@ class Loop:
             self._deliver()
             if runner := self._whose_turn():
                 self.chooser.before_step(runner)
-                if chosen := self._whose_turn():
+                if chosen := self._whose_turn() if self.chooser.disturbs else runner:
                     self._step(chosen)
             if self._failure and not self.stepping:
                 failure, self._failure = self._failure, None
