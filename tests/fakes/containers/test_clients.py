@@ -14,6 +14,23 @@ from kubernetes_asyncio.stream import WsApiClient
 
 from kvtest import ExecResult
 
+ROLE = """
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: operator}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: operator}
+rules:
+- {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
+- {apiGroups: [""], resources: [pods/exec], verbs: [VERB]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: operator}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: operator}
+subjects: [{kind: ServiceAccount, name: operator, namespace: default}]
+"""
+
 
 @pytest.fixture
 def kubectl(cluster, tool):
@@ -139,3 +156,20 @@ def test_port_forward_from_an_operator_in_virtual_time(cluster, kubernetes, pod,
     cluster.spawn(lambda: answers.append(forward_with_official()), name="operator")
     cluster.wait_until(lambda: answers)
     assert answers == [b"HELLO\n"]
+
+
+@pytest.mark.parametrize(("verb", "answer"), [("get", "pong"), ("create", "403")])
+def test_a_websocket_needs_the_right_to_get(cluster, kubernetes, pod, verb, answer):
+    kubernetes.on_exec(pod, lambda call: "pong")
+    cluster.apply(ROLE.replace("VERB", verb))
+    answers = []
+
+    def reconcile(obj):
+        try:
+            answers.append(exec_with_official())
+        except client.ApiException as refusal:
+            answers.append(refusal.reason)
+
+    cluster.start(reconcile, watch="Pod", service_account="operator")
+    cluster.wait_until(lambda: answers)
+    assert answer in answers[0]
