@@ -30,7 +30,8 @@ class MemorySocket:
     def wait(self, seconds: float | None) -> bool:
         """Whether there is something to read by then."""
         __tracebackhide__ = True
-        return self.is_readable or (seconds != 0 and self._home.wait_for_watch(lambda: self.is_readable, seconds))
+        what = "more output from an exec whose handler is waiting for input"
+        return self.is_readable or (seconds != 0 and self._home.wait_for_watch(lambda: self.is_readable, seconds, what))
 
     def send(self, data: bytes) -> int:
         __tracebackhide__ = True

@@ -94,9 +94,9 @@ class FakeEndpoint:
     def steady_now(self) -> float:
         return self._waiter.steady_now()
 
-    def wait_for_watch(self, ready: Callable[[], bool], seconds: float | None) -> bool:
+    def wait_for_watch(self, ready: Callable[[], bool], seconds: float | None, what: str) -> bool:
         __tracebackhide__ = True
-        return self._waiter.wait_for_watch(ready, seconds)
+        return self._waiter.wait_for_watch(ready, seconds, what)
 
     def listen(self, port: int = 0, supplied: Supplied | None = None) -> HttpsServer:
         """From here on the cluster runs by itself, in real time."""

@@ -128,12 +128,14 @@ class LoopWaiter(Waiter):
             except Exception as failure:
                 self._failures.add(failure)
 
-    def wait_for_watch(self, ready: Callable[[], bool], seconds: float | None) -> bool:
+    def wait_for_watch(self, ready: Callable[[], bool], seconds: float | None, what: str) -> bool:
         """False if the time ran out. With no limit, it raises rather than wait for what can never come."""
         __tracebackhide__ = True
         if self._loop.is_calling_back:
             if seconds is None:
-                raise UsageError("a sync or a webhook cannot block on a watch: nothing else runs until it returns")
+                raise UsageError(
+                    "a sync or a webhook cannot block on a watch or a stream: nothing else runs until it returns"
+                )
             return False
         if threading.current_thread() is not self._test_thread:
             with self._starting:
@@ -145,7 +147,6 @@ class LoopWaiter(Waiter):
         if any(ready() for _ in self._moments(patience if seconds is None else seconds)):
             return True
         if seconds is None:
-            what = "an event on a watch that has no timeout_seconds"
             raise timed_out(what, patience, self._pacer is None, "no event", self._loop.busy())
         return False
 

@@ -147,15 +147,15 @@ class Kubernetes(Bundle):
 
     def on_exec(self, pods: Which, handler: Handler, *, container: str = "") -> Fate[Any]:
         """Answers commands in them. `handler` takes an `ExecCall`, and returns the output or an `ExecResult`."""
-        return self.decree(self._answers.for_command("exec", handler, container), Pod, pods)
+        return self._offer(self._answers.for_command("exec", handler, container), pods)
 
     def on_attach(self, pods: Which, handler: Handler, *, container: str = "") -> Fate[Any]:
         """As `on_exec`, for clients that attach. The handler stands for the container's own process."""
-        return self.decree(self._answers.for_command("attach", handler, container), Pod, pods)
+        return self._offer(self._answers.for_command("attach", handler, container), pods)
 
     def on_port_forward(self, pods: Which, port: int, *, to: int) -> Fate[Any]:
         """A port-forward to that port of theirs leads to the port `to` on 127.0.0.1."""
-        return self.decree(self._answers.for_port(port, to), Pod, pods)
+        return self._offer(self._answers.for_port(port, to), pods)
 
     @property
     def execs(self) -> list[ExecCall]:
@@ -166,6 +166,12 @@ class Kubernetes(Bundle):
     def port_forwards(self) -> list[PortForward]:
         """Each connection that was made through a port-forward, oldest first."""
         return list(self._answers.port_forwards)
+
+    def _offer(self, answer: object, pods: Which) -> Fate[Any]:
+        """An answer need not be asked for: a test may be there to show that nobody does."""
+        fate = self.decree(answer, Pod, pods)
+        fate.is_excused = True
+        return fate
 
     @cached_property
     def _answers(self) -> Answers:

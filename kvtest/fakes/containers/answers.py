@@ -127,7 +127,7 @@ class Answers:
         try:
             forward = Forward(fate.effect.local_port, self._forget)
         except OSError as error:
-            self._note(by, f"{story}: {error.strerror}")
+            self._note(by, f"{story}: {error}")
             raise ConnectionError(f"{failed}: dial tcp4 127.0.0.1:{port}: connect: connection refused") from None
         self._note(by, story)
         self._connected[forward] = target

@@ -16,6 +16,8 @@ from kvtest.api.core import Pod
 from kvtest.fakes.loop.turn import NO_COMPANY
 
 _PIECE = 32 * 1024
+_MOST_STALLED_SECONDS = 60
+"""A port that takes no data for so long is dropped, or it would hold up its client and the cluster's end for good."""
 
 
 class PortForward(NamedTuple):
@@ -29,7 +31,7 @@ class PortForward(NamedTuple):
 class Forward:
     def __init__(self, local_port: int, on_close: Callable[[Forward], None]) -> None:
         """Raises `OSError` if nothing listens there."""
-        self._socket = socket.create_connection(("127.0.0.1", local_port))
+        self._socket = socket.create_connection(("127.0.0.1", local_port), _MOST_STALLED_SECONDS)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._on_close = on_close
 
@@ -39,8 +41,10 @@ class Forward:
         thread.start()
 
     def feed(self, data: bytes) -> None:
-        with suppress(OSError):  # the port has hung up, which `_pass_on` reports
+        try:
             self._socket.sendall(data)
+        except OSError:
+            self.kill()
 
     def close_input(self) -> None:
         with suppress(OSError):
@@ -52,10 +56,15 @@ class Forward:
 
     def _pass_on(self, send: Callable[[bytes], None], end: Callable[[], None]) -> None:
         with self._socket, suppress(OSError):
-            while data := self._socket.recv(_PIECE):
+            while data := self._receive():
                 send(data)
         self._on_close(self)
         end()
+
+    def _receive(self) -> bytes:
+        while True:
+            with suppress(TimeoutError):  # it may well have nothing to say
+                return self._socket.recv(_PIECE)
 
 
 Dial = Callable[[int], Forward]

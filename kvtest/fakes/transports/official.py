@@ -19,6 +19,11 @@ from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.apiserver.http.handler import Reply, Stream, Upgrade, respond
 from kvtest.runtime.intercept import Send
 
+_AWAITED = {
+    "watch": "an event on a watch that has no timeout_seconds",
+    "get": "more of a followed log, which stays open until its container ends",
+}
+
 
 class Home(Protocol):
     """The cluster that is called."""
@@ -31,7 +36,7 @@ class Home(Protocol):
 
     def before_read(self, target: str) -> None: ...
 
-    def wait_for_watch(self, ready: Callable[[], bool], seconds: float | None) -> bool:
+    def wait_for_watch(self, ready: Callable[[], bool], seconds: float | None, what: str) -> bool:
         """False if the time ran out. With no limit, it raises rather than wait for what can never come."""
 
 
@@ -131,7 +136,7 @@ class _WatchResponse(urllib3.HTTPResponse):
         seconds = min((limit for limit in (left, self._read_timeout) if limit is not None), default=None)
         if left is not None and left <= 0:
             self._events.expire()
-        if not ready() and not home.wait_for_watch(ready, seconds):
+        if not ready() and not home.wait_for_watch(ready, seconds, _AWAITED[self._events.request.verb]):
             if seconds != left:
                 raise ReadTimeoutError(None, self._url, "Read timed out.")  # type: ignore[arg-type]
             self._events.expire()

@@ -202,7 +202,7 @@ def test_scale_conflicts_name_the_parent_version(api, refusal, either):
     assert either(fake="using apps/v1", real="using autoscaling/v1") in error.message
 
 
-def test_following_a_log_ends_at_once(server):
+def test_following_a_log_ends_at_once_with_no_kubelet(server):
     pod = server.api.pods.create(spec=server.api.pods.new()["spec"] | {"nodeName": "n1"})
     server.logs.append(pod, "main", "so far")
 

@@ -2,6 +2,8 @@ import pytest
 from kubernetes import client, watch
 from kubernetes.client import ApiException
 
+from kvtest import WaitTimeout
+
 
 def follow(pod, **options):
     return watch.Watch().stream(client.CoreV1Api().read_namespaced_pod_log, pod.name, pod.namespace, **options)
@@ -34,4 +36,9 @@ def test_a_container_that_has_yet_to_start_has_no_log(cluster, kubernetes, make)
     kubernetes.keep_pending()
     pod = cluster.wait_for(cluster.create(make.pod()), lambda pod: pod.status.container_statuses)
     with pytest.raises(ApiException, match="is waiting to start"):
+        list(follow(pod))
+
+
+def test_following_a_container_that_never_ends_times_out(pod):
+    with pytest.raises(WaitTimeout, match="stays open until its container ends"):
         list(follow(pod))

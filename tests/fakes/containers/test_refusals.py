@@ -64,5 +64,5 @@ spec:
   validationActions: [Deny]
   matchResources: {{namespaceSelector: {{matchLabels: {{kubernetes.io/metadata.name: {cluster.namespace}}}}}}}
 """)
-    cluster.wait_until(lambda: "no shells" in connect("exec", "db", command="sh")[1])
-    assert connect("exec", "db", command="ls")[0] == 404
+    cluster.wait_until(lambda: "no shells" in connect("exec", "db", command=["sh"])[1])
+    assert connect("exec", "db", command=["ls"])[0] == 404

@@ -41,19 +41,17 @@ class Target(NamedTuple):
 
 def refuse_unscripted(target: Target) -> NoReturn:
     request, wanted = target.request, target.request.body
-    pod = f"cluster.get('Pod', '{request.namespace}/{request.name}')"
     if request.subresource == "portforward":
         raise NotSupported(unscripted_port(target, wanted.get("ports", ["PORT"])[0]))
-    what = f"the exec of {wanted.get('command', [])}" if request.subresource == "exec" else "an attach"
-    raise NotSupported(
-        f"nothing really runs in Pod {request.namespace}/{request.name}, and the test has no answer to {what}. "
-        f"Give one: cluster.kubernetes.on_{request.subresource}({pod}, lambda call: 'the output')"
-    )
+    line = f"cluster.kubernetes.on_{request.subresource}({_pod(request)}, lambda call: 'the output')"
+    command = f" to answer {wanted['command']}" if "command" in wanted else ""  # last, as the timeline cuts long lines
+    raise NotSupported(f"nothing really runs in a pod. Write {line}{command}")
 
 
 def unscripted_port(target: Target, port: int | str) -> str:
-    key = f"{target.request.namespace}/{target.request.name}"
-    return (
-        f"nothing really listens in Pod {key}, and the test has not said where this port-forward leads. "
-        f"Say so: cluster.kubernetes.on_port_forward(cluster.get('Pod', '{key}'), {port}, to=LOCAL_PORT)"
-    )
+    line = f"cluster.kubernetes.on_port_forward({_pod(target.request)}, {port}, to=LOCAL_PORT)"
+    return f"nothing really listens in a pod. Write {line}"
+
+
+def _pod(request: Request) -> str:
+    return f"cluster.get('Pod', '{request.namespace}/{request.name}')"
