@@ -171,7 +171,8 @@ def _print_coverage(terminalreporter: pytest.TerminalReporter, covered: dict[str
     )
     for test, coverage in sorted(covered.items()):
         if coverage["waived"]:
-            terminalreporter.line(f"{test}: left out, as they fail even undisturbed: {'; '.join(coverage['waived'])}")
+            checks = "; ".join(coverage["waived"])
+            terminalreporter.line(f"{test}: checks at rest that are left out, as they fail even undisturbed: {checks}")
         for failure in coverage["unconfirmed"]:
             terminalreporter.line(f"{test}: not confirmed: {failure}")
 
