@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import random
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, tzinfo
 from types import BuiltinFunctionType, FunctionType, ModuleType
@@ -15,6 +16,7 @@ from kvtest.fakes.threads.group import ScheduledThread
 
 _KEEP_REAL_TIME = ("kvtest.", "_pytest", "pluggy", "xdist", "execnet", "freezegun", "coverage", "pydevd", "_pydevd")
 _CLOCK_MAKERS = ("time", "freezegun.api")
+_READINGS_KEPT = 32
 
 
 def _sleep(thread: ScheduledThread, original: Any, seconds: float) -> None:
@@ -45,6 +47,26 @@ def _strftime(thread: ScheduledThread, original: Any, template: str, *when: obje
 
 def _now(_: float, when: float, cls: type[datetime], tz: tzinfo | None = None) -> datetime:
     return cls.fromtimestamp(when, tz)
+
+
+def _readings(thread: ScheduledThread) -> deque[object]:
+    return thread.group.own(_readings, lambda: deque(maxlen=_READINGS_KEPT))
+
+
+def _date_clock(read: Callable[..., object]) -> StandIn:
+    clock = _clock(read)
+
+    def stand_in(thread: ScheduledThread, *args: Any, **options: Any) -> object:
+        _readings(thread).append(reading := clock(thread, *args, **options))
+        return reading
+
+    return stand_in
+
+
+def _isoformat(thread: ScheduledThread, original: Any, date: datetime, sep: str = "T", timespec: str = "auto") -> Any:
+    """A real clock's reading has a fraction of a second, and the server refuses a Lease or an Event without it."""
+    is_a_reading = timespec == "auto" and any(date is each for each in _readings(thread))
+    return original(date, sep, "microseconds" if is_a_reading else timespec)
 
 
 def _random_bytes(thread: ScheduledThread, original: Any, size: int) -> object:
@@ -81,15 +103,20 @@ def swaps_in(name: str, module: ModuleType) -> Iterator[Swap]:
 
 def _of_dates(datetime_class: type, date_class: type) -> list[Swap]:
     return [
-        Swap(datetime_class, "now", _clock(_now)),
-        Swap(datetime_class, "utcnow", _clock(lambda now, when, cls: _now(now, when, cls, UTC).replace(tzinfo=None))),
+        Swap(datetime_class, "now", _date_clock(_now)),
+        Swap(
+            datetime_class, "utcnow", _date_clock(lambda now, when, cls: _now(now, when, cls, UTC).replace(tzinfo=None))
+        ),
         Swap(date_class, "today", _clock(lambda _, when, cls: cls.fromtimestamp(when))),
     ]
 
 
+# The built-in classes, even if this module is imported while freezegun has put subclasses in their place.
+_DATETIME, _DATE = (cls for cls in datetime.__mro__ if cls.__module__ == "datetime")
+
 SWAPS = [
-    # The built-in classes, even if this module is imported while freezegun has put subclasses in their place.
-    *_of_dates(*(cls for cls in datetime.__mro__ if cls.__module__ == "datetime")),
+    *_of_dates(_DATETIME, _DATE),
+    Swap(_DATETIME, "isoformat", _isoformat),
     *(Swap(time, name, stand_in, unless_mocked=True) for name, stand_in in _OF_TIME.items()),
     Swap(os, "urandom", _random_bytes, unless_mocked=True),  # for uuid
     Swap(random, "_urandom", _random_bytes, unless_mocked=True),  # for secrets

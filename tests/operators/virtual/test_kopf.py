@@ -221,6 +221,17 @@ def test_a_file_is_imported_afresh_by_each_life(cluster, widget, tmp_path):
 
 
 @virtual
+def test_its_events_are_accepted_on_a_whole_second(cluster, registry, widget):
+    kopf.on.create("widgets", registry=registry)(lambda body, **_: kopf.info(body, reason="Seen", message="hello"))
+    cluster.start(registry, virtual_time=True)
+
+    widget()
+    cluster.settle()
+
+    assert [event.raw["message"] for event in cluster.list("Event")] == ["hello"]
+
+
+@virtual
 def test_it_goes_on_in_real_time(cluster, registry, widget):
     deliver(registry)
     cluster.start(registry, virtual_time=True)
