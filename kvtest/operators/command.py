@@ -14,7 +14,8 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from kvtest.api.errors import UsageError
 from kvtest.api.wire import Caller
 from kvtest.clients.own_cluster import CLUSTER_VARIABLES
 from kvtest.operators.host import Host
+from kvtest.operators.log import Log
 from kvtest.operators.process_group import ProcessGroup
 from kvtest.operators.program import ProgramEnded
 from kvtest.operators.real_time import Access, Activity, RealTimeProgram
@@ -33,6 +35,8 @@ _NAMES_THE_KUBECONFIG = re.compile(r"([-\w.]+=)?\{kubeconfig\}")
 """Only a whole argument or a whole value: scripts and templates have braces of their own."""
 _GO_PANIC = re.compile(r"^panic: runtime error", re.MULTILINE)
 _KOPF_IS_READY = "Initial authentication has finished"
+_KOPF_ERROR = re.compile(r"^\[[^]\n]+\] \S+ +\[(?:ERROR|CRITICAL) *\] (.{1,300})", re.MULTILINE)
+_LOOK_SECONDS = 0.1
 
 
 class _Life(NamedTuple):
@@ -122,8 +126,11 @@ class Command(RealTimeProgram):
         start = max(start, self._output_size() - _MOST_OUTPUT_BYTES)
         return os.pread(self._log.fileno(), _MOST_OUTPUT_BYTES, start).decode(errors="replace")
 
+    def _await_exit(self, process: subprocess.Popen[bytes]) -> int:
+        return process.wait()
+
     def _watch(self, process: subprocess.Popen[bytes], group: ProcessGroup) -> None:
-        status, life = process.wait(), self._life
+        status, life = self._await_exit(process), self._life
         if self.is_stopping or life is None or life.group is not group:
             return
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
@@ -136,10 +143,21 @@ class Command(RealTimeProgram):
 
 
 class KopfCommand(Command):
-    """`kopf run`, which counts as busy until its startup handlers are done, even while they sleep."""
+    """`kopf run`, which counts as busy until its startup handlers are done, even while they sleep.
+
+    The errors in its output go on the timeline.
+    """
 
     is_kopf = True
     _ready_life: _Life | None = None
+    _bytes_searched = 0
+
+    @cached_property
+    def _errors(self) -> Log:
+        return Log(self.name, lambda name, text: self._host.timeline.note(name, "error", text))
+
+    def errors(self) -> list[str]:
+        return self._errors.errors()
 
     def activity(self) -> Activity:
         life = self._life
@@ -148,6 +166,15 @@ class KopfCommand(Command):
                 return Activity(is_busy=True)
             self._ready_life = life
         return super().activity()
+
+    def _await_exit(self, process: subprocess.Popen[bytes]) -> int:
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                return process.wait(_LOOK_SECONDS)
+            lines, end, _ = os.pread(self._log.fileno(), _MOST_OUTPUT_BYTES, self._bytes_searched).rpartition(b"\n")
+            self._bytes_searched += len(lines + end)
+            for error in _KOPF_ERROR.findall(lines.decode(errors="replace")):
+                self._errors.add_error(error)
 
 
 def _filled(word: str, kubeconfig: Path) -> str:

@@ -11,19 +11,12 @@ from kvtest.operators.log import Log
 class KopfLog(logging.Handler):
     """It listens from its creation until `close`."""
 
-    def __init__(self, name: str, is_own: Callable[[], bool], on_error: Callable[[str, str], None]) -> None:
-        """`is_own` says whether the code that is logging is this operator's. `on_error` gets its name and one line."""
+    def __init__(self, log: Log, is_own: Callable[[], bool]) -> None:
+        """`is_own` says whether the code that is logging is this operator's."""
         super().__init__()
         self._is_own = is_own
-        self._log = Log(name, on_error)
+        self._log = log
         logging.getLogger("kopf").addHandler(self)
-
-    @property
-    def output(self) -> str:
-        return self._log.text
-
-    def errors(self) -> list[str]:
-        return self._log.errors()
 
     def emit(self, record: logging.LogRecord) -> None:
         if self._is_own():

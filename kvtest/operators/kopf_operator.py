@@ -20,6 +20,7 @@ from kvtest.clients.libraries.kopf import connection_info, skip_clean_up
 from kvtest.operators.host import Host
 from kvtest.operators.kopf_log import KopfLog
 from kvtest.operators.kopf_loop import KopfLoop
+from kvtest.operators.log import Log
 from kvtest.operators.program import ProgramEnded
 from kvtest.operators.real_time import Access, Activity, RealTimeProgram
 
@@ -37,11 +38,12 @@ class KopfOperator(RealTimeProgram):
         self._scope = {"clusterwide": not namespaces, "namespaces": namespaces}
         self._lives: list[_Life] = []
         self._changing_life = threading.Lock()
-        self._log = KopfLog(self.name, self._is_logging, lambda name, text: host.timeline.note(name, "error", text))
+        self._log = Log(self.name, lambda name, text: host.timeline.note(name, "error", text))
+        self._listener = KopfLog(self._log, self._is_logging)
 
     @property
     def output(self) -> str:
-        return self._log.output
+        return self._log.text
 
     def errors(self) -> list[str]:
         return self._log.errors()
@@ -69,7 +71,7 @@ class KopfOperator(RealTimeProgram):
     def stop(self) -> None:
         with self._changing_life:
             self.is_stopping = True
-        with closing(self._log), self.around_stop():
+        with closing(self._listener), self.around_stop():
             for life in reversed(self._lives):
                 life.wind_down()
                 life.thread.join(_PATIENCE_SECONDS)

@@ -33,9 +33,12 @@ class Log:
     def add_record(self, record: logging.LogRecord) -> None:
         self.add_text(_FORMAT.format(record) + "\n")
         if record.levelno >= logging.ERROR:
-            if (error := _one_line(record)) not in self._errors:
-                self._errors.append(error)
-            self._on_error(self._name, error)
+            self.add_error(_one_line(record))
+
+    def add_error(self, line: str) -> None:
+        if line not in self._errors:
+            self._errors.append(line)
+        self._on_error(self._name, line)
 
 
 def _one_line(record: logging.LogRecord) -> str:

@@ -15,6 +15,7 @@ import kopf
 @kopf.on.create("widgets")
 def created(patch, logger, **_):
     logger.warning("oiling")
+    logger.error("a tooth is missing")
     patch.status["phase"] = "Ready"
 """
 
@@ -94,6 +95,9 @@ def test_a_kopf_file_runs_as_kopf_would_run_it(cluster, gear, tmp_path):
 
     cluster.wait_for(gear, phase="Ready")
     assert "oiling" in operator.output
+    cluster.wait_until(lambda: "gear] a tooth is missing" in str(cluster.timeline))
+    with pytest.raises(kvtest.WaitTimeout, match=r"widgets logged: .*a tooth is missing"):
+        cluster.wait_for(gear, "gone", timeout=0)
 
 
 @pytest.mark.parametrize("form", ["module", "registry"])
