@@ -1,4 +1,4 @@
-"""The moments at which a fault would show a defect of kopf 1.45 itself, which no handler can help.
+"""The moments at which a fault would show a defect of kopf 1.45 itself, and so fail almost every operator.
 
 - kopf marks an object as handled, and only then patches its status subresource. A crash in between loses that status.
 - If the reply is lost when kopf adds its finalizer, it leaves the object alone until that changes again.

@@ -101,3 +101,18 @@ def test_no_crash_comes_between_kopfs_two_patches(cluster, registry):
     website = cluster.create({"apiVersion": "example.com/v1", "kind": "Website", "metadata": {"name": "blog"}})
 
     cluster.wait_for(website, phase="Deployed")
+
+
+@pytest.mark.kvtest_needs("virtual-clock")
+@pytest.mark.parametrize("resumes", [False, True])
+def test_a_resume_handler_mends_the_status_that_such_a_crash_loses(cluster, registry, resumes):
+    cluster.apply(EXAMPLE / "crd.yaml")
+    for on in [kopf.on.create, kopf.on.resume] if resumes else [kopf.on.create]:
+        on("websites", id="deploy", registry=registry)(lambda patch, **_: patch.status.update(phase="Deployed"))
+    cluster.start(registry, virtual_time=True)
+    cluster.faults.crash("patch", "Website")
+
+    website = cluster.create({"apiVersion": "example.com/v1", "kind": "Website", "metadata": {"name": "blog"}})
+    cluster.clock.advance(600)
+
+    assert ("status" in cluster.get(website).raw) == resumes
