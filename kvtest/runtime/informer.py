@@ -62,11 +62,9 @@ class Informer(Store[AnyObject]):
 
     def on_change(self, handler: Callable[[AnyObject], None]) -> None:
         """Calls one handler with the latest known state on every add, update, resync and delete."""
-        self.subscribe(
-            on_add=handler,
-            on_update=lambda _, new: handler(new),
-            on_delete=lambda deleted: handler(last_state(deleted)),
-        )
+        self.subscribe(on_add=handler)
+        self._on_update.append(lambda _, new: handler(new))
+        self._on_delete.append(lambda deleted: handler(last_state(deleted)))
 
     def deliver(self, event: WatchEvent) -> None:
         obj = self.kind(freeze(event.object))

@@ -50,8 +50,9 @@ class ControllerProcess(Process):
     def add(self, actor: Actor) -> ControllerProcess:
         loop = self._loop
         direct, dice, clock = InProcess(loop.server), loop.dice_for(actor.name), loop.clock.calendar
-        client = Client(Intercepted(direct, partial(loop.call, self)), actor.caller())
-        recorder = ApiRecorder(Client(direct, actor.caller()), actor.component or actor.name, clock, dice)
+        caller = actor.caller()
+        client = Client(Intercepted(direct, partial(loop.call, self)), caller)
+        recorder = ApiRecorder(Client(direct, caller), actor.component or actor.name, clock, dice)
         loop.add(_ControllerRunner(loop, self, actor, Context(client, self._caches, recorder, clock, dice)))
         self._actors.append(actor)
         return self

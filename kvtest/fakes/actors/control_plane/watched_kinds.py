@@ -35,7 +35,8 @@ class StoredKinds:
         self._enqueue: Callable[[str], None] = lambda _: None
         self._unseen: dict[str, list[Callable[[], None]]] = {"Service": [], "CronJob": []}
         for obj in server.observe(self._saw):
-            self._note(obj)
+            if "ownerReferences" in (own := obj["metadata"]) or "finalizers" in own or obj["kind"] in self._unseen:
+                self._note(obj)
 
     def report_to(self, collector: Controller) -> None:
         self._enqueue = collector.queue.add

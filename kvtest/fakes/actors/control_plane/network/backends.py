@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from kvtest.api.core import Pod
-from kvtest.api.frozen import Json
+from kvtest.api.frozen import Json, freeze
 from kvtest.api.objects import Kind, Object, untyped_class
 from kvtest.fakes.actors.control_plane.selecting import selected_by, selecting
 from kvtest.runtime import Context, Controller
@@ -21,12 +22,22 @@ Service = untyped_class(Kind("v1", "Service", "services"))
 _QUIET_TURNS = 3
 
 
+class Backend(NamedTuple):
+    pod: Pod
+    ports: list[Json]
+    address: Json
+    """The pod's entry, in the form of the kind that is published."""
+
+
 @dataclass
 class _Batch:
     pods: int = 0
     """How many the Service had when it was last published."""
     changes: int = 0
     quiet_turns: int = 0
+    service: Object | None = None
+    backends: dict[str, Backend] = field(default_factory=dict)
+    """By UID, as they were worked out for that version of `service`."""
 
     @property
     def is_due(self) -> bool:
@@ -46,8 +57,11 @@ class Publisher(Controller):
         self._pods.subscribe(on_update=self._pod_replaced)
 
     @abstractmethod
-    def publish(self, service: Object, pods: list[Pod]) -> None:
-        """`pods` have an address in the Service's family, have not ended, and are sorted by name."""
+    def address(self, service: Object, pod: Pod) -> Json: ...
+
+    @abstractmethod
+    def publish(self, service: Object, backends: list[Backend]) -> None:
+        """Their pods have an address in the Service's family, have not ended, and are sorted by name."""
 
     def sync(self, key: str) -> None:
         service = self.services.get(key)
@@ -60,10 +74,15 @@ class Publisher(Controller):
             self.queue.add(key)
             return
         selected = selected_by(service, self._pods)
-        self._batches[key] = _Batch(len(selected))
-        is_v6 = family_of(service) == "IPv6"
-        live = (pod for pod in selected if (ip := pod.status.pod_ip) and (":" in ip) == is_v6 and not pod.finished)
-        self.publish(service, sorted(live, key=lambda pod: pod.name))
+        known = batch.backends if batch.service is service else {}
+        backends = {}
+        for pod in sorted(selected, key=lambda pod: pod.name):
+            if (old := known.get(uid := pod.uid)) and old.pod is pod:
+                backends[uid] = old
+            elif (ip := pod.status.pod_ip) and (":" in ip) == (family_of(service) == "IPv6") and not pod.finished:
+                backends[uid] = Backend(pod, _ports_of(service, pod), freeze(self.address(service, pod)))
+        self._batches[key] = _Batch(len(selected), service=service, backends=backends)
+        self.publish(service, list(backends.values()))
 
     def _pod_changed(self, pod: Pod) -> None:
         for service in selecting(pod, self.services):
@@ -91,7 +110,7 @@ def labels_for(service: Object) -> dict[str, str]:
     return {**service.labels, **headless}
 
 
-def ports_of(service: Object, pod: Pod) -> list[Json]:
+def _ports_of(service: Object, pod: Pod) -> list[Json]:
     """Without any whose target is a name that the pod lacks."""
     ports = []
     for port in service.raw["spec"].get("ports", ()):

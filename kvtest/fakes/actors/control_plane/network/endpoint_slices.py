@@ -14,7 +14,7 @@ from kvtest.api.core import Node, Pod
 from kvtest.api.errors import AlreadyExists, ApiError, Conflict
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Kind, Object, untyped_class
-from kvtest.fakes.actors.control_plane.network.backends import Publisher, family_of, identity_of, labels_for, ports_of
+from kvtest.fakes.actors.control_plane.network.backends import Backend, Publisher, family_of, identity_of, labels_for
 from kvtest.runtime import Context
 
 EndpointSlice = untyped_class(Kind("discovery.k8s.io/v1", "EndpointSlice", "endpointslices"))
@@ -37,20 +37,20 @@ class EndpointSliceController(Publisher):
         self._slices_of = self._slices.index(_service_key)
         self._slices.on_change(self._slice_changed)
 
-    def publish(self, service: Object, pods: list[Pod]) -> None:
+    def publish(self, service: Object, backends: list[Backend]) -> None:
         if service.deleting:
             return
         owned = [each for each in self._slices_of[service.key] if each.controller.uid == service.uid]
         try:
-            self._write(service, [each for each in owned if not each.deleting], pods)
+            self._write(service, [each for each in owned if not each.deleting], backends)
         except ApiError as error:
             if not isinstance(error, AlreadyExists | Conflict):
                 message = f"Error updating Endpoint Slices for Service {service.key}: {error}"
                 self.recorder.warning(service, "FailedToUpdateEndpointSlices", message)
             raise
 
-    def _write(self, service: Object, slices: list[Object], pods: list[Pod]) -> None:
-        kept, fresh = self._share_out(service, slices, pods)
+    def _write(self, service: Object, slices: list[Object], backends: list[Backend]) -> None:
+        kept, fresh = self._share_out(slices, backends)
         if not kept and not fresh:
             fresh = [{"ports": None, "endpoints": None}]
         labels = labels_for(service) | {_SERVICE_NAME: service.name, _MANAGED_BY: _MANAGER}
@@ -66,13 +66,13 @@ class EndpointSliceController(Publisher):
             new = EndpointSlice(metadata={**metadata, "labels": labels, "ownerReferences": [service.as_owner().raw]})
             self.client.create(EndpointSlice({**new.raw, "addressType": family_of(service), **content}))
 
-    def _share_out(self, service: Object, slices: list[Object], pods: list[Pod]) -> tuple[dict[str, Json], list[Json]]:
+    def _share_out(self, slices: list[Object], backends: list[Backend]) -> tuple[dict[str, Json], list[Json]]:
         """The new content of the slices that keep a pod, by their names, and that of the further ones needed."""
         homes = {each.get("targetRef", {}).get("uid"): old for old in slices for each in old.raw["endpoints"] or ()}
         kept: dict[str, Json] = {}
         homeless = []
-        for pod in pods:
-            ports, endpoint, home = ports_of(service, pod), self._endpoint(service, pod), homes.get(pod.uid)
+        for pod, ports, endpoint in backends:
+            home = homes.get(pod.uid)
             if home and (home.raw["ports"] or []) == ports:
                 kept.setdefault(home.name, {"ports": ports, "endpoints": []})["endpoints"].append(endpoint)
             else:
@@ -87,7 +87,7 @@ class EndpointSliceController(Publisher):
             content["endpoints"].sort(key=lambda endpoint: endpoint["targetRef"]["name"])
         return kept, contents[len(kept) :]
 
-    def _endpoint(self, service: Object, pod: Pod) -> Json:
+    def address(self, service: Object, pod: Pod) -> Json:
         serving = pod.status.is_true("Ready")
         ready = bool(service.raw["spec"].get("publishNotReadyAddresses")) or (serving and not pod.deleting)
         conditions = {"ready": ready, "serving": serving, "terminating": pod.deleting}

@@ -6,7 +6,7 @@ from kvtest.api.core import Pod
 from kvtest.api.errors import AlreadyExists, ApiError, Conflict
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Kind, Object, untyped_class
-from kvtest.fakes.actors.control_plane.network.backends import Publisher, identity_of, labels_for, ports_of
+from kvtest.fakes.actors.control_plane.network.backends import Backend, Publisher, identity_of, labels_for
 from kvtest.fakes.actors.edits import without_empty
 from kvtest.runtime import Context, last_state
 
@@ -28,13 +28,16 @@ class EndpointsController(Publisher):
         self._deleted.discard(key)
         super().sync(key)
 
-    def publish(self, service: Object, pods: list[Pod]) -> None:
-        labels, subsets = labels_for(service) | self._mark, _subsets(service, pods)
+    def address(self, service: Object, pod: Pod) -> Json:
+        return {"ip": pod.status.pod_ip, **identity_of(service, pod)}
+
+    def publish(self, service: Object, backends: list[Backend]) -> None:
+        labels, subsets = labels_for(service) | self._mark, _subsets(service, backends)
         old = self._endpoints.get(service.key)
         if old and old.labels == labels and old.raw.get("subsets", []) == subsets:
             return
         metadata = old.raw["metadata"] if old else {"namespace": service.namespace, "name": service.name}
-        new = Endpoints(metadata={**metadata, "labels": labels}, subsets=subsets)
+        new = Endpoints({**Endpoints(metadata={**metadata, "labels": labels}).raw, "subsets": subsets})
         try:
             (self.client.update if old else self.client.create)(new)
         except ApiError as error:
@@ -45,13 +48,13 @@ class EndpointsController(Publisher):
             raise
 
 
-def _subsets(service: Object, pods: list[Pod]) -> list[Json]:
+def _subsets(service: Object, backends: list[Backend]) -> list[Json]:
     spec, by_ports = service.raw["spec"], dict[str, Json]()
     publishes_all = spec.get("publishNotReadyAddresses")
-    for pod in pods:
-        ports = [without_empty(port) for port in ports_of(service, pod)]
+    for pod, ports, address in backends:
         if (ports or not spec.get("ports")) and (publishes_all or not pod.deleting):
-            subset = by_ports.setdefault(repr(ports), without_empty({"ports": ports}))
+            if (subset := by_ports.get(repr(ports))) is None:
+                subset = by_ports[repr(ports)] = without_empty({"ports": [without_empty(port) for port in ports]})
             field = "addresses" if publishes_all or pod.status.is_true("Ready") else "notReadyAddresses"
-            subset.setdefault(field, []).append({"ip": pod.status.pod_ip, **identity_of(service, pod)})
+            subset.setdefault(field, []).append(address)
     return list(by_ports.values())
