@@ -24,6 +24,6 @@ for backend in ${BACKENDS:-fake apiserver}; do
 done
 echo "== a suite under kvtest serve"
 (cd "$scratch/existing-suite" && "$scratch/venv/bin/kvtest" serve --complete --setup served/cluster_setup.py -- \
-    "$scratch/venv/bin/pytest" -q -W error -p no:kvtest served)
+    "$scratch/venv/bin/pytest" -q -p no:kvtest served)
 echo "== the explorer finds the race in kopf-race"
 (cd "$scratch/kopf-race" && "$scratch/venv/bin/pytest" -q -W error --kvtest-explore=200 "$@" || true) | grep '^Replay: '

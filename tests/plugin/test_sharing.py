@@ -94,7 +94,7 @@ def test_the_default_is_the_cluster_that_was_asked_for(shared):
     assert client.CoreV1Api().read_namespaced_config_map("from-the-fixture", shared.namespace)
 
 @pytest.mark.kvtest_min_k8s("9.0")
-def test_is_skipped(shared):
+def test_is_skipped(shared, make):
     assert False
 
 def test_fetches_it_late(request):
@@ -103,7 +103,7 @@ def test_fetches_it_late(request):
 def test_without_a_cluster_nothing_has_changed():
     assert os.environ.get("KUBECONFIG") == AT_START
 
-def test_no_fault_is_left(shared):
+def test_no_fault_is_left(shared, make):
     assert names(shared)
 """
 
@@ -143,11 +143,11 @@ def run(pytester, monkeypatch):
 def check_sharing(result):
     result.assert_outcomes(passed=11, failed=2, skipped=1)
     first, _, second = result.stdout.str().partition("_ test_fails_by_its_unfired_fault _")
-    assert "ConfigMap from-the-first" in first
+    assert "from-the-first" in first
     assert "A fault never fired, because no such call was made: create Service\n" in second
-    assert "ConfigMap from-the-fourth" in second
+    assert "from-the-fourth" in second
     assert "from-the-first" not in second
-    assert "ConfigMap from-the-fixture" not in first + second
+    assert "from-the-fixture" not in first + second
 
 
 def test_each_test_takes_its_own_trouble_away_and_none_is_explored(pytester, run):

@@ -39,6 +39,9 @@ class _Run:
     entered: set[str] | None = None
     """The clusters on which that test's scope has begun. None while its wider fixtures are being set up."""
 
+    unmet: Exception | None = None
+    """Why that test's markers cannot be met. Raised around a fixture, it would leave that half set up for good."""
+
     def lead_to(self, wanted: list[SharedCluster]) -> None:
         """Makes the last of them the default. Those that have been closed are passed over."""
         wanted = [shared for shared in self.open_clusters() if shared in wanted]
@@ -108,14 +111,18 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_runtest_setup(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
     run = item.config.stash[_RUN]
-    run.item, run.entered = item, None
+    run.item, run.entered, run.unmet = item, None, None
     if run.open:
         used = [name for name in visits.shared_by(item) if name in run.open]
         run.lead_to([run.open[name] for name in used])
         for name in used:
             _show_from_now(item, name, run.open[name])
-    yield
-    _begin_test(run, item)
+    try:
+        yield
+        _begin_test(run, item)
+    finally:
+        if run.unmet:
+            raise run.unmet
 
 
 @pytest.hookimpl(wrapper=True)
@@ -169,9 +176,16 @@ def _begin_test(run: _Run, item: pytest.Item) -> None:
         if name in visits.shared_by(item) or name in visits.of(item):
             guarding.span_of(item).enter_context(shared.for_one_test())
             _show_from_now(item, name, shared)
-            _apply_markers(item, name, shared)
+            try:
+                _apply_markers(item, name, shared)
+            except Exception as unmet:
+                run.unmet = unmet
         elif "request" in getattr(item, "fixturenames", ()):
-            (span := ExitStack()).enter_context(shared.for_one_test())
+            from kvtest.cluster.scopes import Scope
+
+            span, scope = ExitStack(), Scope()
+            span.enter_context(shared.inside(scope))
+            span.callback(shared.end, scope)
             item.addfinalizer(span.close)
 
 
