@@ -11,11 +11,11 @@ import math
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from functools import partial
 
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.fakes.apiserver.http.handler import Stream, respond
+from kvtest.fakes.loop.old_lists import OldLists
 from kvtest.fakes.loop.process import Process, Runner
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.fakes.loop.watches import WatchFeed
@@ -39,9 +39,13 @@ _EPSILON = 1e-6
 
 
 class VirtualProcess(Process):
-    def __init__(self, name: str, start_again: Callable[[Mapping[str, str]], None]) -> None:
+    def __init__(self, name: str, old_lists: OldLists, start_again: Callable[[Mapping[str, str]], None]) -> None:
         super().__init__(name)
+        self._old_lists = old_lists
         self._start_again = start_again
+
+    def may_list_stale(self, kind: str) -> bool:
+        return kind in self._old_lists.kinds_accepted
 
     def start_again(self, stale: Mapping[str, str]) -> None:
         self._start_again(stale)
@@ -73,7 +77,7 @@ class VirtualRunner(Runner):
         caller: Caller,
         *,
         on_end: Callable[[], None],
-        stale: Mapping[str, str] | None = None,
+        old_lists: OldLists | None = None,
         not_before: float = 0,
     ) -> None:
         super().__init__(process.name, process, is_under_test=True)
@@ -83,7 +87,7 @@ class VirtualRunner(Runner):
         self._life = life
         self._threads = life.threads
         self._caller = caller
-        self._stale = dict(stale or {})
+        self._handle = (old_lists or loop.server).handle
         self._on_end = on_end
         self._not_before = not_before
         self._calls: deque[tuple[Call, Connection]] = deque()
@@ -220,12 +224,7 @@ class VirtualRunner(Runner):
 
     def _send(self, request: Request) -> Response:
         __tracebackhide__ = True
-        if self._stale and request.verb == "list":
-            kind = self._loop.server.registry.find(request.api_version, request.resource).kind
-            if as_of := self._stale.pop(kind, None):
-                stale = {"resourceVersion": as_of, "resourceVersionMatch": "Exact"}
-                request = replace(request, params={**request.params, **stale})
-        return self._loop.call(self.process, request, self._loop.server.handle)
+        return self._loop.call(self.process, request, self._handle)
 
     def _warn_of_overdue(self, what: str) -> None:
         self._timeline.warn(

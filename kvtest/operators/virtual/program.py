@@ -12,6 +12,7 @@ from contextlib import suppress
 
 from kvtest.api.wire import Caller
 from kvtest.clients.endpoint import Endpoint
+from kvtest.fakes.loop.old_lists import OldLists
 from kvtest.fakes.loop.process import Crash
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.fakes.loop.turn import NO_COMPANY
@@ -67,9 +68,17 @@ class VirtualProgram(Program):
         with loop.turn:
             self._life = life = Life(self._recipe, self._identity, self._log, loop.dice_for(name), loop.turn.borrowed)
             life.threads.outside.on_listen = self._start_doorman
-            process = VirtualProcess(name, self._begin_again)
+            old_lists = OldLists(loop.server, stale)
+            process = VirtualProcess(name, old_lists, self._begin_again)
             self._runner = VirtualRunner(
-                loop, self._timeline, process, life, self._caller, on_end=self._saw_end, stale=stale, not_before=when
+                loop,
+                self._timeline,
+                process,
+                life,
+                self._caller,
+                on_end=self._saw_end,
+                old_lists=old_lists,
+                not_before=when,
             )
             loop.add(self._runner)
 

@@ -21,8 +21,8 @@ from typing import Protocol
 from kvtest.api.errors import ApiError
 from kvtest.api.objects import Kind
 from kvtest.api.wire import Request, Response
-from kvtest.backends.fake.programs.old_lists import OldLists
 from kvtest.fakes.apiserver.http.streams import Source
+from kvtest.fakes.loop.old_lists import OldLists
 from kvtest.fakes.loop.pacing import Stopwatch
 from kvtest.fakes.loop.process import Crash, Process, Runner
 from kvtest.fakes.loop.scheduler import Loop
