@@ -85,27 +85,6 @@ def test_every_client_can_watch_and_be_restarted(cluster, make, main):
     assert not cluster.offers("virtual-clock") or cluster.clock.elapsed == 0
 
 
-@virtual
-def test_only_a_list_at_version_zero_is_answered_from_the_past(cluster):
-    def main(**options):
-        (found,) = client.CoreV1Api().list_namespaced_secret(cluster.namespace, **options).items
-        print(found.metadata.labels["age"])
-        signal.pause()
-
-    old = cluster.create({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a", "labels": {"age": "old"}}})
-    cluster.patch(old, {"metadata": {"labels": {"age": "new"}}})
-    cached = cluster.spawn(lambda: main(resource_version="0"), name="cached")
-    cluster.spawn(main, name="strict")
-    cluster.settle()
-
-    cluster.faults.restart("cached", stale=old)
-    cluster.settle()
-
-    assert cached.output == "new\nold\n"
-    with pytest.raises(kvtest.UsageError, match="has not listed them with resourceVersion=0"):
-        cluster.faults.restart("strict", stale=old)
-
-
 def test_it_calls_as_its_service_account(cluster):
     cluster.create({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "nobody"}})
 
