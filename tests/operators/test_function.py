@@ -1,4 +1,5 @@
-from datetime import timedelta
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import pytest
@@ -187,3 +188,15 @@ def test_any_other_exception_fails_the_test(cluster, gear):
 
     with pytest.raises(KeyError, match="colour"):
         cluster.wait_for(gear, phase="Ready")
+
+
+def test_a_sync_may_wait_for_a_thread_that_asks_for_a_socket_as_kr8s_does(cluster, gear):
+    def reconcile(core_v1, name, namespace):
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(lambda: cluster.kubeconfig).result(timeout=60)
+        core_v1.create_namespaced_config_map(namespace, {"metadata": {"name": name}})
+
+    cluster.start(reconcile, watch="Widget")
+
+    made = cluster.wait_for("ConfigMap", "gear")
+    assert datetime.now(UTC) - datetime.fromisoformat(made.metadata.creation_timestamp) < timedelta(minutes=5)

@@ -108,6 +108,8 @@ class ControlPlane:
             "bind-address": "127.0.0.1",
             "advertise-address": "127.0.0.1",
             "endpoint-reconciler-type": "none",
+            # Simulated nodes have no such address, so an exec or a log never makes the server dial their made-up IPs.
+            "kubelet-preferred-address-types": "ExternalDNS",
             "secure-port": self._port,
             "tls-cert-file": write("server.crt", self.certificate.cert_chain_pems[0].bytes()),
             "tls-private-key-file": key,

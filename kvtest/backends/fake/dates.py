@@ -59,9 +59,11 @@ def move_to_today(loop: Loop, start: float) -> None:
     def redated(obj: Json) -> Json:
         return freeze(moved(obj))  # type: ignore[no-any-return]
 
-    with loop.turn:
+    def move() -> None:
         loop.clock.calendar.offset = seconds
         loop.server.redate(redated, seconds)
         for process in loop.processes.values():
             for feed in process.feeds:
                 feed.redate(redated)
+
+    loop.turn.run_soon(move)

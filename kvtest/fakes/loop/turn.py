@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from weakref import WeakSet
 
@@ -17,6 +17,7 @@ class Turn:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._holders: list[int] = []
+        self._handed_over: list[Callable[[], None]] = []
         self._borrowers: set[int] = set()
 
     def __enter__(self) -> None:
@@ -26,8 +27,20 @@ class Turn:
 
     def __exit__(self, *_: object) -> None:
         if threading.get_ident() not in self._borrowers:
-            self._holders.pop()
-            self._lock.release()
+            try:
+                while self._handed_over and len(self._holders) == 1:
+                    self._handed_over.pop(0)()
+            finally:
+                self._holders.pop()
+                self._lock.release()
+
+    def run_soon(self, action: Callable[[], None]) -> None:
+        """Runs it in the turn, without waiting: the holder may be waiting for this thread, and then runs it last."""
+        with self.if_free() as is_taken:
+            if is_taken or self.is_mine:
+                action()
+            else:
+                self._handed_over.append(action)
 
     @contextmanager
     def if_free(self) -> Iterator[bool]:

@@ -304,3 +304,11 @@ def test_only_a_test_with_control_plane_actors_gets_the_real_controller_manager(
             cluster.settle()
             assert cluster.get(secret).uid == secret.uid
             assert cluster.list("ServiceAccount") == []
+
+
+def test_the_server_knows_no_address_at_which_to_dial_a_simulated_node(real, make):
+    node = real.create(make.node(status={"addresses": [{"type": "InternalIP", "address": "127.0.0.1"}]}))
+    pod = real.create(make.pod(spec={"nodeName": node.name}))
+
+    with pytest.raises(ApiError, match="no preferred addresses found"):
+        real.client.send(Request(real.client.caller, "get", "v1", "pods", pod.namespace, pod.name, "log"))
