@@ -9,7 +9,7 @@ from kvcontrollers.launchers import label_id
 from kvtest.api.core import Container, Pod, PodSpec
 from kvtest.api.kubevirt import COMPUTE_CONTAINER, LAUNCHER, Annotation, Label, Migration, Vmi, VmiSpec
 from kvtest.api.objects import Metadata
-from kvtest.api.quantity import format_quantity, parse_quantity
+from kvtest.api.syntax.quantity import format_quantity, parse_quantity
 from kvtest.runtime import Retry
 
 DEFAULT_GRACE_SECONDS = 30

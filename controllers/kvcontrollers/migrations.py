@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kvtest.api.kubevirt import Migration, Vmi
 from kvtest.api.kubevirt import MigrationPhase as Phase
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.times import parse_time
 
 ACTIVE = (Phase.SCHEDULING, Phase.SCHEDULED, Phase.PREPARING_TARGET, Phase.TARGET_READY, Phase.RUNNING)
 HANDED_OFF = (Phase.PREPARING_TARGET, Phase.TARGET_READY, Phase.RUNNING)

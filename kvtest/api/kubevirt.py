@@ -7,7 +7,7 @@ from enum import StrEnum
 from kvtest.api.core import Resources, Toleration
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, Status
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.api.views import Untyped, View, key
 
 API_VERSION = "kubevirt.io/v1"

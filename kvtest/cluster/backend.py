@@ -23,10 +23,10 @@ from kvtest.cluster.doubts import Doubts
 from kvtest.cluster.failures import Failures
 from kvtest.cluster.invariants import Invariants
 from kvtest.cluster.needs import require
+from kvtest.cluster.objects.seeding import Seeder
 from kvtest.cluster.programs import Programs
 from kvtest.cluster.replies import Replies
 from kvtest.cluster.scopes import Scopes
-from kvtest.cluster.seeding import Seeder
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.runtime.client import Client, Transport

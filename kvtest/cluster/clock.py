@@ -29,7 +29,9 @@ class ClusterClock(Suggesting):
         if span < 0:
             raise UsageError(f"the clock cannot go back, but was asked to advance by {span:g} seconds")
         for program in self._backend.programs.running if span else ():
-            way_out = ", or start kopf's module or registry with virtual_time=True" if program.is_kopf else ""
+            way_out = (
+                ", or start kopf's module or registry with virtual_time=True" if program.is_awaited_at_start else ""
+            )
             self._backend.doubts.warn(
                 f"clock.advance does not move the timers of {program.name}, which runs in real time. "
                 f"Wait for what it should do{way_out}."

@@ -24,8 +24,8 @@ from kvtest.cluster.events import ClusterEvents
 from kvtest.cluster.faults import Faults
 from kvtest.cluster.harness import Harness
 from kvtest.cluster.invariants import Invariant, World
-from kvtest.cluster.naming import Naming, naming_subresources
-from kvtest.cluster.seeding import Seeder
+from kvtest.cluster.objects.naming import Naming, naming_subresources
+from kvtest.cluster.objects.seeding import Seeder
 from kvtest.cluster.waiting.goals import Until
 from kvtest.cluster.waiting.waits import Waits
 from kvtest.cluster.webhooks import check_route

@@ -16,7 +16,7 @@ from kvtest.api.spelling import Suggesting
 from kvtest.api.wire import Caller, Request, Response, Verb
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.call_faults import TEST, CallFault, lost_reply, refusal
-from kvtest.cluster.seeding import as_manifest
+from kvtest.cluster.objects.seeding import as_manifest
 from kvtest.cluster.webhooks import Outage
 from kvtest.fakes.apiserver import Commit
 from kvtest.fakes.loop.feed import Feed, is_same_resource

@@ -14,7 +14,7 @@ from kvtest.cluster.backend import Backend
 from kvtest.cluster.call_faults import TEST
 from kvtest.cluster.doubts.webhooks import doubted
 from kvtest.cluster.replies.refusals import dropped_fields
-from kvtest.cluster.starting import Started
+from kvtest.cluster.starting.started import Started
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Intercepted
 from kvtest.timeline.recording import Timeline

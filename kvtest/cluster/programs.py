@@ -100,7 +100,7 @@ class Programs(ABC):
         return threading.current_thread() is self._test_thread
 
     def _await_start(self, program: RealTimeProgram) -> None:
-        if program.is_kopf and program not in self.paused:
+        if program.is_awaited_at_start and program not in self.paused:
             self._await_rest(lambda: [program], tuple)
 
     def _await_rest(self, programs: Callable[[], list[RealTimeProgram]], run_actors: Callable[[], object]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from kvtest.api.errors import KvtestWarning
 from kvtest.api.objects import Object
-from kvtest.api.selectors import parse_labels
+from kvtest.api.syntax.selectors import parse_labels
 from kvtest.api.wire import WatchEvent
 from kvtest.runtime.controller import Caches
 from kvtest.runtime.informer import Informer

@@ -148,7 +148,7 @@ class KopfCommand(Command):
     The errors in its output go on the timeline.
     """
 
-    is_kopf = True
+    is_awaited_at_start = True
     _ready_life: _Life | None = None
     _bytes_searched = 0
 

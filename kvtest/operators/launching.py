@@ -37,7 +37,7 @@ def launch(host: Host, what: Any, user: str, options: dict[str, Any], *, virtual
         return bool(options.pop("virtual_time", virtual_time)) and "virtual-clock" in host.offers
 
     if isinstance(what, ModuleType) or _is_registry(what):
-        from kvtest.operators.kopf_operator import KopfOperator
+        from kvtest.operators.threaded_kopf.operator import KopfOperator
 
         name = what.__name__.rpartition(".")[2] if isinstance(what, ModuleType) else "kopf"
         who = caller(name, "namespaces", "virtual_time")

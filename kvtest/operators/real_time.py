@@ -33,8 +33,8 @@ class Activity(NamedTuple):
 
 
 class RealTimeProgram(Program):
-    is_kopf = False
-    """`start` waits for kopf, which would take an object that changes before it watches for a new one."""
+    is_awaited_at_start = False
+    """`start` waits until it watches. kopf would take an object that changed before then for a new one."""
     is_command = False
     """It runs in other processes, so all its calls come over HTTPS."""
 

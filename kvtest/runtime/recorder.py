@@ -11,7 +11,7 @@ from contextlib import suppress
 from kvtest.api.core import Event, ObjectReference
 from kvtest.api.errors import ApiError, NotFound
 from kvtest.api.objects import Object
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.runtime.client import Client
 from kvtest.runtime.clock import Clock
 

@@ -9,7 +9,7 @@ from datetime import date
 from functools import lru_cache, partial
 from typing import TypeAlias
 
-from kvtest.api.times import parse_duration
+from kvtest.api.syntax.times import parse_duration
 
 Check: TypeAlias = Callable[[str], object]
 

@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from kvtest.api.frozen import Json
-from kvtest.api.labels import dns_subdomain, label_value, mismatch, qualified_name, too_long
+from kvtest.api.syntax.labels import dns_subdomain, label_value, mismatch, qualified_name, too_long
 from kvtest.schema.fields import FieldError, Forbidden, Invalid, Required, TooLong
 
 __all__ = [

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from kvtest.api.answers import require_plain
 from kvtest.api.errors import UsageError
 from kvtest.api.objects import KindName, Object
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.api.wire import Request
 from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.faults import Faults

@@ -6,7 +6,7 @@ from kvtest.api.answers import require_done
 from kvtest.api.errors import UsageError
 from kvtest.api.objects import Object
 from kvtest.cluster.cluster import Cluster
-from kvtest.cluster.seeding import Seeder
+from kvtest.cluster.objects.seeding import Seeder
 from kvtest.tables.case import Change
 from kvtest.tables.writes import ExpectedWrite
 

@@ -11,10 +11,10 @@ from kvtest.api.core import Namespace
 from kvtest.api.errors import AlreadyExists, ApiError, NotFound
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.seeding import Seeder
+from kvtest.cluster.objects.seeding import Seeder
 from kvtest.fakes.loop.clock import VirtualClock
 from kvtest.fakes.recorder import FakeRecorder
 from kvtest.fakes.stores import FakeCaches

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from kvtest.api.kubeconfigs import kubeconfig_text
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.times import parse_time
 from tests.clients.samples import DEPLOYMENT, WIDGET_CRD, BareClient, config_map
 
 

@@ -8,7 +8,7 @@ from kvcontrollers.vmimport.forklift.scaffolding import Scaffolding
 from kvcontrollers.vmimport.handoff import HandOff
 from kvcontrollers.vmimport.rebinding import Rebinding
 from kvcontrollers.vmimport.task import TaskController
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from tests.mutants.catalogue import mutant
 
 ONE_VM = "test_vm_import.py::test_one_vm_is_imported_with_a_single_copy"

@@ -4,7 +4,7 @@ import pytest
 
 from kvtest import UsageError
 from kvtest.api.core import ConfigMap, Secret
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.times import parse_time
 from kvtest.tables import ANY, Case, Step, Table, ago, create, delete, fail, patch, read
 from tests.copier import CarefulCopier, Copier, original
 

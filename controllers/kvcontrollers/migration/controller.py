@@ -19,7 +19,7 @@ from kvcontrollers.migration.targets import Targets
 from kvtest.api.kubevirt import MIGRATION_FINALIZER, Migration, Vmi, VmiPhase
 from kvtest.api.kubevirt import MigrationPhase as Phase
 from kvtest.api.objects import oldest_first
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.runtime import ApiError, Condition, Context, Controller, Expectations, Retry, Tombstone, last_state
 
 ABORT_REQUESTED = "migrationAbortRequested"

@@ -9,7 +9,7 @@ from kvcontrollers.launchers import is_unschedulable
 from kvtest.api.core import Pod
 from kvtest.api.kubevirt import Annotation, Migration, MigrationPhase
 from kvtest.api.objects import oldest_first
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.times import parse_time
 
 UNSCHEDULABLE_SECONDS = 300
 PENDING_SECONDS = 900

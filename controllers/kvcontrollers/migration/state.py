@@ -8,7 +8,7 @@ from __future__ import annotations
 from kvtest.api.core import Pod
 from kvtest.api.frozen import Json
 from kvtest.api.kubevirt import Label, Migration, MigrationState, Vmi
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.runtime.patches import still, swap
 
 _STATE = "/status/migrationState"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple, Self
 
 from kvtest.api.kubevirt import WorkloadUpdateStrategy
-from kvtest.api.times import parse_duration
+from kvtest.api.syntax.times import parse_duration
 
 DEFAULT_SIZE = 10
 DEFAULT_INTERVAL = "1m"

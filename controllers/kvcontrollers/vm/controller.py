@@ -10,7 +10,7 @@ from __future__ import annotations
 from kvcontrollers.vm import strategy
 from kvcontrollers.vm.status import changes_memory, reflect
 from kvtest.api.kubevirt import VirtualMachine, Vmi
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.times import parse_time
 from kvtest.runtime import ApiError, Context, Controller
 
 

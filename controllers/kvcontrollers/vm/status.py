@@ -5,7 +5,7 @@ from __future__ import annotations
 from kvcontrollers.migrations import is_migrating
 from kvcontrollers.vm.strategy import START, RunStrategy, run_strategy, wants_stop
 from kvtest.api.kubevirt import StartFailure, VirtualMachine, Vmi, VmiPhase
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.runtime import Condition
 
 LONGEST_BACK_OFF_SECONDS = 300

@@ -5,7 +5,7 @@ from __future__ import annotations
 from kvcontrollers import launchers
 from kvtest.api.core import Pod
 from kvtest.api.kubevirt import Label, Vmi, VmiPhase
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.runtime import Condition
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kvcontrollers.api.forklift import Reference
 from kvtest.api.objects import Condition, Object, Status
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.api.views import View
 
 GROUP = "forklift.cozystack.io"

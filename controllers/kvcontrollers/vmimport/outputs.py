@@ -17,7 +17,7 @@ from kvtest.api.core import PersistentVolume, PersistentVolumeClaim
 from kvtest.api.frozen import Json
 from kvtest.api.kubevirt import Domain
 from kvtest.api.objects import AnyObject, Metadata, Object, join_key
-from kvtest.api.quantity import canonical
+from kvtest.api.syntax.quantity import canonical
 from kvtest.runtime import AlreadyExists, Client, NoSuchKind
 
 

@@ -20,7 +20,7 @@ from kvcontrollers.vmimport.kinds import Phase, TaskStatus, VMImportSource, VMIm
 from kvcontrollers.vmimport.settings import Settings
 from kvcontrollers.vmimport.vm import VmImport
 from kvtest.api.objects import join_key
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.runtime import ApiError, Conflict, Context, Controller, NoSuchKind, NotFound, Retry
 
 _UNDER_WAY = (Phase.PENDING, Phase.VALIDATING, Phase.TRANSFERRING, Phase.CREATING)

@@ -19,7 +19,7 @@ from kvtest.api.errors import ApiError
 from kvtest.api.frozen import Json, freeze, thaw
 from kvtest.api.wire import Request
 from kvtest.backends.real.polling import poll
-from kvtest.cluster.seeding import SEEDER
+from kvtest.cluster.objects.seeding import SEEDER
 from kvtest.fakes.transports.loopback import LoopbackServer, tls_context
 from kvtest.runtime.client import Client
 

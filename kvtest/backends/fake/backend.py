@@ -6,7 +6,7 @@ import random
 from collections.abc import Collection
 from datetime import date
 
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.backends.fake.dates import start_of
 from kvtest.backends.fake.endpoint import FakeEndpoint
 from kvtest.backends.fake.installer import FakeInstaller

@@ -15,7 +15,7 @@ from typing import Any
 
 from kvtest.api.errors import UsageError
 from kvtest.api.frozen import Json, freeze
-from kvtest.api.times import format_time, parse_time
+from kvtest.api.syntax.times import format_time, parse_time
 from kvtest.fakes.loop.scheduler import Loop
 
 _TIME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)((?:\.\d+)?(?:Z|\+00:00))")

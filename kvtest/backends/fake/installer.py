@@ -11,7 +11,7 @@ from kvtest.backends.fake import prebuilt
 from kvtest.bundles.base import Bundle
 from kvtest.cluster.backend import Installer, Supervisor
 from kvtest.cluster.bundle_parts import crds_of, objects_of
-from kvtest.cluster.seeding import sparing_the_seeder
+from kvtest.cluster.objects.seeding import sparing_the_seeder
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.apiserver.rbac.authorizer import Authorizer
 from kvtest.runtime.client import Client

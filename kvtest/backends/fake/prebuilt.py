@@ -18,7 +18,7 @@ from kvtest.api.errors import AlreadyExists
 from kvtest.api.frozen import Json, freeze
 from kvtest.api.objects import Object
 from kvtest.api.wire import Caller
-from kvtest.cluster.seeding import Seeder
+from kvtest.cluster.objects.seeding import Seeder
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.loop.clock import VirtualClock
 from kvtest.fakes.loop.controllers import start_controllers

@@ -14,7 +14,7 @@ from kvtest.bundles.base import Bundle
 from kvtest.cluster.backend import Backend, Installer
 from kvtest.cluster.bundle_parts import actors_of, crds_of, objects_of, webhooks_of
 from kvtest.cluster.needs import Lacking
-from kvtest.cluster.seeding import Seeder
+from kvtest.cluster.objects.seeding import Seeder
 from kvtest.runtime.controller import Actor
 
 

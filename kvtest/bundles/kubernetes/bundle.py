@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from kvtest.api.core import Node, Pod
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.objects import Object
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.bundles.base import Bundle, Mishap
 from kvtest.bundles.kubernetes.actors import Simulation
 from kvtest.bundles.kubernetes.draining import Drain

@@ -9,7 +9,7 @@ from kvtest.api.answers import is_true, require_plain, source_of
 from kvtest.api.errors import NoSuchKind, UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, OwnerReference, join_key
-from kvtest.api.selectors import parse_labels
+from kvtest.api.syntax.selectors import parse_labels
 from kvtest.api.wire import Caller
 from kvtest.clients.models import as_object
 from kvtest.fakes.actors.fates import Choice

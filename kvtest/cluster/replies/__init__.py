@@ -18,9 +18,9 @@ from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.manifests import ManifestWarning
 from kvtest.api.wire import Request, Response
 from kvtest.cluster.call_faults import TEST
+from kvtest.cluster.objects.seeding import SEEDER
 from kvtest.cluster.replies.lost_changes import lost_field, value_at
 from kvtest.cluster.replies.refusals import nearest_field, unknown_field
-from kvtest.cluster.seeding import SEEDER
 from kvtest.fakes.apiserver.webhooks.client import SKIPPED
 from kvtest.runtime.client import Client
 from kvtest.runtime.intercept import Send

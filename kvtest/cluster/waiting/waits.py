@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from kvtest.api.errors import UsageError, WaitTimeout
 from kvtest.api.objects import Object
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.naming import Naming
-from kvtest.cluster.starting import Started
+from kvtest.cluster.objects.naming import Naming
+from kvtest.cluster.starting.started import Started
 from kvtest.cluster.waiting import goals
 from kvtest.schema.checked_views import Schemas
 from kvtest.schema.partials import loose_matches

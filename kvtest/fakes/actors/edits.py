@@ -12,7 +12,7 @@ from contextlib import suppress
 from kvtest.api.errors import NotFound
 from kvtest.api.frozen import Json
 from kvtest.api.objects import AnyObject, Object
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.runtime import Client
 
 

@@ -17,7 +17,7 @@ _POLL_SECONDS = 0.002
 
 
 class RealTimeMain(RealTimeProgram):
-    is_kopf = True  # a main that lists and then watches is just as easy to outrun
+    is_awaited_at_start = True  # a main that lists and then watches is just as easy to outrun
 
     def __init__(self, host: Host, caller: Caller, recipe: Recipe) -> None:
         super().__init__(caller)

@@ -11,8 +11,8 @@ from datetime import UTC, datetime
 from functools import lru_cache, partial
 from typing import Any
 
-from kvtest.api import quantity
 from kvtest.api.frozen import FrozenDict, FrozenList
+from kvtest.api.syntax import quantity
 from kvtest.schema.fields import quote
 
 _INT64 = range(-(2**63), 2**63)

@@ -17,7 +17,7 @@ from functools import partial, reduce
 from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
 
-from kvtest.api.quantity import parse_quantity
+from kvtest.api.syntax.quantity import parse_quantity
 from kvtest.schema import fields, formats, names
 from kvtest.schema.cel.signatures import NAMED_FORMATS
 from kvtest.schema.patterns import compile_pattern

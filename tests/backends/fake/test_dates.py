@@ -8,7 +8,7 @@ from kubernetes.client import CoreV1Api
 
 from kvtest import FakeCluster, UsageError
 from kvtest.api.core import ConfigMap
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.times import parse_time
 from kvtest.runtime import Controller
 
 

@@ -9,7 +9,7 @@ import pytest
 from kvtest.api.admission import Webhook
 from kvtest.api.errors import Forbidden, Invalid, NoSuchKind, UsageError
 from kvtest.api.frozen import ReadOnlyError
-from kvtest.api.selectors import parse_labels
+from kvtest.api.syntax.selectors import parse_labels
 from kvtest.api.wire import Caller
 from kvtest.fakes.apiserver.storage.store import HISTORY
 

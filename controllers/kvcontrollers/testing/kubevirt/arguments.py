@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from kvtest.api.errors import UsageError, did_you_mean
-from kvtest.api.times import parse_duration
+from kvtest.api.syntax.times import parse_duration
 
 UPDATE_METHODS = ("LiveMigrate", "Evict")
 EVICTION_STRATEGIES = ("None", "LiveMigrate", "LiveMigrateIfPossible", "External")

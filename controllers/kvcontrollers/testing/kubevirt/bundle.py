@@ -44,7 +44,7 @@ from kvtest.api.kubevirt import (
     VmiPhase,
 )
 from kvtest.api.objects import oldest_first
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.bundles.base import Bundle, Mishap
 from kvtest.bundles.kubernetes import Kubernetes
 from kvtest.bundles.kubernetes.selection import Which

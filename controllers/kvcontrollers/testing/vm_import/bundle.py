@@ -29,7 +29,7 @@ from kvcontrollers.vmimport import VMImportSource, VMImportTask
 from kvtest.api.core import CustomResourceDefinition, PersistentVolume, PersistentVolumeClaim
 from kvtest.api.errors import UsageError
 from kvtest.api.objects import Object
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.bundles.base import Bundle, Mishap
 from kvtest.cluster.bundle_parts import actors_of
 from kvtest.runtime import Actor

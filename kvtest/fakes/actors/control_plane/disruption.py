@@ -6,7 +6,7 @@ from kvtest.api.core import Pod, PodDisruptionBudget
 from kvtest.api.errors import NoSuchKind, NotFound
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, OwnerReference, join_key
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.times import parse_time
 from kvtest.api.wire import Request
 from kvtest.fakes.actors.control_plane.selecting import selected_by, selecting
 from kvtest.fakes.actors.edits import condition, share_of, with_conditions, write_status

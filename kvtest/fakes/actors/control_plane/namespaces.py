@@ -9,7 +9,7 @@ from kvtest.api.core import Namespace
 from kvtest.api.errors import AlreadyExists, ApiError, NoSuchKind
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Kind, Object, untyped_class, view_class
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.times import parse_time
 from kvtest.fakes.actors.control_plane.watched_kinds import deletable_kinds
 from kvtest.fakes.actors.edits import condition, with_conditions, write_status
 from kvtest.runtime import Context, Controller

@@ -14,7 +14,7 @@ from functools import partial
 from kvtest.api.errors import ApiError, NoSuchKind
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.objects import Kind, Object, untyped_class
-from kvtest.api.quantity import add_quantities, parse_quantity, subtract_quantities
+from kvtest.api.syntax.quantity import add_quantities, parse_quantity, subtract_quantities
 from kvtest.fakes.actors.control_plane.watched_kinds import deletable_kinds
 from kvtest.fakes.actors.edits import without_empty, write_status
 from kvtest.fakes.apiserver.admission.quota.scopes import CHANGEABLE, covers

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.objects import AnyObject, Object
-from kvtest.api.selectors import Selector
+from kvtest.api.syntax.selectors import Selector
 from kvtest.runtime.store import Store
 
 

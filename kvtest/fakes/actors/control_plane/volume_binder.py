@@ -10,8 +10,8 @@ from __future__ import annotations
 
 from kvtest.api.core import PersistentVolume, PersistentVolumeClaim, Pod, StorageClass
 from kvtest.api.objects import Object, join_key
-from kvtest.api.quantity import parse_quantity
-from kvtest.api.selectors import Selector
+from kvtest.api.syntax.quantity import parse_quantity
+from kvtest.api.syntax.selectors import Selector
 from kvtest.runtime import Context, Controller
 
 CLAIM_PROTECTION = "kubernetes.io/pvc-protection"

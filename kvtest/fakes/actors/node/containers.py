@@ -14,7 +14,7 @@ from functools import lru_cache
 
 from kvtest.api.core import Pod
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.times import format_time, parse_time
+from kvtest.api.syntax.times import format_time, parse_time
 from kvtest.fakes.actors.edits import without_empty
 from kvtest.fakes.actors.node.effects import KILLED, Exit, Pending, Unready
 from kvtest.fakes.actors.node.machines import Machines

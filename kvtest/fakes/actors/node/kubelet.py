@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from kvtest.api.core import Node, Pod
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.times import format_time, parse_time
+from kvtest.api.syntax.times import format_time, parse_time
 from kvtest.fakes.actors.edits import with_conditions, with_status, without_empty
 from kvtest.fakes.actors.node.conditions import pod_conditions
 from kvtest.fakes.actors.node.containers import Containers

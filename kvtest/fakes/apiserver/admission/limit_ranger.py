@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from kvtest.api.admission import Operation
 from kvtest.api.frozen import EMPTY, Json, thaw
-from kvtest.api.quantity import parse_quantity
+from kvtest.api.syntax.quantity import parse_quantity
 from kvtest.fakes.apiserver.admission.neighbours import in_namespace
 from kvtest.fakes.apiserver.kinds.parts.admission import denial
 from kvtest.fakes.apiserver.kinds.parts.rules import editable

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from kvtest.api.admission import Operation
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.selectors import Selector
+from kvtest.api.syntax.selectors import Selector
 from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.registry.resources import Resource
 from kvtest.fakes.apiserver.requests import options

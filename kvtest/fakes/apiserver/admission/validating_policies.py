@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kvtest.api.admission import Operation
 from kvtest.api.errors import ApiError
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.selectors import Selector
+from kvtest.api.syntax.selectors import Selector
 from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.admission import matching
 from kvtest.fakes.apiserver.admission.expressions import ExpressionError, Expressions, conditions_hold

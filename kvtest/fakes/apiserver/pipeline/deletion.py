@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from kvtest.api.frozen import EMPTY, Json, freeze
-from kvtest.api.times import format_time, parse_time
+from kvtest.api.syntax.times import format_time, parse_time
 from kvtest.api.wire import Response
 from kvtest.fakes.apiserver import admission, statuses
 from kvtest.fakes.apiserver.pipeline import reads

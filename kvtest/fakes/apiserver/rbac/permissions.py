@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from kvtest.api.frozen import Json
-from kvtest.api.selectors import parse_fields
+from kvtest.api.syntax.selectors import parse_fields
 from kvtest.api.wire import Request
 
 RBAC_GROUP = "rbac.authorization.k8s.io"

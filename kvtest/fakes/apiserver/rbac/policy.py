@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.selectors import Selector
+from kvtest.api.syntax.selectors import Selector
 from kvtest.api.wire import Caller
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.apiserver.rbac.permissions import RBAC_GROUP, RBAC_VERSION, Permission

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from kvtest.api.admission import Webhook
 from kvtest.api.frozen import Json
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.api.wire import Caller, Request, Response, Verb
 from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.flags import DEFAULT_FLAGS, Flags

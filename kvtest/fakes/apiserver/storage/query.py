@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from kvtest.api.errors import BadRequest
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.selectors import Requirement, parse_fields, parse_labels
+from kvtest.api.syntax.selectors import Requirement, parse_fields, parse_labels
 
 Reader: TypeAlias = Callable[[Json], str | None]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kvtest.api.errors import ApiError, BadRequest, TooManyRequests
 from kvtest.api.frozen import EMPTY, Json, freeze
-from kvtest.api.selectors import Selector
+from kvtest.api.syntax.selectors import Selector
 from kvtest.api.wire import Response
 from kvtest.fakes.apiserver import admission, ownership, statuses
 from kvtest.fakes.apiserver.pipeline import deletion

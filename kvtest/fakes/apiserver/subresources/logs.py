@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from kvtest.api.errors import BadRequest
 from kvtest.api.frozen import Json
-from kvtest.api.times import format_time, parse_time
+from kvtest.api.syntax.times import format_time, parse_time
 from kvtest.api.wire import Response
 from kvtest.fakes.apiserver.requests import options
 from kvtest.fakes.apiserver.requests.calls import Call

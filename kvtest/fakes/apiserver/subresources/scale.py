@@ -6,7 +6,7 @@ from typing import Any
 
 from kvtest.api.errors import ApiError, BadRequest
 from kvtest.api.frozen import EMPTY, Json, freeze
-from kvtest.api.selectors import Selector
+from kvtest.api.syntax.selectors import Selector
 from kvtest.api.wire import Response
 from kvtest.fakes.apiserver import admission, ownership, statuses
 from kvtest.fakes.apiserver.patches import merge_patch

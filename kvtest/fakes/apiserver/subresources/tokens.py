@@ -13,7 +13,7 @@ import os
 
 from kvtest.api.errors import BadRequest
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.api.wire import Caller, Response
 from kvtest.fakes.apiserver import admission, statuses
 from kvtest.fakes.apiserver.requests import bodies

@@ -17,7 +17,7 @@ from kvcontrollers.testing.kubevirt.virt_handler.transfer import Transfer
 from kvtest.api.core import Node, PersistentVolumeClaim, Pod
 from kvtest.api.kubevirt import Label, Vmi, VmiPhase
 from kvtest.api.objects import Condition, join_key
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.times import parse_time
 from kvtest.fakes.actors.node.machines import Machines
 from kvtest.runtime import Context, Controller
 from kvtest.runtime.clock import date_offset

@@ -15,7 +15,7 @@ from kvcontrollers.testing.kubevirt.virt_handler.effects import FailedMemoryHotp
 from kvcontrollers.testing.kubevirt.virt_handler.guest import Guest, Write, runs
 from kvtest.api.kubevirt import Label, Vmi, VmiPhase
 from kvtest.api.objects import Condition
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.fakes.actors.fates import Fates
 
 _PORTS = {"40001": 0, "40002": 49152, "40003": 49153}

@@ -6,7 +6,7 @@ import uuid
 from dataclasses import dataclass
 
 from kvcontrollers.api.vsphere import VCenter, VsphereVm
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.times import parse_time
 from kvtest.runtime import Client
 
 

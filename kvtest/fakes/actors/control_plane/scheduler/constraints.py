@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from kvtest.api.core import Node
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.quantity import parse_quantity
-from kvtest.api.selectors import Requirement
+from kvtest.api.syntax.quantity import parse_quantity
+from kvtest.api.syntax.selectors import Requirement
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 

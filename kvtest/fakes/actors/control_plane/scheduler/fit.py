@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from kvtest.api.core import Node
 from kvtest.api.frozen import Json
-from kvtest.api.selectors import Selector
+from kvtest.api.syntax.selectors import Selector
 from kvtest.fakes.actors.control_plane.scheduler.constraints import selects, tolerates, untolerated
 from kvtest.fakes.actors.control_plane.scheduler.ledger import Host, Ledger, Tenant
 from kvtest.runtime.store import Store

@@ -13,7 +13,7 @@ from itertools import islice, takewhile
 from kvtest.api.errors import AlreadyExists, ApiError
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.objects import Kind, Object, untyped_class
-from kvtest.api.times import format_time, parse_time
+from kvtest.api.syntax.times import format_time, parse_time
 from kvtest.api.workloads import Job
 from kvtest.fakes.actors.control_plane.workloads.schedules import Schedule
 from kvtest.fakes.actors.edits import without_empty, write_status

@@ -5,7 +5,7 @@ from __future__ import annotations
 from kvtest.api.core import Pod
 from kvtest.api.errors import AlreadyExists, ApiError
 from kvtest.api.frozen import Json
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.api.workloads import Deployment, ReplicaSet
 from kvtest.fakes.actors.control_plane.workloads.parent import Parent
 from kvtest.fakes.actors.control_plane.workloads.pods import template_hash

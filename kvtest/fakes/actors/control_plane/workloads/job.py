@@ -7,7 +7,7 @@ from itertools import islice
 from kvtest.api.core import Pod
 from kvtest.api.errors import NotSupported
 from kvtest.api.frozen import Json
-from kvtest.api.times import format_time, parse_time
+from kvtest.api.syntax.times import format_time, parse_time
 from kvtest.api.workloads import Job
 from kvtest.fakes.actors.control_plane.workloads.parent import Parent
 from kvtest.fakes.actors.control_plane.workloads.pods import is_active, is_ready, least_valuable_first, pod_from

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kvtest.api.core import Pod
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.times import parse_time
 from kvtest.api.workloads import Job
 from kvtest.fakes.actors.control_plane.workloads.tally import TRACKING, is_tracked
 from kvtest.fakes.actors.edits import remove_finalizer

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 
 from kvtest.api.core import Pod
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.times import parse_time
 from kvtest.api.workloads import Workload
 from kvtest.runtime.clock import Clock
 from kvtest.runtime.workqueue import WorkQueue

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.objects import Condition, oldest_first
-from kvtest.api.times import format_time, parse_time
+from kvtest.api.syntax.times import format_time, parse_time
 from kvtest.api.workloads import Deployment, ReplicaSet
 from kvtest.fakes.actors.edits import share_of, without_empty
 

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
-from kvtest.api.times import parse_duration
+from kvtest.api.syntax.times import parse_duration
 from kvtest.fakes.apiserver.kinds.job.cronjob import schedule_fields
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from kvtest.api.frozen import EMPTY, Json, freeze
-from kvtest.api.quantity import add_quantities, parse_quantity, subtract_quantities
+from kvtest.api.syntax.quantity import add_quantities, parse_quantity, subtract_quantities
 from kvtest.api.wire import Request
 from kvtest.fakes.apiserver import ownership
 from kvtest.fakes.apiserver.admission.neighbours import in_namespace

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.selectors import Requirement
+from kvtest.api.syntax.selectors import Requirement
 from kvtest.fakes.apiserver.admission.quota.usage import CLAIMS, PODS, Table
 from kvtest.fakes.apiserver.kinds.parts.shapes import dig
 from kvtest.fakes.apiserver.kinds.pod.compute import qos_class

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.quantity import add_quantities, format_quantity, notation_of, parse_quantity
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.quantity import add_quantities, format_quantity, notation_of, parse_quantity
+from kvtest.api.syntax.times import parse_time
 from kvtest.fakes.apiserver.kinds.parts.resources import COMPUTE, is_extended, is_huge_pages
 from kvtest.fakes.apiserver.kinds.parts.shapes import dig
 from kvtest.fakes.apiserver.kinds.pod import totals

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.quantity import parse_quantity
+from kvtest.api.syntax.quantity import parse_quantity
 from kvtest.fakes.apiserver.kinds.autoscaler.v1 import drop_annotations
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Defaults, inside

@@ -6,7 +6,7 @@ import re
 import zoneinfo
 
 from kvtest.api.frozen import Json
-from kvtest.api.times import parse_duration
+from kvtest.api.syntax.times import parse_duration
 from kvtest.fakes.apiserver.kinds.job.spec import JOB_SPEC
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, NONE, ago, column, containers, shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside

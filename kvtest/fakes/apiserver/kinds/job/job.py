@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.selectors import Selector
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.selectors import Selector
+from kvtest.api.syntax.times import parse_time
 from kvtest.fakes.apiserver.kinds.job.spec import JOB_GATES, JOB_SPEC, job_warnings
 from kvtest.fakes.apiserver.kinds.job.status import has_condition, job_status
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, SELECTOR, ago, column, containers, reads

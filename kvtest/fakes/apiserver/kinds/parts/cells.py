@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from kvtest.api.frozen import Json
-from kvtest.api.selectors import Selector
-from kvtest.api.times import parse_time
+from kvtest.api.syntax.selectors import Selector
+from kvtest.api.syntax.times import parse_time
 from kvtest.fakes.apiserver.kinds.parts.rules import Column
 from kvtest.fakes.apiserver.kinds.parts.shapes import dig
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from kvtest.api.frozen import Json
-from kvtest.api.quantity import format_quantity, notation_of, parse_quantity
+from kvtest.api.syntax.quantity import format_quantity, notation_of, parse_quantity
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Scope
 from kvtest.schema import names
 from kvtest.schema.fields import Invalid, quote

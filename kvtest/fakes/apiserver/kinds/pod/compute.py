@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.quantity import parse_quantity
+from kvtest.api.syntax.quantity import parse_quantity
 from kvtest.fakes.apiserver.kinds.parts.resources import (
     amount,
     container_resource_name,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json, thaw
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.fakes.apiserver.kinds.parts.advice import sloppy_ips
 from kvtest.fakes.apiserver.kinds.parts.cells import reads
 from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Gates

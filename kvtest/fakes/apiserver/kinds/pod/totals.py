@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.quantity import add_quantities, parse_quantity
+from kvtest.api.syntax.quantity import add_quantities, parse_quantity
 from kvtest.fakes.apiserver.kinds.parts.resources import is_huge_pages
 from kvtest.fakes.apiserver.kinds.parts.shapes import dig
 

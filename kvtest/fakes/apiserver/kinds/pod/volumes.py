@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.quantity import parse_quantity
+from kvtest.api.syntax.quantity import parse_quantity
 from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_SPEC
 from kvtest.fakes.apiserver.kinds.parts.shapes import (
     DNS_LABEL,

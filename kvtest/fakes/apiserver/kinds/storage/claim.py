@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from kvtest.api.frozen import EMPTY, Json, thaw
-from kvtest.api.quantity import parse_quantity
+from kvtest.api.syntax.quantity import parse_quantity
 from kvtest.fakes.apiserver.kinds.parts.admission import default_class, denial
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, shown
 from kvtest.fakes.apiserver.kinds.parts.claim_spec import CLAIM_DEFAULTS, CLAIM_GATES, CLAIM_SPEC, claim_warnings

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.quantity import parse_quantity
+from kvtest.api.syntax.quantity import parse_quantity
 from kvtest.fakes.apiserver.kinds.parts.cells import shown
 from kvtest.fakes.apiserver.kinds.parts.defaults import Defaults, inside
 from kvtest.fakes.apiserver.kinds.parts.shapes import Problems, Scope, dig

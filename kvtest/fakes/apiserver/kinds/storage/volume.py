@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterator
 
 from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.fakes.apiserver.kinds.parts.advice import node_terms, old_volume
 from kvtest.fakes.apiserver.kinds.parts.cells import AGE, NAME, column, shown
 from kvtest.fakes.apiserver.kinds.parts.claim_spec import VOLUME_MODE, access_modes

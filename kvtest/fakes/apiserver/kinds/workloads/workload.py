@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from kvtest.api.frozen import Json
-from kvtest.api.selectors import Selector
+from kvtest.api.syntax.selectors import Selector
 from kvtest.fakes.apiserver.kinds.parts.defaults import NOT_YET, Defaults, Filler, Gates, inside
 from kvtest.fakes.apiserver.kinds.parts.kind import Kind
 from kvtest.fakes.apiserver.kinds.parts.rules import WriteContext

@@ -3,7 +3,7 @@ from itertools import islice
 
 import pytest
 
-from kvtest.api.times import format_time, parse_time
+from kvtest.api.syntax.times import format_time, parse_time
 from kvtest.fakes.actors.control_plane.workloads.schedules import Schedule
 
 virtual = pytest.mark.kvtest_needs("virtual-clock")

@@ -7,7 +7,7 @@ from typing import Any
 
 from kvcontrollers.api.forklift import Finding, ForkliftStatus, Provider, ProviderPair
 from kvtest.api.objects import Object
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.runtime import Client, Informer
 
 

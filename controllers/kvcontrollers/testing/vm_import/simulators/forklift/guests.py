@@ -11,7 +11,7 @@ from kvcontrollers.api.vsphere import Disk, VsphereVm
 from kvcontrollers.testing.vm_import.simulators.vsphere import bios_uuid
 from kvtest.api.frozen import Json
 from kvtest.api.kubevirt import VirtualMachine
-from kvtest.api.quantity import canonical, parse_quantity
+from kvtest.api.syntax.quantity import canonical, parse_quantity
 
 
 def kubernetes_name(name: str) -> str:

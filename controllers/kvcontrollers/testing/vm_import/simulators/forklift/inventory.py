@@ -11,7 +11,7 @@ from kvcontrollers.api.forklift import Provider
 from kvcontrollers.api.vsphere import VCenter, VsphereVm
 from kvcontrollers.testing.vm_import.simulators.vsphere import Vsphere, bios_uuid
 from kvtest.api.frozen import Json
-from kvtest.api.quantity import parse_quantity
+from kvtest.api.syntax.quantity import parse_quantity
 from kvtest.runtime import Client, NoSuchKind
 
 _PATH = re.compile("/providers/vsphere/([^/]+)/vms(?:/([^/]+))?")

@@ -25,7 +25,7 @@ from kvcontrollers.testing.vm_import.simulators.forklift.transfer import Run, Tr
 from kvcontrollers.testing.vm_import.simulators.vsphere import Vsphere
 from kvtest.api.kubevirt import VirtualMachine
 from kvtest.api.objects import Object
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.runtime import Context, Controller
 
 

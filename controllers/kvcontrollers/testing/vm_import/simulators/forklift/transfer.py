@@ -23,7 +23,7 @@ from kvcontrollers.testing.vm_import.simulators.forklift import findings, guests
 from kvtest.api.core import PersistentVolumeClaim
 from kvtest.api.kubevirt import VirtualMachine
 from kvtest.api.objects import join_key
-from kvtest.api.times import format_time
+from kvtest.api.syntax.times import format_time
 from kvtest.runtime import Client
 
 _PHASES = (

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kvtest.api.frozen import Json
-from kvtest.api.labels import label_value, qualified_name
+from kvtest.api.syntax.labels import label_value, qualified_name
 
 _SYMBOLS = {"=": "In", "==": "In", "!=": "NotIn", ">": "Gt", "<": "Lt"}
 _SET_OPERATORS = {"in": "In", "notin": "NotIn"}

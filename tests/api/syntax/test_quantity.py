@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from kvtest.api.quantity import canonical, format_quantity, parse_quantity
+from kvtest.api.syntax.quantity import canonical, format_quantity, parse_quantity
 
 SPELLINGS = {
     "0.5": "500m",

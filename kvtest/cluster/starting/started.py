@@ -12,11 +12,11 @@ from typing import Any
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.spelling import hyphenated
 from kvtest.bundles.base import Bundle, find_bundle, with_requirements
-from kvtest.cluster.accounts import install_roles, user_of
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.bundle_parts import actors_of, invariants_of, roles_of
 from kvtest.cluster.call_faults import API_CLIENT
 from kvtest.cluster.invariants import Invariant
+from kvtest.cluster.starting.accounts import install_roles, user_of
 from kvtest.operators import LOOKOUT, launching
 from kvtest.operators.program import Program
 from kvtest.operators.real_time import RealTimeProgram

@@ -18,18 +18,18 @@ from kvtest.api.wire import Caller, Request, Response
 from kvtest.clients.identity import IDENTITY, Identity, calling_as
 from kvtest.clients.libraries.kopf import connection_info, skip_clean_up
 from kvtest.operators.host import Host
-from kvtest.operators.kopf_log import KopfLog
-from kvtest.operators.kopf_loop import KopfLoop
 from kvtest.operators.log import Log
 from kvtest.operators.program import ProgramEnded
 from kvtest.operators.real_time import Access, Activity, RealTimeProgram
+from kvtest.operators.threaded_kopf.event_loop import KopfLoop
+from kvtest.operators.threaded_kopf.log import KopfLog
 
 _PATIENCE_SECONDS = 30
 _SECONDS_TO_FREE_PORTS = 2
 
 
 class KopfOperator(RealTimeProgram):
-    is_kopf = True
+    is_awaited_at_start = True
 
     def __init__(self, host: Host, caller: Caller, registry: Any, *, namespaces: Sequence[str] = ()) -> None:
         super().__init__(caller)

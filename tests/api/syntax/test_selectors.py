@@ -1,6 +1,6 @@
 import pytest
 
-from kvtest.api.selectors import Selector, parse_fields, parse_labels
+from kvtest.api.syntax.selectors import Selector, parse_fields, parse_labels
 
 
 @pytest.mark.parametrize(

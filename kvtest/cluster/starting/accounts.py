@@ -9,7 +9,7 @@ from kvtest.api.frozen import Json
 from kvtest.api.objects import join_key, view_of
 from kvtest.clients.models import as_object
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.seeding import Seeder
+from kvtest.cluster.objects.seeding import Seeder
 from kvtest.fakes.apiserver.rbac.permissions import RBAC_VERSION
 from kvtest.fakes.apiserver.rbac.policy import rules_of
 

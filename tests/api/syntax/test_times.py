@@ -1,6 +1,6 @@
 import pytest
 
-from kvtest.api.times import format_time, parse_duration, parse_time
+from kvtest.api.syntax.times import format_time, parse_duration, parse_time
 
 
 @pytest.mark.parametrize(("text", "seconds"), [("0", 0), ("1m", 60), ("1h30m", 5400), ("1.5s", 1.5), ("-250ms", -0.25)])

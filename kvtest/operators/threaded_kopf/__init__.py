@@ -1,0 +1,1 @@
+"""kopf in real time, on a thread of the test's process."""
