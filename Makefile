@@ -3,8 +3,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 K8S ?= 1.34
+PYTEST ?= $(BIN)/pytest
+# Many tests start a new interpreter, which should not compile everything again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test coverage test-real test-lowest test-examples lint mutants bench
+.PHONY: demo test test-slow coverage test-real test-lowest test-examples lint mutants bench
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -15,12 +18,15 @@ demo: $(READY)
 	$(BIN)/kvtest run examples/guest.yaml examples/migration.yaml
 
 test: $(READY)
-	$(BIN)/pytest -n auto $(ARGS)
+	$(PYTEST) -n auto -m 'not slow' $(ARGS)
 
-# The same tests. pytest-cov would start after pytest has imported our plugin, and so miss those lines.
+test-slow: $(READY)
+	$(PYTEST) -n auto -m slow $(ARGS)
+
+# `make test`, measured. pytest-cov would start after pytest has imported our plugin, and so miss those lines.
 coverage: $(READY)
 	$(BIN)/coverage erase
-	$(BIN)/coverage run -m pytest -n auto $(ARGS)
+	$(MAKE) test PYTEST='$(BIN)/coverage run -m pytest'
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report --include='controllers/*' --fail-under=95
 	$(BIN)/coverage report --include='kvtest/fakes/apiserver/kinds/*' --fail-under=92

@@ -41,6 +41,7 @@ jobs:
           cache: pip
           cache-dependency-path: constraints.txt
       - run: make ${{ matrix.python == '3.11' && 'coverage' || 'test' }}
+      - run: make test-slow
 
   lowest:
     name: lowest declared versions

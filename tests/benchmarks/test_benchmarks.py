@@ -26,6 +26,7 @@ def run_tiny(*rows, **variables):
     return {line.split()[0] for line in lines} - skipped, skipped
 
 
+@pytest.mark.slow
 def test_every_row_runs_or_says_that_it_needs_the_real_binaries(private_cache):
     assert run_tiny() == (set(command.ROWS) - set(NEED_BINARIES), set(NEED_BINARIES))
 

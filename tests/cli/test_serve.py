@@ -69,6 +69,7 @@ def test_a_mistyped_bundle_names_the_nearest(tmp_path):
     assert "Did you mean 'kubevirt'?" in refusal("--kubeconfig", tmp_path / "config", "--with", "kubvirt")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("k8s", ["1.34", "1.31", "1.29"])
 def test_every_answer_is_the_one_recorded_from_a_real_server(shared, serve, k8s):
     command = [sys.executable, shared / "fidelity/probe.py", "--kubeconfig", serve("--k8s", k8s).kubeconfig]

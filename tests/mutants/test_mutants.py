@@ -17,6 +17,7 @@ ELUSIVE = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in all_mutants() if name not in ELUSIVE])
 def test_the_explorer_finds_the_mutant_and_tells_it_in_few_faults(name):
     catch = hunt(all_mutants()[name])
