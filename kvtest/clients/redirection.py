@@ -107,6 +107,7 @@ def _held(endpoint: Endpoint) -> guard.HeldCluster:
     else:  # a real cluster's credentials stay in its own folder, which goes even if this process is killed
         kubeconfig = endpoint.kubeconfig()
         path = guard.write_default_file(kubeconfig.read_text(encoding="utf-8"), kubeconfig.parent)
+        guard.tidy_up()  # the file that leads nowhere would be left behind by a kill, and is made again if needed
     guard.clusters.append(cluster := guard.HeldCluster(endpoint, path, is_shared=not address))
     return cluster
 

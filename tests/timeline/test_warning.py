@@ -15,6 +15,7 @@ def test_a_warning_is_issued_once_and_is_on_the_timeline(cluster):
     assert str(cluster.timeline).count("someone  WARNING  mind the gap") == 1
 
 
+@pytest.mark.kvtest_needs("deterministic-loop")  # elsewhere the controller runs before the test waits
 def test_a_warning_names_the_line_of_the_test_even_from_a_controller(cluster, make):
     cluster.start(lambda obj: cluster.timeline.warn("reconcile", "mind the gap"), watch="ConfigMap", name="reconcile")
     cluster.create(make.config_map())

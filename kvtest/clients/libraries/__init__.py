@@ -37,4 +37,4 @@ PATCHES: dict[str, Patch] = {
 """These change behaviour, and only for guarded code."""
 
 CACHED_DEFAULTS: dict[str, Patch] = kr8s.CACHED_DEFAULTS | official.CACHED_DEFAULTS | official_async.CACHED_DEFAULTS
-"""These put aside what a library has cached, and are applied afresh for each default cluster."""
+"""These replace what a library keeps for all threads. They are applied afresh for each default cluster."""

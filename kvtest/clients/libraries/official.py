@@ -62,7 +62,6 @@ def _freezegun(_module: object, patches: Patches) -> None:
 
 
 PATCHES: dict[str, Patch] = generated.patches_for("kubernetes", _load, needs_socket=False) | {
-    "freezegun": _freezegun,
     "kubernetes.client.rest": _rest_client,
 }
-CACHED_DEFAULTS = generated.cached_defaults_of("kubernetes")
+CACHED_DEFAULTS = generated.cached_defaults_of("kubernetes") | {"freezegun": _freezegun}
