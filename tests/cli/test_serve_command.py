@@ -11,6 +11,14 @@ from kvtest.cli import main
 from kvtest.cli.setup_file import run_setup
 
 SERVE = [sys.executable, "-m", "kvtest", "serve"]
+_HEED = """
+import os, signal, sys
+for number in (signal.SIGHUP, signal.SIGINT):
+    signal.signal(number, signal.SIG_DFL)
+os.execv(sys.argv[1], sys.argv[1:])
+"""
+HEEDING = [sys.executable, "-c", _HEED]
+"""Runs a command with the signals that nohup, or a job in the background, would hand down as ignored."""
 
 SETUP = """
 def setup(cluster):
@@ -76,11 +84,14 @@ def test_the_command_meets_what_was_set_up_and_gives_its_status(scratch, tmp_pat
 )
 def test_a_signal_is_passed_on_and_nothing_is_left_running(scratch, sent, status):
     script = "trap 'exit 9' TERM; sleep 600 & echo ready; wait"
-    with subprocess.Popen([*SERVE, "--", "sh", "-c", script], stdout=subprocess.PIPE) as server:
+    with subprocess.Popen([*HEEDING, *SERVE, "--", "sh", "-c", script], stdout=subprocess.PIPE) as server:
         assert server.stdout.readline() == b"ready\n"
         server.send_signal(sent)
 
-        server.communicate(timeout=60)  # `sleep` holds the pipe for as long as it lives
+        try:
+            server.communicate(timeout=60)  # `sleep` holds the pipe for as long as it lives
+        finally:
+            server.kill()
 
     assert server.returncode == status
 
@@ -90,7 +101,7 @@ def test_the_command_has_the_terminal(scratch):
     keyboard, terminal = pty.openpty()
     take_terminal = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
     script = "trap 'exit 5' INT; read word; echo got $word; while :; do sleep 1; done"
-    command = [sys.executable, "-c", take_terminal, *SERVE, "--", "sh", "-c", script]
+    command = [sys.executable, "-c", take_terminal, *HEEDING, *SERVE, "--", "sh", "-c", script]
     with subprocess.Popen(command, stdin=terminal) as server, os.fdopen(keyboard, "r+b", buffering=0) as user:
         os.close(terminal)
         user.write(b"this\n")
