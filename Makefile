@@ -18,10 +18,10 @@ demo: $(READY)
 	$(BIN)/kvtest run examples/guest.yaml examples/migration.yaml
 
 test: $(READY)
-	$(PYTEST) -n auto -m 'not slow' $(ARGS)
+	$(PYTEST) -n auto --dist worksteal -m 'not slow' $(ARGS)
 
 test-slow: $(READY)
-	$(PYTEST) -n auto -m slow $(ARGS)
+	$(PYTEST) -n auto --dist worksteal -m slow $(ARGS)
 
 # `make test`, measured. pytest-cov would start after pytest has imported our plugin, and so miss those lines.
 coverage: $(READY)

@@ -7,6 +7,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from kvtest.api.errors import Failure
@@ -45,4 +46,15 @@ def await_turns_end(name: str, thread: threading.Thread, ends_within: Callable[[
 
 def interrupt(thread: threading.Thread) -> None:
     """It raises `Crash` as soon as it runs Python code, so that it does not work on during later tests."""
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Crash))
+    raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
+    with suppress(_Delivered):
+        raise_in(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Crash))
+        # On CPython 3.11, an exception that a blocked thread cannot take yet stops every thread that runs under a
+        # tracer, such as coverage's. Taking one ourselves ends that, and the other thread still gets its own.
+        raise_in(ctypes.c_ulong(threading.get_ident()), ctypes.py_object(_Delivered))
+        while True:
+            pass
+
+
+class _Delivered(BaseException):
+    pass
