@@ -63,9 +63,9 @@ class HttpsServer:
         self,
         server: ApiServer,
         send: Send,
+        is_intercepted: Callable[[], bool],
         on_bug: Callable[[BaseException], None],
         port: int = 0,
-        is_intercepted: Callable[[], bool] = lambda: True,
         supplied: Supplied | None = None,
     ) -> None:
         """While `is_intercepted()` is false, `send` must do no more than `server.handle`."""
