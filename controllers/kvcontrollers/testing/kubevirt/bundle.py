@@ -7,6 +7,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from kvcontrollers.actors import LAUNCHER_IMAGE, Settings
+from kvcontrollers.api.cdi import DataVolume
+from kvcontrollers.testing.cdi.actors import cdi_actors
+from kvcontrollers.testing.cdi.admission import data_volume_webhook
+from kvcontrollers.testing.cdi.crds import data_volume_crd
 from kvcontrollers.testing.kubevirt.admission.evictions import EvictionAdmission
 from kvcontrollers.testing.kubevirt.admission.vmis import NAMESPACE, Admission
 from kvcontrollers.testing.kubevirt.admission.vms import vm_webhooks
@@ -29,7 +33,7 @@ from kvcontrollers.testing.kubevirt.virt_handler.guest import Guest
 from kvcontrollers.testing.kubevirt.virt_operator import OPERATOR, VirtOperator
 from kvcontrollers.testing.roles import shipped_roles
 from kvcontrollers.updater.categories import CPU_CHANGE, MEMORY_CHANGE
-from kvtest.api.core import Namespace, Pod
+from kvtest.api.core import CustomResourceDefinition, Namespace, Pod
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.kubevirt import (
     COMPUTE_CONTAINER,
@@ -74,6 +78,7 @@ class KubeVirtBundle(Bundle):
 
     name = "kubevirt"
     requires = ("kubernetes",)
+    views = (DataVolume,)
     styles = STYLES
     factories: ClassVar[Mapping[str, Callable[..., Object]]] = {
         "vmi": vmi,
@@ -100,11 +105,13 @@ class KubeVirtBundle(Bundle):
 
     @classmethod
     def crds(cls) -> Sequence[Json]:
-        return kubevirt_crds()
+        return *kubevirt_crds(), data_volume_crd()
 
     @classmethod
     def is_deployed(cls, client: Client) -> bool:
-        return super().is_deployed(client) and any(found.status.phase == "Deployed" for found in client.list(KubeVirt))
+        """KubeVirt runs without CDI too."""
+        is_defined = all(client.find(CustomResourceDefinition, crd["metadata"]["name"]) for crd in kubevirt_crds())
+        return is_defined and any(found.status.phase == "Deployed" for found in client.list(KubeVirt))
 
     def objects(self) -> Sequence[Object]:
         deployed = KubeVirtStatus(
@@ -123,10 +130,11 @@ class KubeVirtBundle(Bundle):
             *Admission(client, self._now, components, defaults=self._defaults, refusals=self._refusals).webhooks(),
             *EvictionAdmission(client, marks=self._defaults, refusals=self._refusals).webhooks(),
             *(vm_webhooks() if self._refusals else ()),
+            data_volume_webhook(client),
         ]
 
     def actors(self) -> Sequence[Actor]:
-        return [*node_actors(self.cluster, self.is_deployed), *self._operator.controllers()]
+        return [*node_actors(self.cluster, self.is_deployed), *self._operator.controllers(), *cdi_actors(self.cluster)]
 
     def invariants(self) -> Sequence[Invariant]:
         """They rely on admission, and on seeing the cluster just as a write left it, which only the fake allows."""

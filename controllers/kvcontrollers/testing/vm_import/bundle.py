@@ -8,7 +8,6 @@ from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from kvcontrollers import vmimport
-from kvcontrollers.api.cdi import DataVolume
 from kvcontrollers.api.cozystack import VMDisk, VMInstance, data_volume_name
 from kvcontrollers.api.forklift import Migration, NetworkMap, Plan, Provider, StorageMap
 from kvcontrollers.api.vsphere import InventoryFault, Quirk, VCenter, VmFaults
@@ -19,7 +18,6 @@ from kvcontrollers.testing.vm_import.factories import import_source, import_task
 from kvcontrollers.testing.vm_import.invariants.disks import DiskInvariants
 from kvcontrollers.testing.vm_import.invariants.history import History
 from kvcontrollers.testing.vm_import.invariants.tasks import TaskInvariants
-from kvcontrollers.testing.vm_import.simulators import cdi
 from kvcontrollers.testing.vm_import.simulators.actors import neighbours
 from kvcontrollers.testing.vm_import.simulators.forklift import Inventory
 from kvcontrollers.testing.vm_import.simulators.route import InProcessRoute
@@ -54,7 +52,7 @@ class VmImportBundle(Bundle):
     name = "vm-import"
     requires = ("kubevirt",)
     views = (
-        *(VMImportSource, VMImportTask, VCenter, DataVolume, VMDisk, VMInstance),
+        *(VMImportSource, VMImportTask, VCenter, VMDisk, VMInstance),
         *(Provider, NetworkMap, StorageMap, Plan, Migration),
     )
     styles = dict.fromkeys(("Provider", "NetworkMap", "StorageMap", "Plan", "Migration"), _FORKLIFT_STYLE)
@@ -89,7 +87,7 @@ class VmImportBundle(Bundle):
         return shipped_roles("vm-import")
 
     def webhooks(self, client: Client) -> Sequence[Webhook]:
-        return [cdi.admission(client), *rules.webhooks()]
+        return [*rules.webhooks()]
 
     def actors(self) -> Sequence[Actor]:
         simulated = neighbours(self._vsphere, self._copies, self._copy_seconds)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import cache
 from typing import get_args
 
-from kvcontrollers.api.cdi import DataVolume
 from kvcontrollers.api.cozystack import VMDisk, VMInstance
 from kvcontrollers.api.forklift import Migration, NetworkMap, Plan, Provider, StorageMap
 from kvcontrollers.api.vsphere import InventoryFault, Quirk, VCenter
@@ -105,11 +104,6 @@ def _application(kind: type[Object], longest_name: int) -> Json:
     return _crd(kind, _closed(metadata=_closed(name=name), spec=object_of(), status=object_of()))
 
 
-def _data_volume() -> Json:
-    root = _closed("spec", spec=object_of(source=object_of(), storage=object_of()), status=object_of())
-    return _crd(DataVolume, root, _PHASE, column("Progress", ".status.progress"), short=("dv", "dvs"))
-
-
 @cache
 def forklift_crds() -> tuple[Json, ...]:
     reference = object_of(name=STRING, namespace=STRING)
@@ -134,4 +128,4 @@ def forklift_crds() -> tuple[Json, ...]:
 @cache
 def import_crds() -> tuple[Json, ...]:
     applications = (_application(VMDisk, 45), _application(VMInstance, 41))
-    return _task(), _source(), _vcenter(), _data_volume(), *applications, *forklift_crds()
+    return _task(), _source(), _vcenter(), *applications, *forklift_crds()

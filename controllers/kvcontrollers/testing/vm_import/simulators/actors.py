@@ -18,6 +18,6 @@ def neighbours(vsphere: Vsphere, copies: Copies, copy_seconds: float) -> list[Ac
         _neighbour("forklift-maps", partial(forklift.Maps, vsphere=vsphere)),
         _neighbour("forklift-plans", partial(forklift.Plans, vsphere=vsphere)),
         _neighbour("forklift-migrations", partial(forklift.Migrations, vsphere=vsphere)),
-        _neighbour("cdi", partial(cdi.Cdi, vsphere=vsphere, copies=copies, copy_seconds=copy_seconds)),
+        _neighbour("cdi", partial(cdi.VddkCdi, vsphere=vsphere, copies=copies, copy_seconds=copy_seconds)),
         _neighbour("apps-api", AppsApi),
     ]

@@ -1,0 +1,1 @@
+"""The simulated Containerized Data Importer, which gives the guests of both bundles their disks."""
