@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -42,6 +42,8 @@ class Settings:
     whole_cluster: bool = False
     """Tests may change what the whole of a named cluster shares, such as its nodes."""
     kind: KindSettings = field(default_factory=KindSettings)
+    binaries: Mapping[str, Path] = field(default_factory=dict)
+    """Real programs, by the name of the bundle's process that each replaces."""
 
 
 class Provider(ABC):

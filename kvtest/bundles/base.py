@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from kvtest.api.admission import Webhook
     from kvtest.api.frozen import Json
     from kvtest.api.objects import Object
+    from kvtest.bundles.replacement import Replacement
     from kvtest.cluster.cluster import Cluster
     from kvtest.cluster.invariants import Invariant
     from kvtest.runtime.client import Client
@@ -102,6 +103,10 @@ class Bundle(Suggesting):
 
     def mishaps(self) -> Sequence[Mishap]:
         return ()
+
+    def _replacement(self) -> Replacement | None:
+        """The real program to run in place of some of its actors, if the user has named one."""
+        return None
 
 
 def _warn_of_misnamed_parts(bundle: type[Bundle]) -> None:

@@ -10,7 +10,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
 
 from kvtest.api.admission import Webhook
 from kvtest.api.frozen import Json
@@ -25,6 +27,7 @@ from kvtest.cluster.invariants import Invariants
 from kvtest.cluster.needs import require
 from kvtest.cluster.objects.seeding import Seeder
 from kvtest.cluster.programs import Programs
+from kvtest.cluster.replaced import Replaced
 from kvtest.cluster.replies import Replies
 from kvtest.cluster.scopes import Scopes
 from kvtest.fakes.apiserver import ApiServer
@@ -150,13 +153,18 @@ class Backend(ABC):
         self.admin = Client(transport, Caller("kvtest"))
         """For kvtest's own errands."""
         self.scopes = Scopes()
-        self.call_faults = CallFaults(self.admin, timeline, self.scopes)
+        self.binaries: Mapping[str, Path] = {}
+        """Real programs that the user has named, by the bundle's process that each is to replace."""
+        self.replaced = Replaced()
+        self.call_faults = CallFaults(self.admin, timeline, self.scopes, self.replaced)
         self.send: Send = Intercepted(transport, self.call_faults.intercept).send
         """To the server, by way of the test's faults."""
         self.replies = Replies(self.admin, timeline)
         self.failures = Failures()
         self.doubts = Doubts(timeline, self.scopes, lambda: self.is_disturbed)
         self.invariants = Invariants(self.admin, self.doubts.warn)
+        self._needed: list[str] = []
+        self._withdrawn: dict[str, str] = {}
 
     def fail(self, failure: BaseException) -> None:
         """From any thread: the test's current or next wait raises it, or else its end does."""
@@ -166,7 +174,16 @@ class Backend(ABC):
         return self.programs if self.programs.named(name) else self.supervisor
 
     def need(self, *needs: str) -> None:
-        require(needs, self.offers, self.name)
+        require(needs, self.offers, self.name, self._withdrawn)
+        for need in set(needs).difference(self._needed):
+            self._needed.append(need)
+            self.scopes.at_end(partial(self._needed.remove, need))
+
+    def withdraw(self, need: str, reason: str) -> None:
+        """It is offered no more. A test that has asked for it already is skipped now."""
+        self.offers -= {need}
+        self._withdrawn[need] = reason
+        self.need(*self._needed)
 
     @property
     def loop(self) -> Loop:

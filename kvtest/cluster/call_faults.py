@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kvtest.api.errors import ApiError
 from kvtest.api.objects import Kind
 from kvtest.api.wire import Caller, Request, Response
+from kvtest.cluster.replaced import Replaced
 from kvtest.cluster.scopes import Scopes
 from kvtest.cluster.webhooks import Outages
 from kvtest.runtime.client import Client
@@ -59,10 +60,11 @@ class CallFault:
 
 
 class CallFaults:
-    def __init__(self, admin: Client, timeline: Timeline, scopes: Scopes) -> None:
+    def __init__(self, admin: Client, timeline: Timeline, scopes: Scopes, replaced: Replaced) -> None:
         self._admin = admin
         self._timeline = timeline
         self._scopes = scopes
+        self._replaced = replaced
         self._lock = threading.Lock()
         self._armed: list[CallFault] = []
         self.outages = Outages(timeline, scopes)
@@ -85,7 +87,7 @@ class CallFaults:
         if not self._armed:
             return send(request)
         with self._lock:
-            fault = next((fault for fault in self._armed if fault.strikes(request)), None)
+            fault = next((fault for fault in self._armed if fault.strikes(self._as_seen_by(fault, request))), None)
         if fault is None:
             return send(request)
         self._timeline.note(request.caller.name, "fault", f"{self.describe(request)} {fault.story}")
@@ -101,6 +103,10 @@ class CallFaults:
         if unfired := [str(fault) for fault in own if not fault.fired and fault.times != 0]:
             raise AssertionError(f"A fault never fired, because no such call was made: {'; '.join(unfired)}")
         self.outages.verify_fired()
+
+    def _as_seen_by(self, fault: CallFault, request: Request) -> Request:
+        """A real program's call counts as that of the actor whose work it does."""
+        return replace(request, caller=Caller(fault.by)) if fault.by in self._replaced.authors(request) else request
 
 
 def refusal(code: int) -> Interceptor:

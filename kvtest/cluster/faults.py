@@ -113,6 +113,7 @@ class Faults(Suggesting):
 
         With `stale`, its cache of that object's kind starts from the moment at which that version was written.
         """
+        actor = self._backend.replaced.process_of(actor)
         if stale and not self._backend.loop.process(actor).may_list_stale(stale.kind):
             raise UsageError(
                 f"{actor} cannot restart from an old list of {stale.kind}s: it has not listed them with "
@@ -127,12 +128,14 @@ class Faults(Suggesting):
 
     def resync(self, actor: str) -> None:
         """Every cached object is reported as updated to the actor's process. A program is made to list again."""
+        actor = self._backend.replaced.process_of(actor)
         self.note(actor, "resyncs")
         self._backend.supervisor_of(actor).resync(actor)
 
     def stall(self, actor: str, seconds: float | None = None) -> None:
         """The actor syncs nothing until all others have run out of work, or else for that many virtual seconds."""
         loop = self._backend.loop
+        self._backend.replaced.need_apart(actor, "stall")
         loop.runner(actor)
         if seconds is not None and seconds < 0:
             raise UsageError(f"an actor cannot stand still for {seconds:g} seconds; pass a positive number, or none")
@@ -205,7 +208,7 @@ class Faults(Suggesting):
     def _held(self, actor: str, kind: KindName, story: str) -> Iterator[Callable[[], list[Feed]]]:
         """Gives a way to ask which feeds are held by now."""
         loop, wanted = self._backend.loop, self._kind(kind)
-        process = loop.process(actor)
+        process = loop.process(actor := self._backend.replaced.process_of(actor))
 
         def require_watched() -> None:
             if not any(is_same_resource(watched, wanted) for watched in list(process.kinds_watched)):

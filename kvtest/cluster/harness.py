@@ -40,6 +40,7 @@ class Harness:
 
     def set_paused(self, actor: str, paused: bool) -> None:
         """For as long as the current scope lasts."""
+        self.backend.replaced.need_apart(actor, "pause")
         was_paused = actor in self._paused
 
         def restore() -> None:

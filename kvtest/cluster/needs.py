@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from kvtest.api.errors import UsageError, did_you_mean
 
@@ -20,10 +20,13 @@ class Lacking(Exception):
     """The back end cannot give what the test needs. pytest reports it as a skip."""
 
 
-def require(needs: Iterable[str], offered: Collection[str], backend: str) -> None:
+def require(needs: Iterable[str], offered: Collection[str], backend: str, withdrawn: Mapping[str, str] = {}) -> None:
+    """`withdrawn` has the reason for each need that the back end would otherwise meet."""
     for need in needs:
         if need not in NEEDS:
             hint = did_you_mean(need, NEEDS) or f" There are: {', '.join(NEEDS)}."
             raise UsageError(f"a test cannot need {need!r}.{hint}")
+        if need in withdrawn:
+            raise Lacking(f"needs {NEEDS[need]} ({need}), but {withdrawn[need]}")
         if need not in offered:
             raise Lacking(f"needs {NEEDS[need]} ({need}), which the {backend} back end lacks")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,8 @@ _PROVIDERS = {
     "kind": "kvtest.backends.kind.provider:KindProvider",
     "kubeconfig": "kvtest.backends.kubeconfig.backend:KubeconfigProvider",
 }
+_REPLACEABLE = ("virt-controller",)
+"""Processes of bundles. The option of each one's name gives a real program to run in its place."""
 _PROVIDER: pytest.StashKey[Provider] = pytest.StashKey()
 
 
@@ -46,7 +49,8 @@ def pytest_report_header(config: pytest.Config) -> str | None:
     backend = options.value(config, "backend")
     if backend == "kubeconfig":
         return f"kvtest: the cluster that {options.value(config, 'kubeconfig')} names"
-    return f"kvtest: {backend} back end, Kubernetes {', '.join(options.versions(config))}"
+    real = "".join(f", {name} {options.path(config, name)}" for name in _REPLACEABLE if options.value(config, name))
+    return f"kvtest: {backend} back end, Kubernetes {', '.join(options.versions(config))}{real}"
 
 
 def provider(config: pytest.Config) -> Provider:
@@ -81,7 +85,18 @@ def _settings(config: pytest.Config) -> Settings:
         simulate_nodes=options.switch(config, "simulate-nodes"),
         whole_cluster=options.switch(config, "whole-cluster"),
         kind=_kind_settings(config),
+        binaries={name: _binary(config, name) for name in _REPLACEABLE if options.value(config, name)},
     )
+
+
+def _binary(config: pytest.Config, name: str) -> Path:
+    path, backend = options.path(config, name), options.value(config, "backend")
+    if backend != "fake":
+        raise pytest.UsageError(f"--kvtest-{name} needs the fake back end, but the back end is {backend}")
+    if path.is_file() and os.access(path, os.X_OK):
+        return path
+    problem = "is a folder" if path.is_dir() else "is not executable" if path.exists() else "does not exist"
+    raise pytest.UsageError(f"--kvtest-{name} takes the path of a {name} binary, but {path} {problem}")
 
 
 def _crds(paths: list[Path]) -> list[Json]:

@@ -28,6 +28,7 @@ OPTIONS = {
     "kubevirt": Option("v1.9.0", "", "kind: the KubeVirt release; by default the newest for that Kubernetes"),
     "kubevirt-manifest": Option("FILE_OR_URL", "", "kind: where to read kubevirt-operator.yaml, if not from GitHub"),
     "logs": Option("DIR", "kvtest-logs", "kind: where KubeVirt's logs are saved after a failure"),
+    "virt-controller": Option("PATH", "", "fake: the kubevirt bundle runs this binary in place of its own controllers"),
     "k8s": Option("1.31,1.34", "1.34", "Kubernetes versions; each cluster test runs once for each"),
     "least-roles": Option("", "", "end by printing the least RBAC Roles that your operators needed"),
     "seed": Option("N", "0", "seeds generated names, UIDs, factories and the explorer"),

@@ -19,7 +19,7 @@ from kvtest.backends.provider import Provider
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.harness import Harness
-from kvtest.cluster.needs import NEEDS, require
+from kvtest.cluster.needs import NEEDS
 from kvtest.fakes.apiserver import ApiServer, Commit
 from kvtest.fakes.apiserver.flags import DEFAULT_FLAGS, Flags
 from kvtest.fakes.apiserver.rbac.authorizer import Authorizer
@@ -46,8 +46,9 @@ class FakeProvider(Provider):
             self.open(k8s).close()
 
     def open(self, k8s: str, needs: Collection[str] = ()) -> FakeBackend:
-        require(needs, FakeBackend.offers, FakeBackend.name)
         backend = FakeBackend(k8s, seed=self.settings.seed, start=start_of(self.settings.start_date or START_DATE))
+        backend.need(*needs)
+        backend.binaries = self.settings.binaries
         backend.installer.install_crds(self.settings.crds)
         return backend
 

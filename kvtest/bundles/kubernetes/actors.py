@@ -82,7 +82,7 @@ class Simulation:
         provisioner = partial(VolumeProvisioner, every_class=self._cluster.offers("own-controllers"))
         return [
             _on_nodes("node-lifecycle", NodeLifecycle, housekeeper=True),
-            *([] if virtual_time else [_on_nodes("node-heartbeat", partial(Heartbeat, machines=machines))]),
+            *([] if self._fake_server else [_on_nodes("node-heartbeat", partial(Heartbeat, machines=machines))]),
             _on_nodes("scheduler", partial(scheduler, fates=machines.fates)),
             _on_nodes("kubelet", kubelet),
             # With its node lifecycle controller off, as ours is, kube-controller-manager 1.29 evicts for no taint.

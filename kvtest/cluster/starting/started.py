@@ -11,7 +11,9 @@ from typing import Any
 
 from kvtest.api.errors import UsageError, did_you_mean
 from kvtest.api.spelling import hyphenated
+from kvtest.api.wire import Caller
 from kvtest.bundles.base import Bundle, find_bundle, with_requirements
+from kvtest.bundles.replacement import Replacement
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.bundle_parts import actors_of, invariants_of, roles_of
 from kvtest.cluster.call_faults import API_CLIENT
@@ -162,6 +164,7 @@ class Started:
         if unknown := next((name for name in without if name not in known), None):
             hint = did_you_mean(unknown, known) or f" There are: {', '.join(known)}."
             raise UsageError(f"there is no actor {unknown!r} to leave out.{hint}")
+        replacements = [self._replace(bundle, actors[bundle.name], without) for bundle in bundles]
         if without:
             self.drop_invariants()
         for bundle in bundles:
@@ -176,7 +179,33 @@ class Started:
             if self._invariants is not None:
                 self._invariants += (invariants := invariants_of(bundle))
                 self._backend.invariants.add(invariants)
+        for bundle, replacement in zip(bundles, replacements, strict=True):
+            if replacement:
+                self._launch(replacement, user if bundle is bundles[-1] else "")
         return bundles[-1]
+
+    def _replace(self, bundle: Bundle, actors: list[Actor], without: Collection[str]) -> Replacement | None:
+        """Takes out of `actors` those that a real program replaces, and returns it unless all of them are left out."""
+        if not (replacement := bundle._replacement()):
+            return None
+        names = [actor.name for actor in actors if actor.process_name == replacement.process]
+        if all(name in without for name in names):
+            return None
+        self._backend.replaced.add(replacement, names)
+        for name in without:
+            self._backend.replaced.need_apart(name, "leave out")
+        actors[:] = [actor for actor in actors if actor.name not in names]
+        self._backend.installer.install_crds(replacement.crds)
+        return replacement
+
+    def _launch(self, replacement: Replacement, user: str) -> None:
+        """Like the rest of its bundle, it stays for as long as the cluster does."""
+        from kvtest.operators.replacing import ReplacingCommand
+
+        caller = Caller(replacement.process, user or install_roles(self._backend, replacement.roles), ())
+        self._programs.append(program := ReplacingCommand(self._backend, caller, replacement.arguments))
+        self.operators[program.name] = program.name
+        self._backend.programs.start(program)
 
     def _shipped_user(self, bundle: Bundle) -> str:
         if self.uses_shipped_roles and "own-controllers" in self._backend.offers and (roles := roles_of(bundle)):

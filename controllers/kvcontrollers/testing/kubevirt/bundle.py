@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from kvcontrollers.actors import LAUNCHER_IMAGE, Settings
+from kvcontrollers.actors import LAUNCHER_IMAGE, PROCESS, Settings
 from kvcontrollers.api.cdi import DataVolume
 from kvcontrollers.testing.cdi.actors import cdi_actors
 from kvcontrollers.testing.cdi.admission import data_volume_webhook
@@ -61,6 +61,7 @@ from kvtest.runtime import Actor, Client, Condition
 if TYPE_CHECKING:
     from kvtest import Cluster, Invariant, Webhook
     from kvtest.api.frozen import Json
+    from kvtest.bundles.replacement import Replacement
     from kvtest.runtime import Object
 
 _FIRST_DEPLOYMENT = "initial"
@@ -140,7 +141,7 @@ class KubeVirtBundle(Bundle):
         """They rely on admission, and on seeing the cluster just as a write left it, which only the fake allows."""
         if not (self._defaults and self._refusals and self.cluster.offers("fake-server")):
             return ()
-        components = {f"{self.name}-admission", OPERATOR, *(actor.name for actor in actors_of(self))}
+        components = {f"{self.name}-admission", OPERATOR, PROCESS, *(actor.name for actor in actors_of(self))}
         return kubevirt_invariants(
             self._operator, self._batches, self._now, self._kubernetes.machines.fates, components
         )
@@ -166,6 +167,9 @@ class KubeVirtBundle(Bundle):
             Mishap("lingering-launcher", Vmi, self.linger, is_migrating),
             Mishap("failed-memory-hotplug", Vmi, self.fail_memory_hotplug, is_migrating),
         ]
+
+    def _replacement(self) -> Replacement | None:
+        return self._operator.replacement()
 
     # What an administrator sees and does
 
@@ -252,11 +256,16 @@ class KubeVirtBundle(Bundle):
 
     def need_version_before(self, version: str, reason: str) -> None:
         """Skips the test where the cluster runs KubeVirt's own controllers, at this version (`"1.6"`) or later."""
-        if self.cluster.offers("own-controllers"):
+        if self._operator.runs_our_controllers:
             return
         found = self.installation.status.raw.get("observedKubeVirtVersion") or "of an unknown version"
         if not (release := release_of(found)) or release >= release_of(version):
             raise Lacking(f"needs KubeVirt before v{version}, since {reason}; the cluster has KubeVirt {found}")
+
+    def need_our_controllers(self, reason: str) -> None:
+        """Skips the test where KubeVirt's own virt-controller runs, of whatever version."""
+        if not self._operator.runs_our_controllers:
+            raise Lacking(f"needs our controllers rather than KubeVirt's own, since {reason}")
 
     # Guests and their launchers
 

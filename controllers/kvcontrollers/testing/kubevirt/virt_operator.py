@@ -1,4 +1,4 @@
-"""Plays virt-operator: it deploys our controllers, upgrades them, and writes what only KubeVirt itself may."""
+"""Plays virt-operator: it deploys the controllers, upgrades them, and writes what only KubeVirt itself may."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from kvtest.api.kubevirt import (
 )
 from kvtest.api.objects import oldest_first
 from kvtest.api.wire import Caller
+from kvtest.bundles.replacement import Replacement
 from kvtest.runtime import Actor, Client, Condition, Conflict, Context, Controller
 
 OPERATOR = "virt-operator"
@@ -31,6 +32,10 @@ _NAMED_GUESTS = 10
 
 class VirtOperator:
     def __init__(self, cluster: Cluster, launcher_image: str, on_new_updater: Callable[[Controller], None]) -> None:
+        self.binary = cluster.backend.binaries.get(PROCESS)
+        """KubeVirt's own virt-controller, if that is what it deploys."""
+        if self.binary:
+            cluster.backend.withdraw("virtual-clock", f"the real {PROCESS} keeps its own time")
         self.settings = Settings(launcher_image, DELAY_SECONDS if cluster.offers("virtual-clock") else 0.2)
         self.outdated_gauge: int | None = None
         self._on_new_updater = on_new_updater
@@ -41,6 +46,17 @@ class VirtOperator:
     def controllers(self) -> list[Actor]:
         actors = kubevirt_actors(self.settings, self._set_gauge)
         return [replace(actor, build=partial(self._build, actor.name)) for actor in actors]
+
+    @property
+    def runs_our_controllers(self) -> bool:
+        return self._cluster.offers("own-controllers") and not self.binary
+
+    def replacement(self) -> Replacement | None:
+        if not self.binary:
+            return None
+        from kvcontrollers.testing.kubevirt.real_controller.program import virt_controller
+
+        return virt_controller(self.binary, lambda: self.settings.launcher_image)
 
     @property
     def installation(self) -> KubeVirt:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from kvcontrollers.actors import PROCESS
 from kvcontrollers.testing.kubevirt.virt_handler.handler import VirtHandler
 from kvcontrollers.testing.kubevirt.virt_handler.labeller import NodeLabeller
 from kvtest import Cluster
@@ -25,8 +26,11 @@ def node_actors(cluster: Cluster, is_deployed: Callable[[Client], bool]) -> list
     def handler(context: Context) -> VirtHandler:
         return VirtHandler(context, cluster.kubernetes.machines, transfer_seconds=transfer_seconds)
 
+    is_replaced = PROCESS in cluster.backend.binaries
+    labeller = partial(NodeLabeller, hardware=foreign or is_replaced)
     return [
-        Actor("node-labeller", partial(NodeLabeller, hardware=foreign), "simulation", "node", housekeeper=True),
+        # A housekeeper's work is done once for all fake clusters, so it cannot depend on a setting.
+        Actor("node-labeller", labeller, "simulation", "node", housekeeper=not is_replaced),
         Actor("virt-handler", handler, "simulation", "node", user=user, groups=_ADMINS),
     ]
 
