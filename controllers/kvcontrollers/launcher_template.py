@@ -45,6 +45,7 @@ def target_pod(vmi: Vmi, migration: Migration, image: str) -> Pod:
     pod.labels[Label.MIGRATION_UID] = migration.uid
     pod.annotations[Annotation.MIGRATION_NAME] = migration.name
     pod.spec.hostname = ""
+    pod.spec.node_selector = {**(migration.spec.raw.get("addedNodeSelector") or {}), **pod.spec.node_selector}
     elsewhere = {"labelSelector": {"matchLabels": {Label.CREATED_BY: vmi.uid}}, "topologyKey": "kubernetes.io/hostname"}
     anti_affinity = pod.spec.raw.setdefault("affinity", {}).setdefault("podAntiAffinity", {})
     anti_affinity.setdefault("requiredDuringSchedulingIgnoredDuringExecution", []).append(elsewhere)

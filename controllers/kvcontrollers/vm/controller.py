@@ -7,7 +7,7 @@
 
 from __future__ import annotations
 
-from kvcontrollers.vm import strategy
+from kvcontrollers.vm import requests, strategy
 from kvcontrollers.vm.status import changes_memory, reflect
 from kvtest.api.kubevirt import VirtualMachine, Vmi
 from kvtest.api.syntax.times import parse_time
@@ -18,7 +18,8 @@ def vmi_from_template(vm: VirtualMachine) -> Vmi:
     template = vm.spec.template
     inherited = {name: value for name in ("labels", "annotations") if (value := template.metadata.get(name))}
     identity = {"namespace": vm.namespace, "name": vm.name, "ownerReferences": [vm.as_owner()]}
-    return Vmi(metadata=inherited | identity, spec=template.spec)
+    paused = {"startStrategy": "Paused"} if requests.asks_to_start_paused(vm) else {}
+    return Vmi(metadata=inherited | identity, spec=template.spec.raw | paused)
 
 
 class VmController(Controller):
@@ -39,6 +40,8 @@ class VmController(Controller):
         vmi = namesake if namesake and namesake.controller.uid == vm.uid else None
         if vmi and self.leaves_a_mark(vm, vmi) and not self.is_current(vmi):
             return
+        if not namesake and requests.next_action(vm) == "Stop" and self.client.find(Vmi, key):
+            return  # the cache has yet to show the VMI that is to be stopped
         vm = self.report(vm, vmi)
         if vmi:
             if strategy.wants_stop(vm, vmi) and not vmi.deleting:
@@ -65,13 +68,20 @@ class VmController(Controller):
 
     def start(self, vm: VirtualMachine, namesake: Vmi | None) -> None:
         retry_after = vm.status.start_failure.retry_after_timestamp
-        if retry_after and self.clock.now() < parse_time(retry_after):
+        if strategy.run_strategy(vm) == strategy.RunStrategy.HALTED:
+            self.set_to_run(vm)
+        elif retry_after and self.clock.now() < parse_time(retry_after):
             self.queue.add_at(vm.key, parse_time(retry_after))
         elif namesake:
             message = f"Error creating virtual machine instance: {namesake} exists, and is not this VM's"
             self.recorder.warning(vm, "FailedCreate", message)
         elif self.is_current(vm) and self.client.find(Vmi, vm.key) is None:
             self.create_vmi(vm)
+
+    def set_to_run(self, vm: VirtualMachine) -> None:
+        """virt-api leaves this to the controller when a halted VM is to start paused."""
+        spec = {"runStrategy": "Always"} if vm.spec.run_strategy else {"running": True}
+        self.client.patch(vm, {"metadata": {"resourceVersion": vm.metadata.resource_version}, "spec": spec})
 
     def create_vmi(self, vm: VirtualMachine) -> None:
         try:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from kvcontrollers.migrations import is_migrating
-from kvcontrollers.vm.strategy import START, RunStrategy, run_strategy, wants_stop
+from kvcontrollers.vm.requests import START, drop_met
+from kvcontrollers.vm.strategy import RunStrategy, run_strategy, wants_stop
 from kvtest.api.kubevirt import StartFailure, VirtualMachine, Vmi, VmiPhase
 from kvtest.api.syntax.times import format_time
 from kvtest.runtime import Condition
@@ -19,6 +20,10 @@ def reflect(vm: VirtualMachine, vmi: Vmi | None, now: float) -> None:
     vm.status.created = vmi is not None
     vm.status.ready = ready.status == "True"
     vm.status.set_condition(ready)
+    if vmi and vmi.status.is_true("Paused"):
+        vm.status.set_condition(_copied(vmi.status.condition("Paused")))
+    else:
+        vm.status.remove_condition("Paused")
     vm.status.printable_status = _summary(vm, vmi, now)
 
 
@@ -32,14 +37,17 @@ def changes_memory(vm: VirtualMachine, vmi: Vmi, now: float) -> bool:
 
 def _record_strategy(vm: VirtualMachine, vmi: Vmi | None) -> None:
     strategy, status = run_strategy(vm), vm.status
+    is_halted = strategy == RunStrategy.HALTED
+    if is_halted and status.run_strategy not in ("", strategy):  # a rerun or a restart would set it to run again
+        status.state_change_requests = [each for each in status.state_change_requests if each != START]
+    drop_met(vm, vmi, has_started=vmi is not None and not vmi.deleting and not (is_halted and vmi.final))
     if strategy != RunStrategy.RERUN_ON_FAILURE:
-        if status.run_strategy == RunStrategy.RERUN_ON_FAILURE:
-            status.state_change_requests = []
         status.run_strategy = strategy
     # A start stays owed until its VMI has been seen, so that no crash or failed create can lose it.
     elif vmi and not vmi.deleting:
         status.run_strategy = strategy
-        status.state_change_requests = [START] if vmi.status.phase == VmiPhase.FAILED else []
+        if vmi.status.phase == VmiPhase.FAILED and not status.state_change_requests:
+            status.state_change_requests = [START]
 
 
 def _record_start_failure(vm: VirtualMachine, vmi: Vmi | None, now: float) -> None:
@@ -61,8 +69,11 @@ def _readiness(vmi: Vmi | None) -> Condition:
         return Condition(type="Ready", status="False", reason="VMINotExists", message="VMI does not exist")
     message = "VMI is missing the Ready condition"
     unknown = Condition(type="Ready", status="False", reason="VMIConditionMissing", message=message)
-    theirs = vmi.status.condition("Ready") or unknown
-    # The server drops nulls, so a copy of one would look like a change in every sync.
+    return _copied(vmi.status.condition("Ready") or unknown)
+
+
+def _copied(theirs: Condition) -> Condition:
+    """The server drops nulls, so a copy of one would look like a change in every sync."""
     return Condition({name: value for name, value in theirs.raw.items() if value is not None})
 
 
@@ -74,4 +85,6 @@ def _summary(vm: VirtualMachine, vmi: Vmi | None, now: float) -> str:
         return "Stopping"
     if vmi.status.phase != VmiPhase.RUNNING:
         return "Starting"
-    return "Migrating" if is_migrating(vmi, now) else "Running"
+    if is_migrating(vmi, now):
+        return "Migrating"
+    return "Paused" if vmi.status.is_true("Paused") else "Running"

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from enum import StrEnum
 
+from kvcontrollers.vm import requests
 from kvtest.api.kubevirt import VirtualMachine, Vmi
-
-START = {"action": "Start"}
 
 
 class RunStrategy(StrEnum):
@@ -24,13 +23,17 @@ def run_strategy(vm: VirtualMachine) -> str:
 def wants_start(vm: VirtualMachine) -> bool:
     """Asked of a VM that has no VMI."""
     strategy = run_strategy(vm)
+    if requests.next_action(vm) == "Start":
+        return True
     if strategy == RunStrategy.RERUN_ON_FAILURE:
-        return START in vm.status.state_change_requests or vm.status.run_strategy != strategy
+        return vm.status.run_strategy != strategy
     return strategy in (RunStrategy.ALWAYS, RunStrategy.ONCE)
 
 
 def wants_stop(vm: VirtualMachine, vmi: Vmi) -> bool:
     strategy = run_strategy(vm)
+    if requests.asks_to_stop(vm, vmi):
+        return True
     if strategy in (RunStrategy.ALWAYS, RunStrategy.RERUN_ON_FAILURE):
         return vmi.final
     return strategy == RunStrategy.HALTED

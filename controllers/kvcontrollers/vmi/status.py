@@ -39,6 +39,11 @@ def _readiness(vmi: Vmi, pod: Pod | None) -> Condition:
         return _not_ready("PodTerminating", "virt-launcher pod is terminating")
     if vmi.status.phase != VmiPhase.RUNNING:
         return _not_ready("GuestNotRunning", "Guest VM is not reported as running")
+    if vmi.status.is_true("Paused"):  # in the words of the readiness gate by which KubeVirt does this
+        gate = "kubevirt.io/virtual-machine-unpaused"
+        return _not_ready(
+            "ReadinessGatesNotReady", f'the status of pod readiness gate "{gate}" is not "True", but False'
+        )
     return pod.status.condition("Ready") or _not_ready(
         "PodConditionMissing", "virt-launcher pod has no Ready condition"
     )

@@ -76,7 +76,6 @@ test_starting = table.test(
     Case("not rerun without a request", given=[stopped("RerunOnFailure")]),
     Case("not halted", given=[stopped("Halted")]),
     Case("running: false means halted", given=[legacy(stopped("Halted"), False)]),
-    Case("not manual, even on request", given=[stopped("Manual", stateChangeRequests=START)]),
     Case(
         "not a VM that is being deleted", given=[deleting(but(always, metadata={"finalizers": ["example.com/hold"]}))]
     ),
