@@ -17,6 +17,7 @@ from kvtest.cluster.backend import Backend
 from kvtest.cluster.bundle_parts import mishaps_of
 from kvtest.cluster.call_faults import TEST, lost_reply, refusal
 from kvtest.cluster.faults import Faults
+from kvtest.explore.refusals import refusals_of
 from kvtest.fakes.actors.fates import Fate
 from kvtest.fakes.apiserver import Commit
 from kvtest.fakes.loop.feed import Feed
@@ -25,9 +26,8 @@ from kvtest.runtime.intercept import Send
 
 AT_DELIVERY = ("lag", "gap")
 _AT_TURN = ("stall", "resync", "restart")
-_AT_READ = ("time-out", "overtake all")
-_AT_WRITE = ("lose-reply", "crash-after", "crash-before", "refuse 500", "refuse 403", "overtake one", "overtake all")
-_AT_VERB = {"update": (*_AT_WRITE, "refuse 409"), "create": (*_AT_WRITE, "refuse 429")}
+_AT_READ = ("overtake all",)
+_AT_WRITE = ("lose-reply", "crash-after", "crash-before", "overtake one", "overtake all")
 
 SHORT_DELAY = 6.0
 """How long the rest of the cluster may keep a timer's sync waiting for it: well within any controller's deadline."""
@@ -70,14 +70,15 @@ class Effects:
             raise UsageError(f"the explorer has no fault {unknown!r} for this test.{hint}")
 
     def at_call(self, runner: Runner, request: Request) -> tuple[str, ...]:
+        at_any_call = (*refusals_of(request, self._loop.server), *self._overlaps(runner, request))
         if not request.is_write:
-            return _AT_READ
+            return (*_AT_READ, *at_any_call)
         # Informers list at any resourceVersion. kopf and the official client ask for the latest, which is never stale.
         process = runner.process
         is_known = not process.opens_watches_at_will or self._backend.programs.named(process.name)
         kinds = (feed.kind.name for feed in process.feeds if is_known and process.may_list_stale(feed.kind.name))
         stale = (f"stale-restart {kind} {past}" for kind in kinds for past in self._milestones.get(kind, ()))
-        effects = (*_AT_VERB.get(request.verb, _AT_WRITE), *dict.fromkeys(stale))  # a kind may be watched twice
+        effects = (*_AT_WRITE, *at_any_call, *dict.fromkeys(stale))  # a kind may be watched twice
         return _fair(runner, effects)
 
     def at_turn(self, runner: Runner) -> tuple[str, ...]:
@@ -110,6 +111,20 @@ class Effects:
                 self._faults.note(actor, f"{call} is slow to arrive, and others go first")
                 while self._loop.step() and how_many == "all":
                     pass
+                return send(request)
+            case ["overlap"]:
+                self._faults.note(actor, f"{call} is slow to arrive, and its other workers go first")
+                self._loop.run_beside(actor)
+                return send(request)
+            case ["late-reply"]:
+                self._faults.note(actor, f"{call} is applied, but its event and all that follows beat the reply")
+                try:
+                    return send(request)
+                finally:
+                    self._loop.run_beside(actor)
+            case ["already-deleted"]:
+                self._faults.note(actor, f"{call} comes second, after the same call by somebody else")
+                send(request)
                 return send(request)
             case ["crash-before"]:
                 self._faults.note(actor, f"crashes just before its {call}, and restarts")
@@ -160,6 +175,12 @@ class Effects:
                 self._faults.recreate(list(self._made_by_test.values())[int(place)])
             case _:
                 self._cause(*self._mishap_targets()[effect])
+
+    def _overlaps(self, runner: Runner, request: Request) -> tuple[str, ...]:
+        """The ways in which the rest of its own process can run during the call."""
+        by_workers = ("overlap",) if runner.backlog() and self._loop.has_idle_worker(runner) else ()
+        by_handlers = ("late-reply",) if request.verb in ("create", "delete") else ()
+        return (*by_workers, *by_handlers) if (by_workers or by_handlers) and runner.can_be_overlapped() else ()
 
     def _cause(self, mishap: Mishap, target: Object) -> None:
         self.changed_outcome |= mishap.changes_outcome

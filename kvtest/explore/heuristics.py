@@ -16,7 +16,10 @@ _WEIGHTS = {
     "long-delay": 4.0,
     "stall": 3.0,
     "overtake all": 3.0,
+    "overlap": 3.0,
     "time-out": 1.5,
+    "late-reply": 1.0,
+    "already-deleted": 1.0,
     "stale-restart": 1.0,
     "overtake one": 0.7,
     "crash-before": 0.7,
@@ -30,6 +33,8 @@ _TELLING, _RELATED = 50.0, 3.0
 
 def weight(strike: Strike) -> float:
     """How likely it is to expose a bug, relative to other effects."""
+    if strike.effect == "refuse 500" and strike.point.site.startswith(("get ", "list ")):
+        return _WEIGHTS["refuse"]  # the time-out of a read stands for all its failures
     may_be_done_twice = strike.effect == "lose-reply" and strike.point.site.startswith("create ")
     return (_WEIGHTS.get(strike.effect) or _WEIGHTS[strike.family]) * (_RELATED if may_be_done_twice else 1)
 

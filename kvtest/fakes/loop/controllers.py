@@ -9,6 +9,7 @@ from typing import Any
 from kvtest.api.errors import ApiError, Expired, NoSuchKind, UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Verb, WatchEvent
+from kvtest.fakes.loop.critical_sections import is_in_critical_section
 from kvtest.fakes.loop.feed import Feed
 from kvtest.fakes.loop.process import Process, Runner
 from kvtest.fakes.loop.scheduler import Loop
@@ -79,6 +80,7 @@ class _ControllerRunner(Runner):
         self._loop = loop
         self._controller = actor.build(context)
         self._queue = self._controller.queue
+        self.workers = self._controller.workers
         self._feed_new_caches = partial(process.feed_new_caches, actor, {})
         self._errors: dict[str, Exception] = {}
         """By key, where the last sync ended in one."""
@@ -102,6 +104,9 @@ class _ControllerRunner(Runner):
         else:
             self._errors.pop(key, None)
         return key
+
+    def can_be_overlapped(self) -> bool:
+        return not is_in_critical_section(_ControllerRunner.step.__code__)
 
     def backlog(self) -> int:
         return len(self._queue.ready)

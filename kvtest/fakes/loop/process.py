@@ -69,6 +69,8 @@ class Process(ABC):
 class Runner(ABC):
     keeps_ticking = False
     """Its timers may fire for ever, whether or not there is anything to do."""
+    workers = 1
+    """How many of its steps can be under way at once."""
 
     def __init__(self, name: str, process: Process, *, is_under_test: bool) -> None:
         self.name = name
@@ -108,6 +110,10 @@ class Runner(ABC):
 
     def kill(self) -> None:  # noqa: B027
         """Its process has died."""
+
+    def can_be_overlapped(self) -> bool:
+        """Asked within one of its calls: whether its handlers and its other workers can run, nested in that call."""
+        return False
 
     def unfair_effects(self) -> frozenset[str]:
         """What the explorer is to leave out just now, as it would show only a defect of the program's framework."""

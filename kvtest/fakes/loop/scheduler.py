@@ -2,7 +2,7 @@
 
 - Left alone, it brings every feed up to date, then gives the next runner in turn one step, and so on.
 - It moves the clock only when it is told to.
-- Every call by a process passes `call`, where other runners may step, nested; never the same one a second time.
+- Every call by a process passes `call`, where other runners may step, nested; the same one only in `run_beside`.
 - What a disturbance holds back (see `Delays`) is let go before the loop reports that it is idle.
 - A failure inside a nested step or an invariant reaches the test, whatever the runner beneath it catches.
 - One thread runs it at a time, holding `turn`. Other threads may write to the server meanwhile.
@@ -73,6 +73,8 @@ class Loop:
         self._seed = seed
         self._faults = faults
         self._order: list[Runner] = []
+        self._overlapped: list[str] = []
+        """While `stepping` is just this, the innermost runner may take a further step."""
         self._lives: Counter[str] = Counter()
         self._behind: dict[Feed, None] = {}
         self._to_relist: dict[Feed, None] = {}
@@ -169,6 +171,20 @@ class Loop:
     def give_next_turn(self, runner: Runner) -> None:
         self._order.remove(runner)
         self._order.insert(0, runner)
+
+    def has_idle_worker(self, runner: Runner) -> bool:
+        return self.stepping.count(runner.name) < runner.workers
+
+    def run_beside(self, name: str) -> None:
+        """Within a call by that runner, runs all that can run, its own idle workers included."""
+        outer = self._overlapped
+        if name in self.runners and self.has_idle_worker(self.runners[name]):
+            self._overlapped = self.stepping.copy()
+        try:
+            while self.step():
+                pass
+        finally:
+            self._overlapped = outer
 
     # Running
 
@@ -308,7 +324,8 @@ class Loop:
         return None
 
     def _is_held(self, name: str) -> bool:
-        return name in self.paused or name in self.stepping or self.delays.holds_actor(name)
+        is_busy = name in self.stepping and not (self.stepping == self._overlapped and name == self.stepping[-1])
+        return is_busy or name in self.paused or self.delays.holds_actor(name)
 
     def _deliver(self) -> None:
         while self._to_relist:
