@@ -23,7 +23,9 @@ from kvtest.api.syntax.times import format_time
 from kvtest.runtime import ApiError, Condition, Context, Controller, Expectations, Retry, Tombstone, last_state
 
 ABORT_REQUESTED = "migrationAbortRequested"
+OVER_QUOTA = "migrationRejectedByResourceQuota"
 FINAL_MIGRATIONS_KEPT = 5
+QUOTA_SECONDS = 5.0
 
 
 class MigrationController(Controller):
@@ -70,8 +72,11 @@ class MigrationController(Controller):
         try:
             if not awaiting_cache:
                 self.act(seen)
-        except (ApiError, Retry):
-            self.report(seen)
+        except (ApiError, Retry) as error:
+            over_quota = seen.phase == Phase.PENDING and "exceeded quota" in str(error)
+            if over_quota:  # quotas are not watched, and the queue's own back-off grows to many minutes
+                self.queue.add_after(key, QUOTA_SECONDS)
+            self.report(seen, over_quota=over_quota)
             raise
         self.report(seen)
 
@@ -140,7 +145,7 @@ class MigrationController(Controller):
 
     # Reporting
 
-    def report(self, seen: Snapshot) -> None:
+    def report(self, seen: Snapshot, *, over_quota: bool = False) -> None:
         updated, now = seen.migration.copy(), self.clock.now()
         failure = self.confirmed_failure(seen)
         if phase := Phase.FAILED if failure else self.next_phase(seen):
@@ -148,6 +153,10 @@ class MigrationController(Controller):
         if updated.deleting and failure in (None, phases.CANCELED) and not updated.status.condition(ABORT_REQUESTED):
             aborting = Condition(type=ABORT_REQUESTED, status="True", last_transition_time=format_time(now))
             updated.status.set_condition(aborting)
+        if over_quota and not updated.status.condition(OVER_QUOTA):
+            updated.status.set_condition(Condition(type=OVER_QUOTA, status="True", last_probe_time=format_time(now)))
+        if seen.phase == Phase.SCHEDULING and updated.status.condition(OVER_QUOTA):
+            updated.status.remove_condition(OVER_QUOTA)
         if updated == seen.migration:
             return
         # Events go first: after a write whose reply is lost, nothing would come this way again.
@@ -186,7 +195,7 @@ class MigrationController(Controller):
             migration = self.client.update_status(migration)
         if not seen.vmi or not self.expectations.hold_back(migration.key):
             self.remove_finalizer(migration)
-        self.delete_old_migrations(migration.vmi_key)
+        self.delete_old_migrations(migration.vmi_key, seen.vmi)
 
     def mark_state_failed(self, seen: Snapshot) -> None:
         self.recorder.warning(
@@ -202,7 +211,20 @@ class MigrationController(Controller):
             ]
             self.client.update(released)
 
-    def delete_old_migrations(self, vmi_key: str) -> None:
+    def delete_old_migrations(self, vmi_key: str, vmi: Vmi) -> None:
         ended = oldest_first(each for each in self.observer.migrations_of[vmi_key] if each.final and not each.deleting)
         for migration in ended[:-FINAL_MIGRATIONS_KEPT]:
+            self.delete_vacated_launcher(migration, vmi)  # first, since only the migration remembers it
             self.client.delete(migration)
+
+    def delete_vacated_launcher(self, migration: Migration, vmi: Vmi) -> None:
+        """The target of a transfer that failed, or the source of one that succeeded."""
+        outcome = migration.status.migration_state
+        name = outcome.target_pod if outcome.failed else outcome.completed and outcome.source_pod
+        if not name or not vmi:
+            return
+        pods = launchers.own_pods(vmi, launchers.list_launchers(self.client, vmi.key))
+        home = launchers.current_pod(vmi, launchers.unfinished(pods))
+        for pod in pods:
+            if pod.name == name and pod != home and not pod.deleting:
+                self.client.delete(pod)

@@ -1,7 +1,7 @@
 from kvtest.api.core import Pod
 from kvtest.api.kubevirt import MIGRATION_FINALIZER, Vmi
 from kvtest.tables import NOW, Case, ago, delete, event, fail, patch, status, update
-from tests.controllers.kubevirt_objects import aged, but, deleting, migrating, migration, target
+from tests.controllers.kubevirt_objects import aged, but, deleting, launcher, migrating, migration, target
 from tests.controllers.migration.rows import expecting_a_create, guest, pending_target, ready_target, source, table
 
 succeeded, failed = migration("Succeeded"), migration("Failed")
@@ -119,4 +119,40 @@ test_history = table.test(
     Case("older ones are deleted", given=[*history, guest], writes=[delete(history[6]), delete(history[5])]),
     Case("those on their way out do not count", given=[*history[:5], deleting(failed), guest]),
     Case("nor do other VMIs'", given=[*history[:5], migration("Failed", of="neighbour"), guest]),
+)
+
+home = launcher(guest, name="home")
+old_source, old_target = launcher(guest, "Succeeded", name="old-source"), target(guest, "Failed", name="old-target")
+LAUNCHERS = [guest, home, old_source, old_target]
+
+
+def history_after(**outcome):
+    state = {"sourcePod": old_source.name, "targetPod": old_target.name} | outcome
+    return [*history[:5], but(history[5], status={"migrationState": state})]
+
+
+test_old_launchers = table.test(
+    Case(
+        "a success takes its source with it",
+        given=[*history_after(completed=True), *LAUNCHERS],
+        writes=[delete(old_source), delete(history[5])],
+    ),
+    Case(
+        "a failure takes its target",
+        given=[*history_after(completed=True, failed=True), *LAUNCHERS],
+        writes=[delete(old_target), delete(history[5])],
+    ),
+    Case("an unknown outcome takes neither", given=[*history_after(), *LAUNCHERS], writes=[delete(history[5])]),
+    Case("one that has gone is no error", given=[*history_after(failed=True), guest], writes=[delete(history[5])]),
+    Case(
+        "the one that holds the guest stays",
+        given=[*history_after(completed=True, sourcePod=home.name), *LAUNCHERS],
+        writes=[delete(history[5])],
+    ),
+    Case(
+        "the migration stays until its launcher is deleted",
+        given=[*history_after(completed=True), *LAUNCHERS],
+        faults=[fail("delete", Pod)],
+        error=True,
+    ),
 )

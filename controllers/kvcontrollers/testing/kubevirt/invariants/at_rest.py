@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from kvcontrollers import launchers
-from kvcontrollers.migration.controller import FINAL_MIGRATIONS_KEPT
+from kvcontrollers.migration.controller import FINAL_MIGRATIONS_KEPT, OVER_QUOTA
 from kvcontrollers.testing.kubevirt.invariants.lookups import migrations_of, own_pods, vmi_name
 from kvtest import Invariant, World
 from kvtest.api.core import Pod
@@ -77,7 +77,8 @@ class RestRules:
             migrations = migrations_of(world, vmi.namespace, vmi.name)
             for migration in migrations:
                 phase = migration.status.phase
-                waits = phase == MigrationPhase.PENDING and vmi.status.phase != VmiPhase.RUNNING and not vmi.final
+                cannot_start = vmi.status.phase != VmiPhase.RUNNING or _is_over_quota(world, migration)
+                waits = phase == MigrationPhase.PENDING and cannot_start and not vmi.final
                 assert migration.final or waits, f"{migration} is stuck in {phase or 'no phase'}"
                 assert waits or MIGRATION_FINALIZER not in migration.metadata.finalizers, (
                     f"{migration} keeps its finalizer"
@@ -91,6 +92,10 @@ class RestRules:
                 state = vmi.status.migration_state
                 assert state.end_timestamp or not state.start_timestamp, f"{vmi} is still migrating"
                 assert Label.MIGRATION_TARGET_NODE not in vmi.labels, f"{vmi} still names a target node"
+
+
+def _is_over_quota(world: World, migration: Migration) -> bool:
+    return migration.status.is_true(OVER_QUOTA) and bool(world.list("ResourceQuota", migration.namespace))
 
 
 def _is_held_by_others(migration: Migration) -> bool:
