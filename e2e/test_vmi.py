@@ -2,6 +2,7 @@
 
 import pytest
 
+from kvtest import ApiError
 from kvtest.api.kubevirt import Label
 
 
@@ -108,3 +109,24 @@ def test_a_vmi_that_was_forced_out_leaves_no_launcher_to_its_successor(cluster, 
     cluster.wait_for(abandoned, "gone")
     cluster.wait_for(second, phase="Running", condition="Ready")
     assert len(pods_of(cluster, second)) == 1
+
+
+def test_a_typed_client_can_annotate_a_vmi_but_not_change_it(cluster, make):
+    vmi = cluster.wait_for(cluster.create(make.vmi(memory="128Mi")), phase="Running")
+    rewritten = {"hostname": "", "domain": {"resources": {}, "memory": {"guest": "131072Ki"}}}
+
+    vmi = cluster.patch(vmi, {"metadata": {"annotations": {"team": "db"}}, "spec": rewritten})
+
+    assert vmi.annotations["team"] == "db"
+    with pytest.raises(ApiError, match="update of VMI object is restricted"):
+        cluster.patch(vmi, {"spec": {"domain": {"devices": {"rng": {}}}}})
+
+
+@pytest.mark.kvtest_needs("simulated-nodes")
+def test_a_guest_without_grace_is_not_blamed_for_ignoring_shutdown(cluster, make, kubevirt):
+    vmi = cluster.wait_for(cluster.create(make.vmi(grace_period=0)), phase="Running")
+    kubevirt.ignore_shutdown(vmi)
+
+    cluster.delete(kubevirt.launcher_pod(vmi))
+
+    cluster.wait_for(vmi, phase="Succeeded")

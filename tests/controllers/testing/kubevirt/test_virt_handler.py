@@ -118,14 +118,15 @@ def test_a_deleted_launcher_waits_for_its_guest(cluster, kubevirt, vmi):
     cluster.wait_for(launcher, "gone")
 
 
-def test_a_guest_that_ignores_shutdown_fails_when_its_grace_ends(cluster, kubevirt, boot):
+@pytest.mark.parametrize(("acpi", "phase"), [(True, "Failed"), (False, "Succeeded")])
+def test_a_guest_that_ignores_shutdown_is_killed_when_its_grace_ends(cluster, kubevirt, boot, acpi, phase):
     cluster.need("virtual-clock")
-    vmi = boot(grace_period=45)
+    vmi = boot(grace_period=45, spec={"domain": {"features": {"acpi": {"enabled": acpi}}}})
     kubevirt.ignore_shutdown(vmi)
 
     cluster.delete(kubevirt.launcher_pod(vmi))
 
-    cluster.wait_for(vmi, phase="Failed")
+    cluster.wait_for(vmi, phase=phase)
     assert cluster.clock.elapsed == 45
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from kvcontrollers.configuration import ClusterConfiguration
 from kvcontrollers.launchers import label_id
+from kvcontrollers.testing.kubevirt.admission.decoding import same_spec
 from kvcontrollers.testing.kubevirt.admission.vmi_checks import shape_problems, spec_problems
 from kvcontrollers.testing.kubevirt.crds import VMI_SCHEMA
 from kvtest.api.admission import Operation, Review, Webhook
@@ -81,7 +82,7 @@ class Admission:
         if self._is_component(review):
             return
         old, new = Vmi(review.old), Vmi(review.object)
-        if new.spec != old.spec:
+        if not same_spec(new.raw, old.raw):
             raise Invalid("update of VMI object is restricted")
         if _reserved_labels(new) != _reserved_labels(old):
             raise Invalid("modification of the following reserved kubevirt.io/ labels on a VMI object is prohibited")
@@ -126,7 +127,7 @@ class Admission:
 
     def _check_migration_update(self, review: Review) -> None:
         old, new = Migration(review.old), Migration(review.object)
-        if new.spec != old.spec:
+        if not same_spec(new.raw, old.raw):
             raise Invalid("update of Migration object's spec is restricted")
         selector = old.labels.get(Label.VMI_NAME)
         if selector is not None and not old.final and new.labels.get(Label.VMI_NAME) != selector:

@@ -13,7 +13,8 @@ from kvtest.api.kubevirt import COMPUTE_CONTAINER, Vmi
 
 
 class Write(NamedTuple):
-    step: Step
+    step: Step | None
+    """None for a write that no test can hold."""
     node: str
     """Whose handler makes it."""
     vmi: Vmi

@@ -12,12 +12,13 @@ from functools import partial
 
 from kvcontrollers.testing.kubevirt.virt_handler.effects import GuestStop, Hold, IgnoredShutdown, Lingering, Step
 from kvcontrollers.testing.kubevirt.virt_handler.guest import Guest, Write, exit_code, is_going_down, runs
-from kvcontrollers.testing.kubevirt.virt_handler.migratability import live_migratable, migration_method
+from kvcontrollers.testing.kubevirt.virt_handler.migratability import Migratability
 from kvcontrollers.testing.kubevirt.virt_handler.transfer import Transfer
 from kvtest.api.core import Node, PersistentVolumeClaim, Pod
-from kvtest.api.kubevirt import Label, Vmi, VmiPhase
-from kvtest.api.objects import Condition, join_key
+from kvtest.api.kubevirt import KubeVirt, Label, Vmi, VmiPhase
+from kvtest.api.objects import Condition, join_key, oldest_first
 from kvtest.api.syntax.times import parse_time
+from kvtest.api.views import Untyped
 from kvtest.fakes.actors.node.machines import Machines
 from kvtest.runtime import Context, Controller
 from kvtest.runtime.clock import date_offset
@@ -73,7 +74,7 @@ class VirtHandler(Controller):
             return False
         if self._fates.find(Hold, guest.vmi, lambda hold: hold.before == write.step):
             return False
-        new_home = {Step.START_GUEST: guest.launcher, Step.SWITCH_NODE: guest.target}.get(write.step)
+        new_home = write.step and {Step.START_GUEST: guest.launcher, Step.SWITCH_NODE: guest.target}.get(write.step)
         if new_home:
             self._machines.occupy(new_home)
         self.client.update(write.vmi)
@@ -90,19 +91,27 @@ class VirtHandler(Controller):
         if phase == VmiPhase.SCHEDULED and runs(launcher) and not guest.vmi.deleting:
             return self._start(guest)
         if phase == VmiPhase.RUNNING:
-            return self._stop_if_due(guest, launcher)
+            return self._stop_if_due(guest, launcher) or self._reassess(guest)
         return None
 
     def _start(self, guest: Guest) -> Write:
         vmi = guest.draft()
         vmi.status.enter(VmiPhase.RUNNING, guest.now)
-        access_modes = partial(self._access_modes, vmi.namespace)
-        vmi.status.set_condition(Condition(live_migratable(vmi, access_modes)))
-        vmi.status.migration_method = migration_method(vmi, access_modes)
+        migratability = self._migratability(vmi)
+        vmi.status.set_condition(Condition(migratability.condition()))
+        vmi.status.migration_method = migratability.method()
         vmi.status.selinux_context = "none"  # KubeVirt makes no target pod until this has been reported
         return Write(
             Step.START_GUEST, vmi.status.node_name, vmi, ("Normal", "Started", "VirtualMachineInstance started.")
         )
+
+    def _reassess(self, guest: Guest) -> Write | None:
+        migratability = self._migratability(guest.vmi)
+        if not migratability.is_outdated():
+            return None
+        vmi = guest.draft()
+        vmi.status.set_condition(Condition(migratability.condition()))
+        return Write(None, vmi.status.node_name, vmi)
 
     def _stop_if_due(self, guest: Guest, launcher: Pod) -> Write | None:
         vmi = guest.vmi
@@ -123,7 +132,9 @@ class VirtHandler(Controller):
         )
         grace = vmi.spec.termination_grace_period_seconds
         patience_ends = asked + (_DEFAULT_GRACE_SECONDS if grace is None else grace)
-        return _stop(guest, crashed=True) if self._has_come(vmi, patience_ends) else None
+        # Being killed is a failure only for a guest that was asked first, which takes some grace and ACPI.
+        was_asked = grace != 0 and Untyped(vmi.spec.domain.raw).features.acpi.enabled is not False
+        return _stop(guest, crashed=was_asked) if self._has_come(vmi, patience_ends) else None
 
     def _transfer_write(self, guest: Guest) -> Write | None:
         vmi = guest.vmi
@@ -159,6 +170,14 @@ class VirtHandler(Controller):
             return True
         self.queue.add_at(vmi.key, when)
         return False
+
+    def _migratability(self, vmi: Vmi) -> Migratability:
+        node = self._nodes.get(vmi.status.node_name)
+        return Migratability(vmi, node, partial(self._access_modes, vmi.namespace), self._configuration)
+
+    def _configuration(self) -> Untyped:
+        installed = next(iter(oldest_first(self.client.list(KubeVirt))), KubeVirt())
+        return Untyped(installed.spec.configuration.raw)
 
     def _access_modes(self, namespace: str, name: str) -> Sequence[str]:
         claim = self.client.find(PersistentVolumeClaim, join_key(namespace, name))

@@ -85,6 +85,12 @@ def test_another_is_refused_until_the_first_has_ended(cluster, make, migration):
     assert cluster.create(make.migration("guest")).spec.vmi_name == "guest"
 
 
+def test_empty_fields_are_no_change_of_the_spec(cluster, migration):
+    change = {"metadata": {"labels": {"team": "db"}}, "spec": {"addedNodeSelector": {}}}
+
+    assert cluster.patch(migration, change).labels["team"] == "db"
+
+
 def test_the_spec_cannot_change(cluster, migration):
     answer = refusal(cluster.patch, migration, {"spec": {"vmiName": "other"}})
 
