@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from kvtest.bundles.base import Mishap as Mishap
     from kvtest.bundles.kubernetes.draining import Drain as Drain
     from kvtest.bundles.make import Make as Make
+    from kvtest.cluster.actions.draw import Pick as Pick
     from kvtest.cluster.call_faults import CallFault as CallFault
     from kvtest.cluster.cluster import Cluster as Cluster
     from kvtest.cluster.faults import Faults as Faults
@@ -58,6 +59,7 @@ _HOMES = {
     "Make": "bundles.make",
     "Mishap": "bundles.base",
     "NotSupported": "api.errors",
+    "Pick": "cluster.actions.draw",
     "Program": "operators.program",
     "Request": "api.wire",
     "Response": "api.wire",

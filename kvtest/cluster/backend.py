@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -37,6 +38,11 @@ from kvtest.runtime.clock import Clock
 from kvtest.runtime.controller import Actor
 from kvtest.runtime.intercept import Intercepted, Send
 from kvtest.timeline.recording import Timeline
+
+
+def real_pause(seconds: float) -> float:
+    """How long `Waiter.run_for` lasts at most, where time is real."""
+    return min(max(seconds, 0.1), 1.0)
 
 
 class Supervisor(ABC):
@@ -117,6 +123,17 @@ class Waiter(ABC):
 
         A wait that hands the test no state, as one for "gone", may leave work undone until `catch_up`.
         """
+
+    @abstractmethod
+    def run_for(self, writes: int, seconds: float) -> None:
+        """Lets the cluster run until the timeline has that many more entries, and leaves its work unfinished.
+
+        It gives up after `seconds`, or after one second of real time.
+        """
+
+    def racing(self) -> AbstractContextManager[None]:
+        """The syncs that are due miss what the block writes. In real time, that happens by itself."""
+        return nullcontext()
 
     @abstractmethod
     def busy(self) -> Iterable[str]:

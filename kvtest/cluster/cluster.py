@@ -17,6 +17,7 @@ from kvtest.api.spelling import Suggesting, suggest_keyword
 from kvtest.bundles.base import Bundle, bundle_names
 from kvtest.clients.freezing import following
 from kvtest.clients.models import as_json, as_object
+from kvtest.cluster.actions.draw import Action
 from kvtest.cluster.clock import ClusterClock
 from kvtest.cluster.doubts.awaiting import must_be_awaited
 from kvtest.cluster.doubts.namespaces import if_never_a_namespace
@@ -356,6 +357,14 @@ class Cluster(Suggesting):
             return check
 
         return declare(check) if check else declare
+
+    def draw_actions(self, *actions: Action, count: int = 10) -> None:
+        """Calls `count` of these functions, drawn from the seed, each while the controllers still work on the last.
+
+        An action may take `pick`, and `pick(options)` is one of them. The explorer tries many draws, and shrinks them.
+        """
+        __tracebackhide__ = True
+        self._harness.draw_actions(actions, count)
 
     def freeze_time(self) -> None:
         """Until the test ends, `datetime.now()` and `time.time()` follow its clock."""

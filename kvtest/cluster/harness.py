@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 
 from kvtest.api.errors import UsageError
 from kvtest.api.masking import safe
 from kvtest.api.wire import Caller
 from kvtest.clients.redirection import Redirection
+from kvtest.cluster.actions.draw import Action, Draw
 from kvtest.cluster.applying.applier import Applier
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.call_faults import TEST
@@ -36,7 +37,15 @@ class Harness:
         self.running = self.cleanup.enter_context(ExitStack())
         """What `stop_running` ends."""
         self.running.callback(self.started.stop_programs)
+        self.draw = Draw(backend.seed)
+        """The explorer puts in its own."""
         self._paused: set[str] = set()
+
+    def draw_actions(self, actions: Sequence[Action], count: int) -> None:
+        """On a shared cluster, each test's draw begins afresh."""
+        __tracebackhide__ = True
+        self.backend.scopes.at_end(lambda: setattr(self, "draw", Draw(self.backend.seed)))
+        self.draw.run(self.backend, actions, count)
 
     def set_paused(self, actor: str, paused: bool) -> None:
         """For as long as the current scope lasts."""
@@ -72,6 +81,8 @@ class Harness:
         """Titles and texts that belong with a failure, besides the timeline or the part of it that is given."""
         self.backend.replies.flush()
         yield from ((title, safe(text)) for title, text in self.started.evidence())
+        if self.draw.taken:
+            yield "drawn actions", self.draw.listing(self.backend.timeline)
         if dropped := list(dropped_fields((timeline or self.backend.timeline).writes, self.applier.schema_of)):
             yield "fields that the server dropped", "\n".join(dropped)
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
 from functools import partial
 
+from kvtest.cluster.actions.draw import Draw
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.harness import Harness
 from kvtest.cluster.invariants import InvariantBroken
@@ -51,6 +52,7 @@ class Attempt:
     ) -> None:
         """The undisturbed run has no plan, and fills in `baseline`."""
         self.seed = terms.seed
+        self.draw = Draw(terms.seed)
         self.lock_step = lock_step
         self.failure: BaseException | None = None
         self.body_passed = False
@@ -66,6 +68,7 @@ class Attempt:
 
     def attach(self, harness: Harness) -> None:
         self.backend = backend = harness.backend
+        harness.draw = self.draw
         self._effects = Effects(backend, harness.started.bundles.values(), self._terms.also)
         waits = Waits(self._baseline.lasting_waits, learning=self._plan is None)
         self._disturber = Disturber(
@@ -163,7 +166,7 @@ class Attempt:
             self._consult(invariant.name, partial(backend.invariants.verify, invariant))
         if self._plan is None:
             self._baseline.census = self._census.count()
-        elif not self._effects.changed_outcome:
+        elif not (self._effects.changed_outcome or self.draw.calls):  # a fault moves the actions that follow it
             oracles.nothing_extra(self._census.count(), self._baseline.census, may_vary)
 
     def _is_in_order(self, backend: Backend, may_vary: Collection[str]) -> bool:
@@ -183,6 +186,6 @@ class Attempt:
         try:
             oracle()
         except (oracles.OracleFailure, InvariantBroken):
-            if self._plan:
+            if self._plan or self.draw.calls:
                 raise
             self._baseline.waived.add(name)

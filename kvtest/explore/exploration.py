@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from itertools import count, islice, zip_longest
 
+from kvtest.cluster.actions.draw import Draw
+from kvtest.cluster.actions.moves import Script
 from kvtest.cluster.programs import LockStep
 from kvtest.explore import story
 from kvtest.explore.attempt import Attempt, Baseline, Terms
 from kvtest.explore.confirming import RERUNS, Confirmer, Verdict
+from kvtest.explore.draws import scattering, shrink_with_actions
 from kvtest.explore.plans import Plan, following
 from kvtest.explore.schedule import Schedule, to_token
 from kvtest.explore.search import Search
@@ -20,6 +23,7 @@ _CAUSES = (
     "Likely causes: the real clock or unseeded random numbers, threads, iterating over a set, "
     "or state that outlives a run (a global, or a fixture of wider scope)."
 )
+_DISTURBED_RUNS_PER_DRAW = 2
 
 
 class Unrepeatable(AssertionError):
@@ -29,6 +33,7 @@ class Unrepeatable(AssertionError):
 @dataclass
 class Coverage:
     runs: int = 0
+    draws: int = 0
     singles: int = 0
     singles_tried: int = 0
     budget_ran_out: bool = False
@@ -42,7 +47,10 @@ class Exploration:
         """`run_test` runs the test once, afresh, and reports to the attempt."""
         self.coverage = Coverage()
         self.found: Schedule = ()
+        self.script: Script | None = None
+        """The actions that go with `found`, if the test draws any. During a search, those that are being tried."""
         self.shrunk_from = 0
+        self.actions_shrunk_from = 0
         self.failure: BaseException | None = None
         """What `final_attempt` should fail with."""
         self.obstacle = ""
@@ -55,6 +63,7 @@ class Exploration:
         self._terms = terms
         self._baseline = Baseline()
         self._may_hurry = True
+        self._draw_number = 0
 
     def search(self, budget: int) -> None:
         """Leaves the smallest failing schedule in `found`, if there is one within `budget` runs."""
@@ -64,10 +73,36 @@ class Exploration:
         if undisturbed.failure and undisturbed.lock_step.is_used:  # the reported run shows if it fails without, too
             self.failure = None
             self.obstacle = f"in lock-step it fails with no fault: {story.headline(undisturbed.failure):.200}"
-        if undisturbed.failure or self.obstacle:
+        if self.obstacle or (self.failure and not undisturbed.draw.taken):
             return
         if not self._confirmer:
             _must_agree(undisturbed, self.run(None), "Two undisturbed runs differ")
+        if undisturbed.draw.calls:
+            self._search_draws(undisturbed, budget)
+        else:
+            self._search_faults(undisturbed, budget)
+
+    def _search_draws(self, first: Attempt, budget: int) -> None:
+        for attempt in islice(self._drawn_attempts(first), budget):
+            self.coverage.runs += 1
+            self.coverage.draws += not attempt.is_disturbed
+            if attempt.failure:
+                self._pin_down(attempt)
+                if self.failure:
+                    return
+        self.script, self._draw_number, self.coverage.budget_ran_out = None, 0, True
+
+    def _drawn_attempts(self, first: Attempt) -> Iterator[Attempt]:
+        dice = random.Random(self._terms.seed)
+        for number in count():
+            self.script, self._draw_number = None, number
+            undisturbed = self.run(None) if number else first
+            self.script = tuple(undisturbed.draw.moves)
+            yield undisturbed
+            for _ in range(_DISTURBED_RUNS_PER_DRAW if undisturbed.points and not undisturbed.failure else 0):
+                yield self.run(scattering(undisturbed.points, dice))
+
+    def _search_faults(self, undisturbed: Attempt, budget: int) -> None:
         search = Search(undisturbed.points, random.Random(self._terms.seed))
         self.coverage.singles = search.singles
         if not search.singles:
@@ -83,15 +118,20 @@ class Exploration:
             search.learn(attempt.points, attempt.strikes)
         self.coverage.budget_ran_out = self.coverage.runs == budget
 
-    def replay(self, schedule: Schedule) -> bool:
+    def replay(self, schedule: Schedule, script: Script | None = None) -> bool:
         """Prepares `final_attempt` to follow a schedule from a token. True if it all strikes and does no harm."""
-        self._run_undisturbed()
-        attempt = self.run(following(schedule))
+        self.script = script
+        undisturbed = self._run_undisturbed()
+        attempt = self.run(following(schedule)) if schedule or script is None else undisturbed
         self.found, self.failure, self._may_hurry = schedule, attempt.failure, attempt.hurries
         if attempt.failure and self._confirmer:
             self.verdict = self._confirmer.confirm(attempt)
             self.failure = self.verdict.witness.failure if self.verdict.witness else None
-        return not self.failure and len(attempt.struck) == len(schedule)
+        return not self.failure and len(attempt.struck) == len(schedule) and not self.actions_missed(attempt)
+
+    def actions_missed(self, attempt: Attempt) -> int:
+        """How many of the script's actions the test no longer offers."""
+        return len(self.script) - len(attempt.draw.moves) if self.script else 0
 
     def final_attempt(self) -> Attempt:
         """For the run that is reported: under the schedule that was found, or else undisturbed."""
@@ -116,7 +156,9 @@ class Exploration:
             self._baseline = Baseline()
         lock_step = lock_step or (self._confirmer.hasty() if self._confirmer else LockStep())
         hurries = may_hurry and plan is not None and not self._confirmer
-        return Attempt(self._terms, self._baseline, plan, lock_step, hurries=hurries)
+        attempt = Attempt(self._terms, self._baseline, plan, lock_step, hurries=hurries)
+        attempt.draw = Draw(self._terms.seed, self._draw_number, self.script)
+        return attempt
 
     def _run_undisturbed(self) -> Attempt:
         attempt = self.run(None)
@@ -127,6 +169,9 @@ class Exploration:
 
     def _pin_down(self, failed: Attempt) -> None:
         if self._confirmer and self._confirmer.is_only_slow(failed):
+            return
+        if failed.draw.calls and not self._confirmer:  # a command's runs take too long to try many scripts
+            self._pin_down_draw(failed)
             return
         smallest = shrink(failed, self.run)
         if self._confirmer:
@@ -140,6 +185,19 @@ class Exploration:
             )
         self.found, self.shrunk_from, self.failure = smallest.struck, len(failed.struck), smallest.failure
 
+    def _pin_down_draw(self, failed: Attempt) -> None:
+        def run(script: Script, plan: Plan | None) -> Attempt:
+            self.script = script
+            return self.run(plan)
+
+        smallest = shrink_with_actions(failed, run)
+        again = run(tuple(smallest.draw.moves), None)  # as a replay will begin
+        if smallest.struck:
+            again = self.run(following(smallest.struck))
+        _must_agree(smallest, again, f"A run failed with {smallest.failure!r:.300}, but not again")
+        self.found, self.failure = smallest.struck, smallest.failure
+        self.shrunk_from, self.actions_shrunk_from = len(failed.struck), len(failed.draw.taken)
+
     def _confirm(self, confirmer: Confirmer, failed: Attempt, shrunk_from: int) -> None:
         verdict = confirmer.confirm(failed) if failed.struck else Verdict()
         if verdict.witness:
@@ -148,7 +206,7 @@ class Exploration:
         elif failed.failure and (verdict.came_back or not verdict.was_patient):
             why = f"came back in {verdict.came_back} of {RERUNS} reruns" if failed.struck else "no fault had struck"
             why = "no time was left to wait for a slow retry" if verdict.is_unchecked else why
-            token = to_token(self._terms.seed, failed.struck)
+            token = to_token(self._terms.seed, failed.struck, self.script)
             self.coverage.unconfirmed.append(f"{story.headline(failed.failure):.120} ({why}; --kvtest-replay={token})")
 
 

@@ -59,7 +59,7 @@ def cluster(request: pytest.FixtureRequest, kvtest_k8s: str) -> Iterator[Cluster
     Actors:   start (a bundle such as "kubevirt"; your controller, function, kopf operator or command),
               spawn (a main function), pause, resume
     Time:     settle, wait_for, wait_until (async_wait_for, async_wait_until), clock.advance, freeze_time
-    Trouble:  faults, invariant
+    Trouble:  faults, invariant, draw_actions
     Evidence: events, timeline
     Clients:  namespace, api_client (the official client), kubeconfig (kubectl and other programs)
     """

@@ -84,7 +84,7 @@ def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object
         return (yield)
     if not visits.shared_by(item) and (plan := _make_plan(item)):
         item.stash[_PLAN] = plan
-        if plan.exploration and (plan.exploration.found or plan.exploration.failure):
+        if plan.exploration and (plan.exploration.found or plan.exploration.failure or plan.exploration.script):
             item.stash[ATTEMPT] = plan.exploration.final_attempt()
     try:
         return (yield)
@@ -108,7 +108,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
         item.stash[ATTEMPT] = plan.exploration.verdict.witness  # a command's failure need not come back every time
         raise plan.exploration.failure
     if plan and plan.token and plan.exploration and attempt:
-        _require_a_fit(plan.token, len(plan.exploration.found), len(attempt.struck))
+        _require_a_fit(plan.token, plan.exploration, attempt)
     if wants_replay(item) and visits.shared_by(item):
         pytest.fail(f"No run can be replayed here: {_shares(item)}.", pytrace=False)
     if item.get_closest_marker("kvtest_explore") and not is_quiet(item) and (why := _obstacle(item)):
@@ -132,7 +132,7 @@ def pytest_runtest_makereport(
     plan, attempt = item.stash.get(_PLAN, None), item.stash.get(ATTEMPT, None)
     if plan and call.excinfo:
         plan.has_raised = True
-    if plan and plan.exploration and call.when == "call" and plan.exploration.coverage.singles:
+    if plan and plan.exploration and call.when == "call" and plan.exploration.coverage.runs:
         report.user_properties.append((_COVERAGE, asdict(plan.exploration.coverage)))
     elif (call.when == "call" or (call.when == "setup" and not report.passed)) and (why := _why_left_out(item, report)):
         unexplored.record(report, why)
@@ -164,9 +164,10 @@ def _print_coverage(terminalreporter: pytest.TerminalReporter, covered: dict[str
     def total(name: str) -> int:
         return sum(coverage[name] for coverage in covered.values())
 
+    draws = f"draws of actions: {total('draws')}, " if total("draws") else ""
     terminalreporter.line(
         f"tests: {len(covered)}, runs: {total('runs')}, single faults: {total('singles_tried')} of {total('singles')}, "
-        f"combinations: {total('runs') - total('singles_tried')}, "
+        f"combinations: {total('runs') - total('singles_tried') - total('draws')}, {draws}"
         f"tests that used up their budget: {total('budget_ran_out')}"
     )
     for test, coverage in sorted(covered.items()):
@@ -229,9 +230,9 @@ def _make_plan(item: pytest.Item) -> _Plan | None:
     try:
         asked = explore_options_of(item)
         for token in asked.tokens:
-            seed, schedule = from_token(token)
+            seed, schedule, script = from_token(token)
             plan = _Plan(replaying := exploration(seed), token)
-            if not replaying.replay(schedule):
+            if not replaying.replay(schedule, script):
                 return plan
         if asked.runs:
             plan = _Plan(searching := exploration(options.seed(item.config)))
@@ -253,8 +254,15 @@ def _collecting_seldom() -> Iterator[None]:
         gc.set_threshold(young, *older)
 
 
-def _require_a_fit(token: str, faults: int, struck: int) -> None:
+def _require_a_fit(token: str, exploration: Exploration, attempt: Attempt) -> None:
     __tracebackhide__ = True
+    faults, struck = len(exploration.found), len(attempt.struck)
+    if missed := exploration.actions_missed(attempt):
+        pytest.fail(
+            f"The test has changed too much for the replay token {token}: it no longer offers {missed} of the "
+            "token's actions. Explore the test again.",
+            pytrace=False,
+        )
     if struck < faults:
         pytest.fail(
             f"The code has changed too much for the replay token {token}: {faults - struck} of its "
@@ -273,14 +281,14 @@ def _tell_story(
     if attempt.backend is None or not hasattr(report.longrepr, "addsection"):
         return
     longrepr: Any = report.longrepr
-    if not attempt.struck:
+    if not (attempt.struck or attempt.draw.taken):
         if attempt.body_passed:
             longrepr.addsection("kvtest explorer", _FAILED_AFTERWARDS)
         return
-    faults = f"{len(attempt.struck)} fault{'s' * (len(attempt.struck) != 1)}"
-    if exploration.shrunk_from > len(attempt.struck):
-        faults += f", shrunk from {exploration.shrunk_from}"
-    how = f"run {exploration.coverage.runs}" if exploration.shrunk_from else "replayed"
+    faults = _counted("fault", len(attempt.struck), exploration.shrunk_from)
+    if attempt.draw.calls:
+        faults = f"{_counted('action', len(attempt.draw.taken), exploration.actions_shrunk_from)}; {faults}"
+    how = f"run {exploration.coverage.runs}" if exploration.coverage.runs else "replayed"
     if exploration.verdict.witness:
         faults += f", came back in {exploration.verdict.came_back} of {RERUNS} reruns"
     title = f"{story.headline(failure)}   ({how}, {faults})"
@@ -290,8 +298,10 @@ def _tell_story(
     ]
     if k8s := item.config.getoption("kvtest_k8s"):
         command.append(f"--kvtest-k8s={k8s}")
-    command.append(f"--kvtest-replay={to_token(attempt.seed, exploration.found)}")
+    command.append(f"--kvtest-replay={to_token(attempt.seed, exploration.found, exploration.script)}")
     told = story.tell(attempt.backend)
+    if attempt.draw.taken:
+        told = f"{attempt.draw.listing(attempt.backend.timeline)}\n{told}"
     if attempt.lock_step.gave_up:
         told += (
             f"\nThis run gave up after {attempt.lock_step.give_up_after:.1f} s of silence. One rerun waited in full."
@@ -299,3 +309,7 @@ def _tell_story(
     longrepr.addsection("kvtest explorer", f"{title}\n{told}\nReplay: {shlex.join(command)}")
     if longrepr.reprcrash:
         longrepr.reprcrash.message = title
+
+
+def _counted(noun: str, count: int, shrunk_from: int) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}" + (f", shrunk from {shrunk_from}" if shrunk_from > count else "")

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, view_of
 
-NoteKind: TypeAlias = Literal["fault", "error", "warning", "webhook", "connect"]
+NoteKind: TypeAlias = Literal["fault", "error", "warning", "webhook", "connect", "action"]
 
 
 class Write(NamedTuple):
@@ -27,7 +27,7 @@ class Write(NamedTuple):
 
 
 class Note(NamedTuple):
-    """Something that left no mark on any object: a fault, an error such as a refusal, a warning, or a verdict."""
+    """Something that left no mark on any object: a fault, an error, a warning, a verdict, or a drawn action."""
 
     time: float
     actor: str

@@ -9,12 +9,13 @@ from __future__ import annotations
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 
 from kvtest.api.errors import Forbidden, UsageError
 from kvtest.api.wire import Caller
 from kvtest.backends.fake.dates import move_to_today
-from kvtest.cluster.backend import Waiter
+from kvtest.cluster.backend import Waiter, real_pause
 from kvtest.cluster.failures import Failures
 from kvtest.cluster.waiting.goals import timed_out
 from kvtest.fakes.loop.pacing import Pacer, Stopwatch
@@ -75,6 +76,19 @@ class LoopWaiter(Waiter):
                 return True
             timeout = max(0, deadline - loop.clock.now())
         return False
+
+    def run_for(self, writes: int, seconds: float) -> None:
+        """With no seconds, what a fault holds back stays so, and meets what the test does next."""
+        __tracebackhide__ = True
+        enough = self._timeline.total + writes
+        if seconds or self._pacer:
+            self._comes_about(lambda: self._timeline.total >= enough, real_pause(seconds) if self._pacer else seconds)
+        else:
+            while self._timeline.total < enough and self._loop.step():
+                pass
+
+    def racing(self) -> AbstractContextManager[None]:
+        return nullcontext() if self._pacer else self._loop.racing()
 
     def catch_up(self) -> None:
         __tracebackhide__ = True

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 from kvtest.api.errors import Unavailable
 from kvtest.backends.real.progress import Progress
-from kvtest.cluster.backend import Waiter
+from kvtest.cluster.backend import Waiter, real_pause
 from kvtest.cluster.failures import Failures
 from kvtest.cluster.waiting.goals import timed_out
 from kvtest.runtime.threads.manager import Manager
@@ -54,6 +54,11 @@ class ThreadWaiter(Waiter):
 
         self._watch_for(is_over, _RUN_ON_SECONDS)
         return True
+
+    def run_for(self, writes: int, seconds: float) -> None:
+        __tracebackhide__ = True
+        enough = self._timeline.total + writes
+        self._watch_for(lambda: self._timeline.total >= enough, real_pause(seconds))
 
     def busy(self) -> Iterable[str]:
         return self._manager.busy()

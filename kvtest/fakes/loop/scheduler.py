@@ -198,12 +198,13 @@ class Loop:
         """Whether this thread is inside a runner's step."""
         return bool(self.stepping) and self.turn.is_mine
 
-    def step(self) -> bool:
+    def step(self, *, delivers: bool = True) -> bool:
         """Brings feeds up to date and gives one runner a step. False if none can run."""
         __tracebackhide__ = True
         with self.turn:
             self.chances += 1
-            self._deliver()
+            if delivers:
+                self._deliver()
             if runner := self._whose_turn():
                 self.chooser.before_step(runner)
                 if chosen := self._whose_turn() if self.chooser.disturbs else runner:
@@ -212,6 +213,17 @@ class Loop:
                 failure, self._failure = self._failure, None
                 raise failure
             return runner is not None and not self._failure
+
+    @contextmanager
+    def racing(self) -> Iterator[None]:
+        """Each runner that has work now does one step of it after the block, with its caches as they were before."""
+        __tracebackhide__ = True
+        with self.turn:
+            self._deliver()
+            due = sum(runner.is_runnable() and not self._is_held(runner.name) for runner in self._order)
+        yield
+        for _ in range(due):
+            self.step(delivers=False)
 
     def steps(self) -> Iterator[None]:
         """Runs what is runnable, yielding after each step."""
