@@ -1,4 +1,4 @@
-"""Run the controllers against the cluster that a kubeconfig names, until interrupted."""
+"""Run the controllers against the cluster that a kubeconfig names, or the one around their pod, until interrupted."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from kvcontrollers import vmimport
 from kvtest.api.errors import ApiError, UsageError
 from kvtest.runtime import Actor
 from kvtest.runtime.http import HttpTransport
+from kvtest.runtime.threads.events import EventQueue
 from kvtest.runtime.threads.manager import Manager
 from kvtest.runtime.threads.reflector import Watching
 from kvtest.runtime.threads.worker import Observer
@@ -78,7 +79,8 @@ def _run(arguments: argparse.Namespace, stop: threading.Event) -> None:
             cleanup.callback(server.server_close)
             cleanup.callback(server.shutdown)
             _log.info("serving metrics on http://127.0.0.1:%d/metrics", server.server_port)
-        manager = Manager(http, http.watch, watching=Watching(resync=arguments.resync), observer=_Counting())
+        watching, events = Watching(resync=arguments.resync), cleanup.enter_context(closing(EventQueue()))
+        manager = Manager(http, http.watch, watching=watching, observer=_Counting(), events=events)
         cleanup.callback(manager.shut_down)
         manager.start(actors)
         _log.info("running %s on %s (%s)", ", ".join(actor.name for actor in actors), http.host, version)
@@ -94,7 +96,7 @@ def _actors(group: Group, arguments: argparse.Namespace) -> Sequence[Actor]:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="kvcontrollers", description=__doc__)
     add = parser.add_argument
-    add("--kubeconfig", type=Path, required=True, metavar="FILE", help="its current context is used")
+    add("--kubeconfig", type=Path, metavar="FILE", help="default: $KUBECONFIG, or else the pod's ServiceAccount")
     add("--only", action="append", choices=GROUPS, help="run this group alone; may be repeated")
     add("--metrics-port", type=_port, metavar="PORT", help="serve Prometheus metrics on loopback; 0 picks a port")
     add("--resync", type=_seconds, default=Watching.resync, metavar="SECONDS", help="how often to look at everything")

@@ -1,7 +1,9 @@
 """The transport to a real API server. The official `kubernetes` package supplies credentials, TLS and connections.
 
 - Every failure is an `ApiError`; a lost connection is `Unavailable`.
-- A call is repeated only when the server turned it away with `Retry-After`, so no write is applied twice.
+- A call is repeated only when the server turned it away, with `Retry-After` or for a token that has since been
+  replaced. So no write is applied twice.
+- A connection that stays silent is given up within a minute, and the idle ones with it.
 - Any number of threads may use it.
 """
 
@@ -12,47 +14,30 @@ import json
 import re
 import socket
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import quote, urlencode
 
 import urllib3
 
 from kvtest.api.errors import ApiError, BadRequest, NoSuchKind, NotSupported, Unavailable, UsageError
 from kvtest.api.frozen import Json, freeze
 from kvtest.api.wire import PATCH_MEDIA_TYPES, Caller, Request, Response, WatchEvent
+from kvtest.runtime.credentials import find_credentials
 
 _METHODS = {"create": "POST", "update": "PUT", "patch": "PATCH", "delete": "DELETE", "deletecollection": "DELETE"}
 _CONNECT_SECONDS = 10
-_REPLY_SECONDS = 70  # the server gives up by itself after 60
+_SILENCE_SECONDS = 50
+_LONGEST_WATCH_SECONDS = 30  # HTTP/1.1 has no ping, so a quiet watch shows that it is alive by ending on time
 _RETRIES = 5
 _LONGEST_RETRY_AFTER = 10
-_CONNECTIONS = 64
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
 _UNSERVED = "the server could not find the requested resource"
 _DISCOVERY = Caller("kvtest")
-
-
-def load_configuration(kubeconfig: Path) -> Any:
-    """The official client's `Configuration` for that file's current context. It changes no default and no file."""
-    import yaml
-    from kubernetes.client import Configuration
-    from kubernetes.config import ConfigException, load_kube_config
-
-    if not kubeconfig.is_file():
-        raise UsageError(f"there is no kubeconfig at {kubeconfig}")
-    configuration = Configuration()
-    try:
-        load_kube_config(str(kubeconfig), client_configuration=configuration, persist_config=False)
-    except (ConfigException, yaml.YAMLError, OSError, ValueError, TypeError, AttributeError, KeyError) as error:
-        raise UsageError(f"{kubeconfig} is not a usable kubeconfig: {error}") from None
-    if urlsplit(configuration.host).hostname in ("127.0.0.1", "::1", "localhost"):
-        configuration.proxy = None  # newer clients take one from the environment even for loopback
-    configuration.connection_pool_maxsize = _CONNECTIONS
-    return configuration
 
 
 class _AsConfigured(urllib3.connection.HTTPSConnection):
@@ -72,16 +57,16 @@ def accept_skipped_verification(pool: Any) -> None:
 
 
 class HttpTransport:
-    def __init__(self, kubeconfig: Path, *, impersonate: bool = False) -> None:
+    def __init__(self, kubeconfig: Path | None, *, impersonate: bool = False) -> None:
         from kubernetes.client.rest import RESTClientObject
 
         self.impersonate = impersonate
         """Whether all callers authenticate as themselves, as one with a `user` always does."""
-        self._configuration = load_configuration(kubeconfig)
-        self._pool: urllib3.PoolManager = RESTClientObject(self._configuration).pool_manager
+        self._credentials = find_credentials(kubeconfig)
+        self._pool: urllib3.PoolManager = RESTClientObject(self._credentials.configuration).pool_manager
         accept_skipped_verification(self._pool)
         self._fixed_resources: dict[str, Json] = {}
-        self.host: str = self._configuration.host.rstrip("/")
+        self.host: str = self._credentials.configuration.host.rstrip("/")
 
     def send(self, request: Request) -> Response:
         if request.verb == "watch":
@@ -98,13 +83,14 @@ class HttpTransport:
         return read_reply(reply)
 
     def watch(self, request: Request) -> Watch:
-        seconds = request.params.get("timeoutSeconds")
-        silence = int(seconds) + _REPLY_SECONDS if seconds else None
-        reply = self._open("GET", _target(request), self._headers(request), seconds=silence, stream=True)
+        """The server ends it after half a minute at most; open another from the last event."""
+        seconds = min(int(request.params.get("timeoutSeconds", 0)) or _LONGEST_WATCH_SECONDS, _LONGEST_WATCH_SECONDS)
+        request = replace(request, params={**request.params, "timeoutSeconds": str(seconds)})
+        reply = self._open("GET", _target(request), self._headers(request), stream=True)
         if reply.status != 200:
-            with _connection_errors(self.host):
+            with self._connection_errors():
                 raise _refusal(reply)
-        return Watch(reply, self.host)
+        return Watch(reply, self._connection_errors)
 
     def get(self, path: str) -> Json:
         """A JSON document that is no resource, such as `/version`."""
@@ -143,9 +129,6 @@ class HttpTransport:
 
     def _identity(self, caller: Caller, *, as_itself: bool) -> Any:
         headers = urllib3.response.HTTPHeaderDict({"Accept": "application/json", "User-Agent": caller.name})  # type: ignore[attr-defined]
-        for credential in self._configuration.auth_settings().values():
-            if credential["value"]:
-                headers[credential["key"]] = credential["value"]
         if as_itself:
             headers["Impersonate-User"] = caller.username
             for group in caller.groups:
@@ -159,17 +142,10 @@ class HttpTransport:
             headers["Content-Type"] = PATCH_MEDIA_TYPES[request.patch_type] if patching else "application/json"
         return headers
 
-    def _open(
-        self,
-        method: str,
-        target: str,
-        headers: Any,
-        body: bytes | None = None,
-        *,
-        seconds: float | None = _REPLY_SECONDS,
-        stream: bool = False,
-    ) -> Any:
-        with _connection_errors(self.host):
+    def _open(self, method: str, target: str, headers: Any, body: bytes | None = None, *, stream: bool = False) -> Any:
+        def attempt(authorization: str) -> Any:
+            if authorization:
+                headers["Authorization"] = authorization
             return self._pool.urlopen(
                 method,
                 self.host + target,
@@ -177,22 +153,39 @@ class HttpTransport:
                 headers=headers,
                 redirect=False,
                 retries=False,
-                timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=seconds),
+                timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=_SILENCE_SECONDS),
                 preload_content=not stream,
             )
+
+        sent = self._credentials.authorization()
+        with self._connection_errors():
+            reply = attempt(sent)
+            if reply.status == 401 and (current := self._credentials.authorization()) != sent:
+                reply.drain_conn()
+                return attempt(current)
+            return reply
+
+    @contextmanager
+    def _connection_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (urllib3.exceptions.HTTPError, HTTPException, OSError) as error:
+            if isinstance(error, urllib3.exceptions.ReadTimeoutError):
+                self._pool.clear()  # the idle connections took the same road, and each would cost as long a wait
+            raise Unavailable(f"cannot reach {self.host}: {error}") from None
 
 
 class Watch:
     """An open watch. Iterating gives its events until the server ends it; an `ERROR` event is raised."""
 
-    def __init__(self, reply: Any, host: str) -> None:
+    def __init__(self, reply: Any, connection_errors: Callable[[], AbstractContextManager[None]]) -> None:
         self._reply = reply
-        self._host = host
+        self._connection_errors = connection_errors
 
     def __iter__(self) -> Iterator[WatchEvent]:
         unfinished = b""
         try:
-            with _connection_errors(self._host):
+            with self._connection_errors():
                 for chunk in self._reply.stream(None):
                     *lines, unfinished = (unfinished + chunk).split(b"\n")
                     for event in map(json.loads, filter(None, lines)):
@@ -211,14 +204,6 @@ class Watch:
     def close(self) -> None:
         self._reply.close()
         self._reply.release_conn()
-
-
-@contextmanager
-def _connection_errors(host: str) -> Iterator[None]:
-    try:
-        yield
-    except (urllib3.exceptions.HTTPError, HTTPException, OSError) as error:
-        raise Unavailable(f"cannot reach {host}: {error}") from None
 
 
 def _target(request: Request) -> str:

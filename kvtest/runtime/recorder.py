@@ -15,7 +15,7 @@ from kvtest.api.syntax.times import format_time
 from kvtest.runtime.client import Client
 from kvtest.runtime.clock import Clock
 
-_REMEMBERED = 4096
+REMEMBERED = 4096
 _log = logging.getLogger(__name__)
 
 
@@ -49,24 +49,28 @@ class ApiRecorder(Recorder):
         self._recent: dict[tuple[str, ...], Event] = {}
 
     def record(self, obj: Object, type: str, reason: str, message: str) -> None:
-        identity = (obj.kind, obj.key, obj.uid, type, reason, message)
+        self.write(event_about(obj, type, reason, message))
+
+    def write(self, event: Event) -> None:
+        about = event.involved_object
+        identity = (about.kind, about.namespace, about.name, about.uid, event.type, event.reason, event.message)
         with self._lock:
             earlier = self._recent.pop(identity, None)
         try:
-            written = self._write(event_about(obj, type, reason, message), earlier)
+            written = self._store(event, earlier)
         except ApiError as error:
-            _log.info("dropped the event %s on %s: %s", reason, obj, error)
+            _log.info("dropped the event %s on %s %s: %s", event.reason, about.kind, about.name, error)
             return
         with self._lock:
             self._recent[identity] = written
-            if len(self._recent) > _REMEMBERED:
+            if len(self._recent) > REMEMBERED:
                 del self._recent[next(iter(self._recent))]
 
-    def _write(self, event: Event, earlier: Event | None) -> Event:
+    def _store(self, event: Event, earlier: Event | None) -> Event:
         now = format_time(self._clock.now())
         if earlier:
             with suppress(NotFound):  # events expire
-                return self._client.patch(earlier, {"count": earlier.count + 1, "lastTimestamp": now})
+                return self._client.patch(earlier, {"count": earlier.count + event.count, "lastTimestamp": now})
         subject = event.involved_object
         event.metadata.name = f"{subject.name[:236]}.{self._random.getrandbits(64):016x}"
         event.metadata.namespace = subject.namespace or "default"

@@ -13,7 +13,8 @@ from kvtest.backends.real.tokens import write_kubeconfig_for
 from kvtest.clients.pool import Pool, Relay
 from kvtest.cluster.call_faults import API_CLIENT
 from kvtest.runtime.client import Client
-from kvtest.runtime.http import accept_skipped_verification, load_configuration
+from kvtest.runtime.credentials import find_credentials
+from kvtest.runtime.http import accept_skipped_verification
 from kvtest.runtime.intercept import Interceptor, Send
 
 
@@ -70,7 +71,7 @@ class RealEndpoint:
     def _client(self, caller: Caller, send: Send | None = None) -> Any:
         from kubernetes.client import ApiClient
 
-        client = self._cleanup.enter_context(ApiClient(load_configuration(self.kubeconfig())))
+        client = self._cleanup.enter_context(ApiClient(find_credentials(self.kubeconfig()).configuration))
         direct = client.rest_client.pool_manager
         accept_skipped_verification(direct)
         self._cleanup.callback(direct.clear)

@@ -14,11 +14,11 @@ _IN_CLUSTER = "https://kubernetes.default.svc"
 
 
 def connection_info(kubeconfig: Path, namespace: str) -> Any:
-    from kvtest.runtime.http import load_configuration
+    from kvtest.runtime.credentials import find_credentials
 
-    configuration = load_configuration(kubeconfig)
-    header = next((auth["value"] for auth in configuration.auth_settings().values()), None) or ""
-    scheme, _, token = header.partition(" ")
+    credentials = find_credentials(kubeconfig)
+    configuration = credentials.configuration
+    scheme, _, token = credentials.authorization().partition(" ")
     return import_module("kopf").ConnectionInfo(
         server=configuration.host,
         ca_path=configuration.ssl_ca_cert,

@@ -22,6 +22,7 @@ from kvtest.runtime.controller import Actor, Caches, Context
 from kvtest.runtime.http import Watch
 from kvtest.runtime.intercept import Intercepted, Interceptor
 from kvtest.runtime.recorder import ApiRecorder
+from kvtest.runtime.threads.events import EventQueue, QueuedRecorder
 from kvtest.runtime.threads.reflector import Reflector, Watching
 from kvtest.runtime.threads.worker import Observer, Worker, join_all
 
@@ -46,14 +47,19 @@ class Manager:
         observer: Observer | None = None,
         interceptor: Interceptor | None = None,
         seed: object = None,
+        events: EventQueue | None = None,
     ) -> None:
-        """`interceptor` stands in the way of the controllers' own calls; those of caches and recorders pass it by."""
+        """`interceptor` stands in the way of the controllers' own calls; those of caches and recorders pass it by.
+
+        Without `events`, a sync writes every event itself, as on the fake, so that a test finds them all.
+        """
         self._transport = transport
         self._watch = watch
         self._watching = watching or Watching()
         self._observer = observer or Observer()
         self._for_controllers = Intercepted(transport, interceptor) if interceptor else transport
         self._seed = seed
+        self._events = events
         self._clock = SystemClock()
         self._lock = threading.RLock()
         self._processes: dict[str, _Process] = {}
@@ -149,9 +155,8 @@ class Manager:
         self._lives[actor.name] += 1
         dice = random.Random(None if self._seed is None else f"{self._seed}/{actor.name}/{self._lives[actor.name]}")
         client = Client(self._for_controllers, actor.caller())
-        recorder = ApiRecorder(
-            Client(self._transport, actor.caller()), actor.component or actor.name, self._clock, dice
-        )
+        writer = ApiRecorder(Client(self._transport, actor.caller()), actor.component or actor.name, self._clock, dice)
+        recorder = QueuedRecorder(writer, self._events, self._clock) if self._events else writer
         controller = actor.build(Context(client, process.caches, recorder, self._clock, dice))
         worker = Worker(actor, controller, self._observer, partial(self._feed_caches, process, actor))
         process.workers.append(worker)

@@ -1,4 +1,4 @@
-"""Runs controllers in production, against the cluster that a kubeconfig names."""
+"""Runs controllers in production, against the cluster that a kubeconfig names, or the one around their pod."""
 
 from __future__ import annotations
 
@@ -14,13 +14,17 @@ from kvtest.runtime.controller import Actor, Controller
 
 
 def run(
-    *controllers: type[Controller] | Actor, kubeconfig: str | os.PathLike[str], stop: threading.Event | None = None
+    *controllers: type[Controller] | Actor,
+    kubeconfig: str | os.PathLike[str] | None = None,
+    stop: threading.Event | None = None,
 ) -> None:
     """Blocks until `stop` is set, or without one until SIGINT or SIGTERM. Syncs that are under way then finish.
 
-    Raises `UsageError` for a kubeconfig that cannot be used, and `ApiError` if its server does not answer.
+    Without `kubeconfig`, it uses the variable `KUBECONFIG`, or else the pod's ServiceAccount.
+    Raises `UsageError` if none of these can be used, and `ApiError` if the server does not answer.
     """
     from kvtest.runtime.http import HttpTransport
+    from kvtest.runtime.threads.events import EventQueue
     from kvtest.runtime.threads.manager import Manager
 
     if not controllers:
@@ -28,9 +32,9 @@ def run(
     actors = [_actor(each) for each in controllers]
     with ExitStack() as cleanup:
         stop = stop or _set_by_signals(cleanup)
-        http = cleanup.enter_context(closing(HttpTransport(Path(kubeconfig))))
+        http = cleanup.enter_context(closing(HttpTransport(None if kubeconfig is None else Path(kubeconfig))))
         http.get("/version")  # caches would go on retrying for ever
-        manager = Manager(http, http.watch)
+        manager = Manager(http, http.watch, events=cleanup.enter_context(closing(EventQueue())))
         cleanup.callback(manager.shut_down)
         manager.start(actors)
         stop.wait()
