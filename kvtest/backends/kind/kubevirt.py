@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import subprocess
 import time
 import urllib.request
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from kvtest.api.manifests import read_bytes, read_file
 from kvtest.api.objects import view_of
 from kvtest.api.wire import Request
 from kvtest.backends.kind import releases
+from kvtest.backends.kind.handlers import handler_gap
 from kvtest.backends.kubeconfig.site import Site
 from kvtest.runtime.client import Client
 
@@ -26,7 +28,9 @@ NAMESPACE = "kubevirt"
 PATIENCE_SECONDS = 900.0
 PAUSE_SECONDS = 1
 _WORKERS = 2
+_IS_WORKER = "!node-role.kubernetes.io/control-plane"
 _LOG_LINES = 2000
+_DOCKER_SECONDS = 30
 
 
 def read_manifest(source: str) -> list[Json]:
@@ -51,6 +55,10 @@ def installation(client: Client) -> KubeVirt | None:
 
 
 def install(client: Client, release: str, manifest: list[Json], say: Callable[[str], None]) -> None:
+    without_kvm = [node.name for node in client.list(Node, labels=_IS_WORKER) if not _has_kvm(node)]
+    if without_kvm:
+        say(f"there is no /dev/kvm on {', '.join(without_kvm)}, so guests are emulated, which is slow")
+    spec = _spec(release, emulate=bool(without_kvm))
     for raw in manifest:
         with suppress(AlreadyExists):  # an earlier run may have been cut short
             client.create(view_of(raw))
@@ -60,14 +68,14 @@ def install(client: Client, release: str, manifest: list[Json], say: Callable[[s
         if not _has(operator.raw, "Available"):
             return "virt-operator is not available"
         with suppress(AlreadyExists):
-            client.create(KubeVirt(metadata={"name": "kubevirt", "namespace": NAMESPACE}, spec=_spec(release)))
+            client.create(KubeVirt(metadata={"name": "kubevirt", "namespace": NAMESPACE}, spec=spec))
         return ""
 
     _await(create_installation, say)
 
 
 def await_ready(client: Client, say: Callable[[str], None]) -> None:
-    _await(lambda: _deployment_gap(client) or _node_gap(client) or _admission_gap(client), say)
+    _await(lambda: handler_gap(client) or _deployment_gap(client) or _node_gap(client) or _admission_gap(client), say)
 
 
 def save_logs(site: Site, folder: Path) -> None:
@@ -87,8 +95,18 @@ def save_logs(site: Site, folder: Path) -> None:
                 (folder / f"{pod.name}.{container.name}.log").write_bytes(log)
 
 
-def _spec(release: str) -> Json:
-    developer: Json = {"useEmulation": True}  # only where there is no /dev/kvm
+def _has_kvm(node: Node) -> bool:
+    """A node is a container of the same name. Its devices are those of Docker's machine, which need not be this one."""
+    command = ["docker", "exec", node.name, "ls", "/dev"]
+    try:
+        return "kvm" in subprocess.check_output(command, text=True, timeout=_DOCKER_SECONDS).split()
+    except subprocess.SubprocessError:
+        raise UsageError(f"cannot tell whether {node.name} has /dev/kvm: `{' '.join(command)}` failed") from None
+
+
+def _spec(release: str, *, emulate: bool) -> Json:
+    """With `useEmulation` no launcher asks for /dev/kvm, so none gets it, even on a node that has it."""
+    developer: Json = {"useEmulation": True} if emulate else {}
     if releases.minor(release) >= 9:  # on by default since then; Kubernetes 1.34 drops the launcher's image volumes
         developer["disabledFeatureGates"] = ["ImageVolume", "Template"]
     return {"configuration": {"developerConfiguration": developer}}
@@ -125,7 +143,7 @@ def _deployment_gap(client: Client) -> str:
 def _node_gap(client: Client) -> str:
     able = [
         node
-        for node in client.list(Node, labels="kubevirt.io/schedulable=true,!node-role.kubernetes.io/control-plane")
+        for node in client.list(Node, labels=f"kubevirt.io/schedulable=true,{_IS_WORKER}")
         if any(label.startswith("host-model-cpu.node.kubevirt.io/") for label in node.labels)
         and node.status.allocatable.get("devices.kubevirt.io/tun", "0") != "0"
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -41,6 +42,11 @@ def _docker_problems() -> Iterator[str]:
         if result.returncode:
             why = result.stderr.strip().partition("\n")[0]
             yield f"Docker is not usable. Start it, and check that `docker info` works for you. It said: {why}"
+        elif re.search(r"^ *Architecture: (aarch64|arm64)$", result.stdout, re.MULTILINE):
+            yield (
+                "Docker's engine runs on arm64. There KubeVirt gives no node a host-model-cpu label, which kvtest "
+                "waits for before it migrates guests. Use an x86-64 machine."
+            )
 
 
 def _inotify_problems() -> Iterator[str]:

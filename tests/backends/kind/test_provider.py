@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+import yaml
 
 from kvtest import Cluster, Make, UsageError
 from kvtest.api.core import Node
@@ -187,6 +188,26 @@ def test_all_that_is_missing_is_reported_at_once_before_any_test(pytester, stand
     result.stderr.fnmatch_lines(
         ["*Docker is not usable*Cannot connect*", "*max_user_instances is 128*sysctl*", "*no program kind*"]
     )
+
+
+@pytest.mark.parametrize(("architecture", "refused"), [("aarch64", True), ("x86_64", False)])
+def test_an_engine_on_arm_is_refused_whatever_this_machine_is(stand_in, inotify, architecture, refused):
+    stand_in("docker", f"print('Server:\\n OSType: linux\\n Architecture: {architecture}\\n CPUs: 4')")
+
+    with pytest.raises(UsageError, match="no program absent-kind") as error:
+        preflight.check("absent-kind")
+
+    assert ("runs on arm64" in str(error.value)) == refused
+
+
+def test_each_cell_of_the_workflow_can_be_provided_and_one_has_budgets(pytestconfig):
+    workflow = yaml.safe_load((pytestconfig.rootpath / ".github/workflows/kind.yml").read_text())
+    cells = workflow["jobs"]["e2e"]["strategy"]["matrix"]["include"]
+
+    for cell in cells:
+        assert f":v{cell['k8s']}." in releases.node_image(cell["k8s"])
+        assert releases.kubevirt_for(cell["k8s"], cell["kubevirt"]) == cell["kubevirt"]
+    assert min(releases.minor(cell["kubevirt"]) for cell in cells) < 6
 
 
 @pytest.mark.parametrize(("k8s", "release"), [("1.34", "v1.9.0"), ("1.33", "v1.8.4"), ("1.32", "v1.7.0")])
