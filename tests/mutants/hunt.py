@@ -1,59 +1,72 @@
-"""Sets the explorer on each mutant. `python -m tests.mutants.hunt [--seed N] [NAME...]` prints the docs' table."""
+"""`make mutants`: judges one of ten samples of the mutants, and prints a line for each and the share that is caught."""
 
 import argparse
 import os
-import re
-import resource
-import subprocess
 import sys
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
 
-from tests.mutants.catalogue import all_mutants
+from tests.mutants.judging import ROOT, Survey, judge
+from tests.mutants.mutations import SAMPLES, all_mutants
 
-BUDGET = 500
-MUST_FIND = 0.9
-PLAIN_FAILURE = r"^(?:FAILED|ERROR) \S+ - (?:\S+: )?((?:Invariant broken|assert|Waited).*)"
-
-
-class Catch(NamedTuple):
-    run: int
-    """0 if the scenario fails even undisturbed."""
-    faults: int
-    symptom: str
+FRESH_SAMPLE = 9
+MUST_CATCH = 0.85
+EQUIVALENT = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text())
 
 
-def hunt(mutant, seed=0):
-    command = [sys.executable, "-m", "pytest", "-p", "kvtest.plugin", "-p", "tests.mutants.plugin", "-x", "-q"]
-    command += ["-o", "filterwarnings=", f"--mutant={mutant.name}", f"--kvtest-explore={BUDGET}", mutant.scenario]
-    command += [f"--kvtest-seed={seed}"]
-    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COLUMNS": "400"}
-    result = subprocess.run(command, cwd=Path(__file__).parents[2], env=environment, capture_output=True, text=True)
-    if result.returncode == 0:
-        return None
-    if story := re.search(r"^(.*)   \(run (\d+), (\d+) fault", result.stdout, re.MULTILINE):
-        return Catch(int(story[2]), int(story[3]), story[1])
-    if plain := re.search(PLAIN_FAILURE, result.stdout, re.MULTILINE):
-        return Catch(0, 0, plain[1])
-    raise RuntimeError(result.stdout + result.stderr)
+def parse_options():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sample", type=int, nargs="+", choices=range(SAMPLES), default=[FRESH_SAMPLE])
+    parser.add_argument("-k", dest="parts", nargs="+", default=[""], help="only mutants whose name has one of these")
+    parser.add_argument("--runs", type=int, default=400, help="explored runs for each mutant")
+    parser.add_argument("--survey-runs", type=int, default=12, help="explored runs of each scenario, in the survey")
+    parser.add_argument("--resurvey", nargs="*", metavar="SCENARIO", help="keep the last survey, but for these")
+    parser.add_argument("--list", action="store_true", help="only say how far the scenarios reach each mutant")
+    parser.add_argument("--workers", type=int, default=os.cpu_count())
+    return parser.parse_args()
+
+
+def take_survey(options):
+    file = ROOT / ".mutants-survey"
+    if options.resurvey is None:
+        file.unlink(missing_ok=True)
+    if scenarios := ["e2e"] if options.resurvey is None else options.resurvey:
+        output = Survey.take(file, scenarios, options.survey_runs, options.workers).splitlines()
+        print(*(line for line in output if line.startswith(("tests:", "FAILED", "ERROR"))), output[-1], sep="\n")
+    return Survey(file)
+
+
+def reach(name, survey):
+    differing, reaching = survey.where_it_matters_undisturbed(name), survey.likeliest_first(name)
+    return f"reached by {len(reaching)} scenarios, and makes a difference in {len(differing)} undisturbed"
 
 
 def main():
-    mutants = all_mutants()
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("names", nargs="*", default=list(mutants))
-    options = parser.parse_args()
-    print("| Mutant | Found in run | CPU seconds | Faults | Shows as |\n|---|---|---|---|---|")
-    missed = 0
-    for name in options.names:
-        started = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-        catch = hunt(mutants[name], options.seed)
-        missed += catch is None
-        run, faults, symptom = catch or (f"not in {BUDGET}", "", "")
-        seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - started
-        print(f"| {name.replace('-', ' ')} | {run} | {seconds:.1f} | {faults} | {symptom[:90]} |", flush=True)
-    return 0 if len(options.names) - missed >= MUST_FIND * len(options.names) else 1
+    options = parse_options()
+    survey = take_survey(options)
+    sampled = [name for name, mutant in all_mutants().items() if mutant.sample in options.sample]
+    names = [name for name in sampled if name not in survey.void and any(part in name for part in options.parts)]
+    if options.list:
+        print(*(f"{name}\n    {reach(name, survey)}" for name in names), sep="\n")
+        return 0
+
+    def verdict(name):
+        return None if name in EQUIVALENT else judge(name, survey, options.runs)
+
+    catches = []
+    with ThreadPoolExecutor(options.workers) as pool:
+        for name, catch in zip(names, pool.map(verdict, names), strict=True):
+            if catch:
+                catches.append(catch)
+                print(f"caught      {name}\n    run {catch.run} of {catch.scenario}: {catch.symptom:.100}", flush=True)
+            elif name in EQUIVALENT:
+                print(f"equivalent  {name}\n    {EQUIVALENT[name]}", flush=True)
+            else:
+                print(f"SURVIVED    {name}\n    {reach(name, survey)}", flush=True)
+    judged, explored = len(set(names) - EQUIVALENT.keys()), sum(catch.run > 0 for catch in catches)
+    print(f"{len(catches)} of {judged} caught, {explored} only by exploring; {len(names) - judged} are equivalent")
+    return 0 if len(catches) >= MUST_CATCH * judged else 1
 
 
 if __name__ == "__main__":

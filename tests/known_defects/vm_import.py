@@ -9,32 +9,32 @@ from kvcontrollers.vmimport.handoff import HandOff
 from kvcontrollers.vmimport.rebinding import Rebinding
 from kvcontrollers.vmimport.task import TaskController
 from kvtest.api.syntax.times import format_time
-from tests.mutants.catalogue import mutant
+from tests.known_defects.catalogue import defect
 
 ONE_VM = "test_vm_import.py::test_one_vm_is_imported_with_a_single_copy"
 
 
-@mutant(ONE_VM)
+@defect(ONE_VM)
 def passing_objection_rejects_the_plan(replace):
     replace(reports, "will_pass", lambda objection: False)
 
 
-@mutant("test_vm_import.py::test_a_mistyped_id_is_reported_as_not_found")
+@defect("test_vm_import.py::test_a_mistyped_id_is_reported_as_not_found")
 def reason_for_a_wrong_id_depends_on_timing(replace):
     replace(reports, "rejection", lambda objections, vm_id: Refusal("PlanRejected", describe(objections)))
 
 
-@mutant(ONE_VM)
+@defect(ONE_VM)
 def resumed_hand_off_skips_the_rebinding(replace):
     replace(Rebinding, "_resume", lambda self, claim: None)
 
 
-@mutant(ONE_VM)
+@defect(ONE_VM)
 def finished_import_forgotten_with_its_status(replace):
     replace(HandOff, "_find_outputs", lambda self: None)
 
 
-@mutant(ONE_VM)
+@defect(ONE_VM)
 def outcome_announced_before_it_is_stored(replace):
     def conclude(self, task, status, reason):
         status.completed_at = format_time(self.clock.now())
@@ -44,12 +44,12 @@ def outcome_announced_before_it_is_stored(replace):
     replace(TaskController, "_conclude", conclude)
 
 
-@mutant("test_vm_import.py::test_a_task_waits_for_a_plan_name_that_another_task_holds")
+@defect("test_vm_import.py::test_a_task_waits_for_a_plan_name_that_another_task_holds")
 def another_tasks_scaffolding_is_used(replace):
     replace(Scaffolding, "is_ours", lambda self, obj: True)
 
 
-@mutant("test_vm_import.py::test_deleting_a_task_mid_copy_stops_the_copy[Foreground]")
+@defect("test_vm_import.py::test_deleting_a_task_mid_copy_stops_the_copy[Foreground]")
 def copies_found_only_through_live_plans(replace):
     def look_at_the_plans(self):
         self._plan_uids = [plan.uid for plan in self._scaffolding.all(Plan)]
