@@ -100,5 +100,13 @@ def test_the_message_names_the_obstacle(change, words):
     assert words in verdict(change)
 
 
+def test_a_null_field_is_an_absent_one():
+    volume = {"name": "root", "dataVolume": None, "containerDisk": {}}
+    spec = {"domain": {"launchSecurity": None, "features": {"hyperv": None}}, "volumes": [volume]}
+    judged = Migratability(Vmi({"spec": spec}), None, CLAIMS.get, Untyped)
+
+    assert (judged.condition()["status"], judged.method()) == ("True", "BlockMigration")
+
+
 def test_a_mediated_gpu_needs_its_feature_gate():
     assert "feature gate VGPULiveMigration is not enabled" in verdict(gpus("slice"), configured={})

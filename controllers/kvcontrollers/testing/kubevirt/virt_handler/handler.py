@@ -12,7 +12,7 @@ from functools import partial
 
 from kvcontrollers.testing.kubevirt.virt_handler.effects import GuestStop, Hold, IgnoredShutdown, Lingering, Step
 from kvcontrollers.testing.kubevirt.virt_handler.guest import Guest, Write, exit_code, is_going_down, runs
-from kvcontrollers.testing.kubevirt.virt_handler.migratability import Migratability
+from kvcontrollers.testing.kubevirt.virt_handler.migratability import Migratability, pruned
 from kvcontrollers.testing.kubevirt.virt_handler.transfer import Transfer
 from kvtest.api.core import Node, PersistentVolumeClaim, Pod
 from kvtest.api.kubevirt import KubeVirt, Label, Vmi, VmiPhase
@@ -133,7 +133,7 @@ class VirtHandler(Controller):
         grace = vmi.spec.termination_grace_period_seconds
         patience_ends = asked + (_DEFAULT_GRACE_SECONDS if grace is None else grace)
         # Being killed is a failure only for a guest that was asked first, which takes some grace and ACPI.
-        was_asked = grace != 0 and Untyped(vmi.spec.domain.raw).features.acpi.enabled is not False
+        was_asked = grace != 0 and pruned(vmi.spec.domain).features.acpi.enabled is not False
         return _stop(guest, crashed=was_asked) if self._has_come(vmi, patience_ends) else None
 
     def _transfer_write(self, guest: Guest) -> Write | None:
@@ -177,7 +177,7 @@ class VirtHandler(Controller):
 
     def _configuration(self) -> Untyped:
         installed = next(iter(oldest_first(self.client.list(KubeVirt))), KubeVirt())
-        return Untyped(installed.spec.configuration.raw)
+        return pruned(installed.spec.configuration)
 
     def _access_modes(self, namespace: str, name: str) -> Sequence[str]:
         claim = self.client.find(PersistentVolumeClaim, join_key(namespace, name))

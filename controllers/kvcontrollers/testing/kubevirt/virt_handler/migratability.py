@@ -4,16 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from kvtest.api.core import Node
-from kvtest.api.frozen import Json
-from kvtest.api.kubevirt import Interface, Vmi
-from kvtest.api.views import Untyped
+from kvtest.api.frozen import Json, thaw
+from kvtest.api.kubevirt import Interface, Vmi, VmiSpec
+from kvtest.api.views import Untyped, View
+from kvtest.fakes.apiserver.patches.merge import without_nulls
 
 ALLOW_BRIDGE = "kubevirt.io/allow-pod-bridge-network-live-migration"
 _INTERFACE = "InterfaceNotLiveMigratable"
 _SHARING_RULE = "live migration requires that all PVCs must be shared (using ReadWriteMany access mode)"
 _VGPU_GATE = "VGPULiveMigration"
+
+
+def pruned(view: View) -> Untyped:
+    """KubeVirt's CRDs drop a null field. Ours keep those that they do not declare."""
+    return Untyped(without_nulls(thaw(view.raw)))
 
 
 @dataclass(frozen=True)
@@ -44,16 +51,20 @@ class Migratability:
 
     def method(self) -> str:
         """A disk that other nodes cannot reach, such as a container disk, has to be copied unless it is read-only."""
-        devices = self.vmi.spec.domain.devices
+        devices = self._spec.domain.devices
         uncopied = {each.name for each in devices.filesystems} | {
             each.name for each in devices.disks if _has(each, "cdrom") and each.cdrom.readonly is not False
         }
-        local = {each.name for each in self.vmi.spec.volumes if not (_claim_of(each) or each.host_disk)}
+        local = {each.name for each in self._spec.volumes if not (_claim_of(each) or each.host_disk)}
         return "BlockMigration" if self._disks() or local - uncopied else "LiveMigration"
+
+    @cached_property
+    def _spec(self) -> VmiSpec:
+        return VmiSpec(pruned(self.vmi.spec).raw)
 
     def _obstacles(self) -> Iterator[tuple[str, str]]:
         """Each reason with its message, which is empty where the reason does not apply."""
-        spec = Untyped(self.vmi.spec.raw)
+        spec = Untyped(self._spec.raw)
         security, features = spec.domain.launch_security, spec.domain.features
         yield _INTERFACE, self._network()
         yield "CPUModeLiveMigratable", self._cpu_model(spec.domain)
@@ -82,7 +93,7 @@ class Migratability:
             return ""
         if (interface := self._pod_interface()) is None:
             return f"no primary interface found for network {self._pod_network()}"
-        if self._can_move(Untyped(interface.raw)):
+        if self._can_move(pruned(interface)):
             return ""
         return "cannot migrate VMI which does not use masquerade or a migratable plugin to connect to the pod network"
 
@@ -91,7 +102,7 @@ class Migratability:
             return ALLOW_BRIDGE in self.vmi.annotations  # whatever its value
         if interface.binding:
             plugins = self.configuration().network.binding.raw
-            return plugins.get(interface.binding.raw.get("name"), {}).get("migration") is not None
+            return "migration" in plugins.get(interface.binding.raw.get("name", ""), {})
         return _has(interface, "masquerade") or _has(interface, "passtBinding")
 
     def _cpu_model(self, domain: Untyped) -> str:
@@ -102,7 +113,7 @@ class Migratability:
         return ""
 
     def _host_devices(self) -> str:
-        devices = self.vmi.spec.domain.devices
+        devices = self._spec.domain.devices
         if devices.host_devices:
             return "VMI specifies non-migratable generic PCI host device"
         if not devices.gpus:
@@ -121,7 +132,7 @@ class Migratability:
         if not _has(hyperv, "reenlightenment") or hyperv.reenlightenment.enabled is False:
             return ""
         required = [each.name for each in domain.cpu.features or () if each.policy in ("require", "force")]
-        if "invtsc" in required or Untyped(self.vmi.status.raw).topology_hints.tsc_frequency:
+        if "invtsc" in required or pruned(self.vmi.status).topology_hints.tsc_frequency:
             return ""
         return (
             "HyperV Reenlightenment VMIs cannot migrate when TSC Frequency is not exposed on the cluster: "
@@ -129,7 +140,7 @@ class Migratability:
         )
 
     def _disks(self) -> str:
-        for volume in self.vmi.spec.volumes:
+        for volume in self._spec.volumes:
             if volume.host_disk and not volume.host_disk.shared:
                 return "cannot migrate VMI with non-shared HostDisk"
             if (claim := _claim_of(volume)) and "ReadWriteMany" not in (modes := self.access_modes(claim)):
@@ -140,7 +151,7 @@ class Migratability:
 
 def _has(view: Untyped, field: str) -> bool:
     """An empty struct is there, although its view is false."""
-    return view.raw.get(field) is not None
+    return field in view.raw
 
 
 def _claim_of(volume: Untyped) -> str:

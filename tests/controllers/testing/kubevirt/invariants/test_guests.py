@@ -191,6 +191,18 @@ class TestAtRest:
         with breaks("is stuck in Pending"):
             check_at_rest(cluster)
 
+    def test_a_migration_may_wait_for_a_quota_only_while_there_is_one(self, cluster, make, rogue, vmi):
+        cluster.pause("migration-controller")
+        quota = cluster.create({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "tight"}})
+        waiting = {"phase": "Pending", "conditions": [{"type": "migrationRejectedByResourceQuota", "status": "True"}]}
+        rogue.patch(cluster.create(make.migration(vmi)), {"status": waiting}, subresource="status")
+        check_at_rest(cluster)
+
+        cluster.delete(quota)
+
+        with breaks("is stuck in Pending"):
+            check_at_rest(cluster)
+
     def test_a_migration_that_is_never_released(self, cluster, make, rogue, vmi):
         migration = set_phase(rogue, cluster.create(make.migration(vmi)), "Failed")
         assert migration.metadata.finalizers == [MIGRATION_FINALIZER]
