@@ -94,6 +94,33 @@ def test_forklift_may_be_installed_after_the_task(cluster, make, imports, fast):
     assert finished(cluster, task).status.phase == "Succeeded"
 
 
+def test_an_import_stalls_while_its_role_may_not_create_vms(cluster, make, imports, fast):
+    role = cluster.get("ClusterRole", "kvcontrollers-vm-import")
+    rules = role.raw["rules"]
+    fewer = [rule | {"verbs": ["list", "delete"]} if "virtualmachines" in rule["resources"] else rule for rule in rules]
+    cluster.patch(role, {"rules": fewer})
+    task = cluster.create(make.import_task(connect(cluster, make), "vm-1", storage_class=fast))
+
+    stalled = cluster.wait_for(task, lambda task: "Action is forbidden" in task.status.vm("vm-1").message)
+
+    assert 'cannot create resource "virtualmachines" in API group "kubevirt.io"' in stalled.status.vm("vm-1").message
+    assert cluster.list("Plan") == []
+    cluster.patch(role, {"rules": rules})
+    assert finished(cluster, task).status.phase == "Succeeded"
+
+
+def test_what_forklift_adds_to_a_provider_is_kept(cluster, make, imports):
+    source = connect(cluster, make)
+    provider = cluster.get("Provider", f"vmimport-{source.name}")
+    assert provider.spec.settings["sdkEndpoint"] == "vcenter"
+    cluster.patch(provider, {"spec": {"settings": {"sdkEndpoint": "esxi"}}})
+
+    cluster.patch(source, {"spec": {"url": "https://moved.example.com/sdk"}})
+
+    moved = cluster.wait_for(provider, {"spec": {"url": "https://moved.example.com/sdk"}})
+    assert moved.spec.settings["sdkEndpoint"] == "esxi"
+
+
 def test_a_class_that_waits_for_a_consumer_is_refused_before_anything_is_made(cluster, make, imports):
     late = cluster.create(make.storage_class(binding_mode="WaitForFirstConsumer"))
     source = connect(cluster, make)

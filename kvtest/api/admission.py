@@ -27,6 +27,8 @@ class Review:
     """Empty for a create."""
     dry_run: bool = False
     warnings: list[str] = field(default_factory=list)
+    groups: tuple[str, ...] = ()
+    """Those of `username`."""
 
 
 @dataclass(frozen=True, slots=True)

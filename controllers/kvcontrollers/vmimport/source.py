@@ -14,6 +14,8 @@ from kvtest.api.frozen import Json
 from kvtest.api.objects import Metadata
 from kvtest.runtime import AlreadyExists, Context, Controller, Invalid, NoSuchKind
 
+_SECRET_KEYS = ("user", "password", "cacert", "insecureSkipVerify")
+
 
 class SourceController(Controller):
     def __init__(self, context: Context, settings: Settings) -> None:
@@ -70,12 +72,14 @@ class SourceController(Controller):
                 raise Blocked("CredentialsMissing", f"{wanted} was created by somebody else") from None
         elif not names.MANAGED.items() <= secret.labels.items():
             raise Blocked("CredentialsMissing", f"{wanted} exists, but does not belong to this source")
-        elif secret.data != wanted.data or secret.controller.uid != source.uid:
-            secret = secret.copy()
-            secret.data = wanted.data
-            # One that a deleted source of this name left behind would otherwise be collected from under us.
-            secret.metadata.owner_references = [source.as_owner()]
-            self.client.update(secret)
+        else:
+            updated = secret.copy()
+            updated.data = _with_credentials(secret.data, wanted.data)
+            if secret.controller.uid != source.uid:
+                # One that a deleted source of this name left behind would otherwise be collected from under us.
+                updated.metadata.owner_references = [source.as_owner()]
+            if updated != secret:
+                self.client.update(updated)
 
     def _ensure_provider(self, source: VMImportSource, name: str, spec: Json) -> Provider:
         wanted = Provider(metadata=_child_metadata(source, name), spec=spec)
@@ -84,6 +88,7 @@ class SourceController(Controller):
             return self.client.create(wanted)
         if provider.controller.uid != source.uid:
             raise Blocked("ConnectionFailed", f"{provider} exists, but does not belong to this source")
+        spec = _overlaid(provider.spec.raw, spec)
         if provider.spec == spec:
             return provider
         provider = provider.copy()
@@ -102,11 +107,27 @@ def _child_metadata(source: VMImportSource, name: str) -> Metadata:
     return Metadata(name=name, namespace=source.namespace, labels=names.MANAGED, owner_references=[source.as_owner()])
 
 
+def _overlaid(stored: Json, ours: Json) -> Json:
+    """What others have added stays, such as `settings.sdkEndpoint`. An empty field that Go dropped is not put back."""
+    result = dict(stored)
+    for key, value in ours.items():
+        wanted = _overlaid(stored.get(key, {}), value) if isinstance(value, dict) else value
+        if wanted or key in stored:
+            result[key] = wanted
+    return result
+
+
+def _with_credentials(stored: dict[str, str], ours: dict[str, str]) -> dict[str, str]:
+    """Other people's keys stay, and so does the default that Forklift's webhook can add."""
+    default = ("insecureSkipVerify", _encoded("false"))
+    return {key: value for key, value in stored.items() if key not in _SECRET_KEYS or (key, value) == default} | ours
+
+
 def _secret_data(credentials: Credentials) -> dict[str, str]:
-    values = {
-        "user": credentials.username,
-        "password": credentials.password,
-        "cacert": credentials.ca_cert,
-        "insecureSkipVerify": "true" if credentials.insecure_skip_verify else "",
-    }
-    return {key: base64.b64encode(value.encode()).decode() for key, value in values.items() if value}
+    insecure = "true" if credentials.insecure_skip_verify else ""
+    values = (credentials.username, credentials.password, credentials.ca_cert, insecure)
+    return {key: _encoded(value) for key, value in zip(_SECRET_KEYS, values, strict=True) if value}
+
+
+def _encoded(text: str) -> str:
+    return base64.b64encode(text.encode()).decode()

@@ -119,6 +119,7 @@ def _review(webhook: Webhook, request: Json) -> Json:
     review = Review(
         operation=request["operation"],
         username=request["userInfo"]["username"],
+        groups=tuple(request["userInfo"].get("groups", ())),
         namespace=request.get("namespace", ""),
         name=request.get("name", ""),
         object=thaw(sent) if webhook.mutating else sent,

@@ -58,6 +58,7 @@ DESTINATION = provider(name="vmimport-lab-destination", spec=HERE)
 WAITING = reports(False, "ConnectionFailed", "waiting for Forklift to connect")
 WITH_CA = source(None)
 WITH_CA.spec.credentials = {"username": "me", "password": "new", "caCert": "PEM"}
+DEFAULTED = THERE | {"settings": THERE["settings"] | {"sdkEndpoint": "vcenter"}}
 IN_DEFAULT = ["fake-server"]  # the Provider's spec names the namespace
 
 test_source = table.test(
@@ -108,6 +109,35 @@ test_source = table.test(
         writes=[
             update(secret(), data=encoded(password="new", cacert="PEM", insecureSkipVerify=None)),
             update(provider(), spec={"url": THERE["url"]}),
+            WAITING,
+        ],
+        requeue=30,
+        needs=IN_DEFAULT,
+    ),
+    Case(
+        "leaves alone what webhooks have added or dropped",
+        given=[
+            WITH_CA,
+            secret(encoded(user="me", password="new", cacert="PEM", insecureSkipVerify="false", url="theirs")),
+            provider(READY, spec=DEFAULTED),
+            provider(name=DESTINATION.name, spec={"type": "openshift", "secret": {}}),
+        ],
+        writes=[reports(True, "Connected")],
+        requeue=600,
+        needs=IN_DEFAULT,
+    ),
+    Case(
+        "keeps those additions when it mends its own fields",
+        given=[
+            NEW,
+            secret(DATA | encoded(insecureSkipVerify="false", url="theirs")),
+            provider(spec=THERE | {"settings": {"vddkInitImage": "vddk:7", "sdkEndpoint": "esxi"}}),
+            provider(name=DESTINATION.name, spec=HERE | {"url": "https://elsewhere.example.com"}),
+        ],
+        writes=[
+            update(secret(), data=DATA | encoded(url="theirs")),
+            update(provider(), spec={"settings": {"vddkInitImage": "vddk:8", "sdkEndpoint": "esxi"}}),
+            update(DESTINATION, spec={"url": ""}),
             WAITING,
         ],
         requeue=30,

@@ -55,6 +55,10 @@ rules:
 - apiGroups: [kubevirt.io]
   resources: [virtualmachines]
   verbs: [get, list, watch]
+# OpenShift asks for this of whoever names an owner with blockOwnerDeletion.
+- apiGroups: [kubevirt.io]
+  resources: [virtualmachineinstances/finalizers, virtualmachines/finalizers]
+  verbs: [update]
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]
   verbs: [list, watch, create, delete]

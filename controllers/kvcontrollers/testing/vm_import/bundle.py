@@ -19,7 +19,7 @@ from kvcontrollers.testing.vm_import.invariants.disks import DiskInvariants
 from kvcontrollers.testing.vm_import.invariants.history import History
 from kvcontrollers.testing.vm_import.invariants.tasks import TaskInvariants
 from kvcontrollers.testing.vm_import.simulators.actors import neighbours
-from kvcontrollers.testing.vm_import.simulators.forklift import Inventory
+from kvcontrollers.testing.vm_import.simulators.forklift import Inventory, admission
 from kvcontrollers.testing.vm_import.simulators.route import InProcessRoute
 from kvcontrollers.testing.vm_import.simulators.vsphere import Copies, Vsphere
 from kvcontrollers.testing.vm_import.vcenters import VCenters
@@ -87,7 +87,7 @@ class VmImportBundle(Bundle):
         return shipped_roles("vm-import")
 
     def webhooks(self, client: Client) -> Sequence[Webhook]:
-        return [*rules.webhooks()]
+        return [*admission.webhooks(client), *rules.webhooks()]
 
     def actors(self) -> Sequence[Actor]:
         simulated = neighbours(self._vsphere, self._copies, self._copy_seconds)

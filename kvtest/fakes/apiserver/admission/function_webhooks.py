@@ -11,6 +11,7 @@ from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.admission import webhook_reviews
 from kvtest.fakes.apiserver.requests import bodies
 from kvtest.fakes.apiserver.requests.calls import Call
+from kvtest.fakes.apiserver.requests.identity import groups_of
 from kvtest.fakes.apiserver.storage.drafts import draft_of
 from kvtest.schema import DecodeError
 from kvtest.schema.fields import quote
@@ -62,7 +63,14 @@ def _ask(call: Call, webhook: Webhook, operation: Operation, obj: Json, old: Jso
     request = call.request
     name = request.name or obj["metadata"].get("name", "")
     review = Review(
-        operation, request.caller.username, request.namespace, name, obj, old or EMPTY, call.context.dry_run
+        operation=operation,
+        username=request.caller.username,
+        groups=groups_of(request.caller),
+        namespace=request.namespace,
+        name=name,
+        object=obj,
+        old=old or EMPTY,
+        dry_run=call.context.dry_run,
     )
     try:
         webhook.review(review)
