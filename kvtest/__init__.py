@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from kvtest.api.admission import Review as Review
     from kvtest.api.admission import Webhook as Webhook
+    from kvtest.api.aggregation import ApiGroup as ApiGroup
+    from kvtest.api.aggregation import Route as Route
     from kvtest.api.errors import ApiError as ApiError
     from kvtest.api.errors import KvtestWarning as KvtestWarning
     from kvtest.api.errors import NotSupported as NotSupported
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "ApiError": "api.errors",
+    "ApiGroup": "api.aggregation",
     "Bundle": "bundles.base",
     "CallFault": "cluster.call_faults",
     "Cluster": "cluster.cluster",
@@ -64,6 +67,7 @@ _HOMES = {
     "Request": "api.wire",
     "Response": "api.wire",
     "Review": "api.admission",
+    "Route": "api.aggregation",
     "Timeline": "timeline.recording",
     "UsageError": "api.errors",
     "WaitTimeout": "api.errors",

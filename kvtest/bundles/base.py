@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
     from kvtest.api.admission import Webhook
+    from kvtest.api.aggregation import ApiGroup
     from kvtest.api.frozen import Json
     from kvtest.api.objects import Object
     from kvtest.bundles.replacement import Replacement
@@ -94,6 +95,10 @@ class Bundle(Suggesting):
     def webhooks(self, client: Client) -> Sequence[Webhook]:
         return ()
 
+    def api_groups(self, client: Client) -> Sequence[ApiGroup]:
+        """The aggregated APIs that it serves from functions. `client` is an administrator's, for those to work with."""
+        return ()
+
     def actors(self) -> Sequence[Actor]:
         return ()
 
@@ -111,7 +116,7 @@ class Bundle(Suggesting):
 
 def _warn_of_misnamed_parts(bundle: type[Bundle]) -> None:
     """A method that overrides nothing is taken for a verb, and kvtest never calls it."""
-    for part in ("crds", "objects", "roles", "webhooks", "actors", "invariants", "mishaps"):
+    for part in ("crds", "objects", "roles", "webhooks", "api_groups", "actors", "invariants", "mishaps"):
         singular = part.removesuffix("s")
         if singular not in vars(bundle) or part in vars(bundle) or not inspect.isroutine(getattr(bundle, singular)):
             continue

@@ -16,11 +16,13 @@ from functools import partial
 from pathlib import Path
 
 from kvtest.api.admission import Webhook
+from kvtest.api.aggregation import ApiGroup
+from kvtest.api.errors import UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller
 from kvtest.bundles.base import Bundle
 from kvtest.clients.endpoint import Endpoint
-from kvtest.cluster.bundle_parts import crds_of, objects_of, webhooks_of
+from kvtest.cluster.bundle_parts import api_groups_of, crds_of, objects_of, webhooks_of
 from kvtest.cluster.call_faults import CallFaults
 from kvtest.cluster.doubts import Doubts
 from kvtest.cluster.failures import Failures
@@ -74,6 +76,7 @@ class Installer(ABC):
         self._namespace = namespace
         self._supervisor = supervisor
         self.wrap_webhook: Callable[[Webhook], Webhook] = lambda webhook: webhook
+        self.wrap_api_group: Callable[[ApiGroup], ApiGroup] = lambda group: group
 
     @abstractmethod
     def install_crds(self, crds: Sequence[Json]) -> None:
@@ -84,6 +87,10 @@ class Installer(ABC):
         """They apply to everyone but `seeding.SEEDER`."""
 
     @abstractmethod
+    def add_api_group(self, group: ApiGroup) -> None:
+        """Returns once it is served."""
+
+    @abstractmethod
     def route_service(self, service: str, port: int) -> None:
         """The server's calls to that `namespace/name` go to a port on loopback."""
 
@@ -92,13 +99,19 @@ class Installer(ABC):
 
     def install(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
         self.install_crds(crds_of(bundle))
-        self._add_webhooks_of(bundle)
+        self._add_functions_of(bundle)
         Seeder(self._admin.transport, self._namespace).seed_missing(objects_of(bundle))
         self._supervisor.run(actors)
 
-    def _add_webhooks_of(self, bundle: Bundle) -> None:
+    def _add_functions_of(self, bundle: Bundle) -> None:
+        """Its webhooks and its API groups."""
         webhooks = webhooks_of(bundle, Client(self._admin.transport, Caller(f"{bundle.name}-admission")))
         self.add_webhooks([self.wrap_webhook(webhook) for webhook in webhooks])
+        for group in api_groups_of(bundle, Client(self._admin.transport, Caller(f"{bundle.name}-api"))):
+            served = self._admin.transport.api_versions()
+            if taken := [version for version in group.versions if f"{group.name}/{version}" in served]:
+                raise UsageError(f"{bundle.name} cannot serve {group.name}/{taken[0]}, which is served already")
+            self.add_api_group(self.wrap_api_group(group))
 
 
 class Waiter(ABC):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar, cast
 
 from kvtest.api.admission import Webhook
+from kvtest.api.aggregation import ApiGroup
 from kvtest.api.errors import UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
@@ -23,6 +24,10 @@ Part = TypeVar("Part")
 
 def actors_of(bundle: Bundle) -> list[Actor]:
     return _read(bundle, "actors", _actor)
+
+
+def api_groups_of(bundle: Bundle, client: Client) -> list[ApiGroup]:
+    return _read(bundle, "api_groups", _api_group, client)
 
 
 def crds_of(bundle: Bundle | type[Bundle]) -> list[Json]:
@@ -67,6 +72,12 @@ def _actor(part: object, source: str) -> Actor:
         return Actor(hyphenated(part.__name__), part)
     others = "Start a function, a kopf operator or a command by itself: cluster.start(reconcile, watch=...)"
     raise _refusal(source, part, f"Controller classes or Actors. {others}")
+
+
+def _api_group(part: object, source: str) -> ApiGroup:
+    if isinstance(part, ApiGroup):
+        return part
+    raise _refusal(source, part, "kvtest.ApiGroup(name, versions, routes)")
 
 
 def _invariant(part: object, source: str) -> Invariant:

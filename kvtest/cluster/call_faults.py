@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from dataclasses import dataclass, replace
 
-from kvtest.api.errors import ApiError
+from kvtest.api.errors import ApiError, NoSuchKind
 from kvtest.api.objects import Kind
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.cluster.replaced import Replaced
@@ -49,10 +49,16 @@ class CallFault:
     def _matches(self, request: Request) -> bool:
         return (
             (request.is_write if self.verb == "write" else request.verb == self.verb)
-            and (request.api_version, request.resource) == (self.kind.api_version, self.kind.resource)
+            and request.resource == self.kind.resource
+            and (request.api_version == self.kind.api_version or self._is_served_beside(request))
             and self.subresource in (None, request.subresource)
             and (request.caller.name == self.by if self.by else request.caller.name != TEST)
         )
+
+    def _is_served_beside(self, request: Request) -> bool:
+        """A kind's subresources may be in a group below its own, such as `subresources.example.com`."""
+        group, own = (version.rpartition("/")[0] for version in (request.api_version, self.kind.api_version))
+        return bool(self.subresource) and group.endswith(f".{own}")
 
     def __str__(self) -> str:
         target = self.kind.name + (f"/{self.subresource}" if self.subresource else "")
@@ -94,7 +100,10 @@ class CallFaults:
         return fault.effect(request, send)
 
     def describe(self, request: Request) -> str:
-        kind = self._admin.resolve(request.resource, request.api_version).KIND.name
+        try:
+            kind = self._admin.resolve(request.resource, request.api_version).KIND.name or request.resource
+        except NoSuchKind:  # an aggregated API may list only subresources
+            kind = request.resource
         return " ".join(filter(None, (request.verb, kind, request.name, request.subresource)))
 
     def verify_fired(self) -> None:

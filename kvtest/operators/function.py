@@ -179,7 +179,7 @@ class _ForNamespace(_Calling):
 
 
 def _is_worth_watching(entry: Json) -> bool:
-    return bool(entry["namespaced"]) and "watch" in entry["verbs"] and entry["name"] not in _UNWATCHED
+    return bool(entry["namespaced"]) and "watch" in (entry["verbs"] or ()) and entry["name"] not in _UNWATCHED
 
 
 def _group(api_version: str) -> str:

@@ -38,7 +38,7 @@ class Steps:
         if isinstance(entry, Note):
             if entry.kind == "warning":  # on the page, that kind is a Warning event
                 return {"kind": "error", "text": f"warning: {self._redact(entry.text)}"}
-            if entry.kind in ("webhook", "connect", "action"):
+            if entry.kind in ("webhook", "connect", "call", "action"):
                 return {"kind": "event", "text": self._redact(entry.text)}
             return {"kind": entry.kind, "text": self._redact(entry.text)}
         request = {

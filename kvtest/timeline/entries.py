@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, view_of
 
-NoteKind: TypeAlias = Literal["fault", "error", "warning", "webhook", "connect", "action"]
+NoteKind: TypeAlias = Literal["fault", "error", "warning", "webhook", "connect", "call", "action"]
 
 
 class Write(NamedTuple):

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from kvtest.api.admission import Webhook
+from kvtest.api.aggregation import ApiGroup
 from kvtest.api.core import CustomResourceDefinition
 from kvtest.api.errors import AlreadyExists
 from kvtest.api.frozen import Json
@@ -158,6 +159,9 @@ class _Installer(Installer):
 
     def add_webhooks(self, webhooks: Sequence[Webhook]) -> None:
         self._server.add_webhooks(webhooks, self._failures.add)
+
+    def add_api_group(self, group: ApiGroup) -> None:
+        self._server.add_api_group(group, self._failures.add)
 
     def route_service(self, service: str, port: int) -> None:
         self._server.plane.services.route(service, port)

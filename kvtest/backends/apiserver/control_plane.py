@@ -101,6 +101,7 @@ class ControlPlane:
     def _run_apiserver(self) -> Daemon:
         write = self._sandbox.write
         key = write("server.key", self.certificate.private_key_pem.bytes())
+        certificate = write("server.crt", self.certificate.cert_chain_pems[0].bytes())
         tokens = "".join(f"{token},{user},{user},system:masters\n" for user, token in self._tokens.items())
         flags: dict[str, object] = {
             "etcd-servers": self.etcd.url,
@@ -111,8 +112,10 @@ class ControlPlane:
             # Simulated nodes have no such address, so an exec or a log never makes the server dial their made-up IPs.
             "kubelet-preferred-address-types": "ExternalDNS",
             "secure-port": self._port,
-            "tls-cert-file": write("server.crt", self.certificate.cert_chain_pems[0].bytes()),
+            "tls-cert-file": certificate,
             "tls-private-key-file": key,
+            "proxy-client-cert-file": certificate,  # what it shows to an aggregated API
+            "proxy-client-key-file": key,
             "token-auth-file": write("tokens.csv", tokens.encode()),
             "authorization-mode": "RBAC",
             "allow-privileged": "true",

@@ -11,10 +11,12 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 
 from kvtest.api.admission import Webhook
+from kvtest.api.aggregation import ApiGroup
 from kvtest.api.core import CustomResourceDefinition, Namespace
 from kvtest.api.errors import Conflict
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller
+from kvtest.backends.apiserver.api_services import ApiServices
 from kvtest.backends.apiserver.binaries import Binaries
 from kvtest.backends.apiserver.control_plane import start_control_plane
 from kvtest.backends.apiserver.webhooks import Webhooks
@@ -33,6 +35,9 @@ class Server:
         self.is_taken = False
         """From `reset` until `release`."""
         self._numbers = itertools.count(1)
+        self._api_services: ApiServices | None = None
+        self._withdrawn: set[str] = set()
+        """The API versions that the last test's functions served."""
         with ExitStack() as cleanup:
             self.plane = cleanup.enter_context(closing(start_control_plane(binaries)))
             self._admin = Client(self.plane.http, Caller("kvtest"))
@@ -50,6 +55,11 @@ class Server:
     def reset(self) -> str:
         """Returns a new namespace. A late write to an earlier one is refused, since that has gone."""
         undone = self.plane.etcd.undo()
+        if self._withdrawn:
+            poll(
+                lambda: self._withdrawn.isdisjoint(self.plane.http.api_versions()), "the last test's APIServices to go"
+            )
+            self._withdrawn = set()
         for crd in undone.removed_crds:
             await_unserved(self._admin, crd)
         for name in undone.restored_crds:
@@ -64,10 +74,16 @@ class Server:
         self.plane.controller_manager.freeze()
         self._webhooks.clear()
         self.plane.services.reset()
+        self._close_api_services()
 
     def add_webhooks(self, webhooks: Sequence[Webhook], on_bug: Callable[[BaseException], None]) -> None:
         for resource, name in self._webhooks.add(webhooks, on_bug):
             self.plane.etcd.keep_one(resource, name)
+
+    def add_api_group(self, group: ApiGroup, on_bug: Callable[[BaseException], None]) -> None:
+        if self._api_services is None:
+            self._api_services = ApiServices(self._admin, self.plane.authority, self.plane.certificate, on_bug)
+        self._api_services.add(group)
 
     def withdraw_crd(self, name: str) -> None:
         """Until the next reset."""
@@ -84,7 +100,13 @@ class Server:
                 return
 
     def close(self) -> None:
+        self._close_api_services()
         self._cleanup.close()
+
+    def _close_api_services(self) -> None:
+        if services := self._api_services:
+            self._api_services, self._withdrawn = None, set(services.served)
+            services.close()
 
     def _is_unmarked(self, name: str) -> bool:
         crd = self._admin.find(CustomResourceDefinition, name)

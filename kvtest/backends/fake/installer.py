@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from kvtest.api.admission import Webhook
+from kvtest.api.aggregation import ApiGroup
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
 from kvtest.backends.fake import prebuilt
@@ -34,6 +35,9 @@ class FakeInstaller(Installer):
         for webhook in webhooks:
             self._server.add_webhook(sparing_the_seeder(webhook))
 
+    def add_api_group(self, group: ApiGroup) -> None:
+        self._server.add_api_group(group)
+
     def route_service(self, service: str, port: int) -> None:
         self._server.webhook_client.routes[service] = port
 
@@ -43,7 +47,7 @@ class FakeInstaller(Installer):
 
     def install(self, bundle: Bundle, actors: Sequence[Actor]) -> None:
         if bundle.name in self._prepared:
-            self._add_webhooks_of(bundle)
+            self._add_functions_of(bundle)
             self._supervisor.run(actors)
         else:
             super().install(bundle, actors)

@@ -166,7 +166,7 @@ def _finish_deleting(site: Site, name: str) -> None:
     for api_version in site.http.api_versions():
         with suppress(ApiError):
             for entry in site.http.resources(api_version)["resources"]:
-                if entry["namespaced"] and "deletecollection" in entry["verbs"]:
+                if entry["namespaced"] and "deletecollection" in (entry["verbs"] or ()):
                     site.http.send(Request(site.admin.caller, "deletecollection", api_version, entry["name"], name))
     if (namespace := site.admin.find(Namespace, name)) and namespace.deleting:
         finished = namespace.copy()

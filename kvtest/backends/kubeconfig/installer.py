@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from kvtest.api.admission import Webhook
+from kvtest.api.aggregation import ApiGroup
 from kvtest.api.core import CustomResourceDefinition, Node
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
@@ -12,7 +13,7 @@ from kvtest.backends.kubeconfig.site import MADE_BY_KVTEST, Site
 from kvtest.backends.kubeconfig.turns import Turn
 from kvtest.bundles.base import Bundle
 from kvtest.cluster.backend import Backend, Installer
-from kvtest.cluster.bundle_parts import actors_of, crds_of, objects_of, webhooks_of
+from kvtest.cluster.bundle_parts import actors_of, api_groups_of, crds_of, objects_of, webhooks_of
 from kvtest.cluster.needs import Lacking
 from kvtest.cluster.objects.seeding import Seeder
 from kvtest.runtime.controller import Actor
@@ -34,9 +35,7 @@ class GuestInstaller(Installer):
         roles = {actor.role for actor in actors_of(bundle)}
         if crds_of(bundle) and not bundle.is_deployed(self._admin):
             raise Lacking(f"needs {bundle.name}, which this cluster does not run")
-        if "neighbour" in roles or (
-            not crds_of(bundle) and ("controller" in roles or webhooks_of(bundle, self._admin))
-        ):
+        if "neighbour" in roles or (not crds_of(bundle) and ("controller" in roles or self._has_functions(bundle))):
             self._need("own-controllers")
         simulated = self._simulated_roles()
         if _names(actors, but=simulated) != _names(actors_of(bundle), but=simulated):
@@ -55,8 +54,14 @@ class GuestInstaller(Installer):
     def add_webhooks(self, webhooks: Sequence[Webhook]) -> None:
         self._need("own-controllers")
 
+    def add_api_group(self, group: ApiGroup) -> None:
+        self._need("own-controllers")
+
     def route_service(self, service: str, port: int) -> None:
         self._need("own-controllers")
+
+    def _has_functions(self, bundle: Bundle) -> bool:
+        return bool(webhooks_of(bundle, self._admin) or api_groups_of(bundle, self._admin))
 
     def _simulated_roles(self) -> tuple[str, ...]:
         if not self._simulating:

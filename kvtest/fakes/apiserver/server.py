@@ -17,6 +17,7 @@ from functools import lru_cache, partial
 from random import Random
 
 from kvtest.api.admission import Webhook
+from kvtest.api.aggregation import ApiGroup
 from kvtest.api.errors import ApiError, BadRequest, NotSupported, UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Response, WatchEvent
@@ -24,6 +25,7 @@ from kvtest.fakes.apiserver import admission, bootstrap
 from kvtest.fakes.apiserver.flags import DEFAULT_FLAGS, Flags
 from kvtest.fakes.apiserver.pipeline import definitions, deletion, reads, writes
 from kvtest.fakes.apiserver.registry import discovery
+from kvtest.fakes.apiserver.registry.aggregated import versions_of
 from kvtest.fakes.apiserver.registry.served import Registry
 from kvtest.fakes.apiserver.requests import options
 from kvtest.fakes.apiserver.requests.calls import CRDS, Call, Commit, State
@@ -96,17 +98,20 @@ class ApiServer:
     def handle(self, request: Request, *, blocking: bool = True) -> Response:
         """Raises `ApiError` for what Kubernetes refuses, and `NotSupported` for what is not modelled.
 
-        With `blocking=False`, a request that a webhook might be asked about raises `WouldBlock`.
+        With `blocking=False`, a request that a webhook or an aggregated API might be asked about raises `WouldBlock`.
         """
         if request.verb == "watch":
             raise UsageError("a watch has no single response; call watch() with a sink")
         self._thread.requests += 1
         try:
-            with self._lock.to_read:
-                call = self._route(request)
-            if not blocking and (admission.may_block(call) or definitions.may_convert(call)):
-                raise WouldBlock
-            response = self._serve(call)
+            if request.api_version in self.registry.aggregated:
+                response = self._pass_on(request, blocking)
+            else:
+                with self._lock.to_read:
+                    call = self._route(request)
+                if not blocking and (admission.may_block(call) or definitions.may_convert(call)):
+                    raise WouldBlock
+                response = self._serve(call)
         except (ApiError, NotSupported) as refusal:
             self.on_refusal(request, refusal)
             raise
@@ -146,7 +151,9 @@ class ApiServer:
     def served_now(self) -> Registry:
         """A copy of the registry, which later changes to CRDs leave alone."""
         with self._lock:
-            return Registry(self.catalog, self.registry.custom)
+            copy = Registry(self.catalog, self.registry.custom)
+            copy.aggregated = self.registry.aggregated
+            return copy
 
     def resources(self, api_version: str) -> Json:
         """Its APIResourceList. Raises `NoSuchKind` if it is not served.
@@ -183,6 +190,11 @@ class ApiServer:
                 self._state.webhooks,
             )
             self._state.webhooks = {**known, key: (*known.get(key, ()), webhook)}
+
+    def add_api_group(self, group: ApiGroup) -> None:
+        """Its functions are called with no lock held, once the caller has been authorized."""
+        with self._lock:
+            self.registry.aggregated = {**self.registry.aggregated, **versions_of(group)}
 
     def observe(self, observer: Callable[[Commit], None]) -> Iterable[Json]:
         """Adds an observer. Returns `everything` as it is just before the first commit that the observer hears of."""
@@ -259,6 +271,14 @@ class ApiServer:
         if self.authorizer and _would_create(call):
             self._authorize_create(request)
         return call
+
+    def _pass_on(self, request: Request, blocking: bool) -> Response:
+        if not blocking:
+            raise WouldBlock
+        if self.authorizer:
+            with self._lock.to_read:  # a real server looks no further than a subresource's first segment
+                self.authorizer(replace(request, subresource=request.subresource.partition("/")[0]))
+        return self.registry.aggregated[request.api_version].answer(request)
 
     def _authorize_create(self, request: Request) -> None:
         if self.authorizer:

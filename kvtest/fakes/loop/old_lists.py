@@ -20,7 +20,8 @@ class OldLists:
         self._stale = dict(stale)
 
     def handle(self, request: Request) -> Response:
-        if request.verb == "list" and request.params.get("resourceVersion") == "0":
+        accepts_old = request.verb == "list" and request.params.get("resourceVersion") == "0"
+        if accepts_old and request.api_version not in self._server.registry.aggregated:
             kind = self._server.registry.find(request.api_version, request.resource).kind
             self.kinds_accepted.add(kind)
             if version := self._stale.pop(kind, ""):

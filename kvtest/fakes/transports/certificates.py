@@ -9,12 +9,15 @@ from contextlib import contextmanager
 
 import trustme
 
+API_SERVICE = "kvtest.kube-system.svc"
+"""The name by which a real server knows kvtest's aggregated APIs."""
+
 
 def loopback_certificate() -> tuple[trustme.CA, trustme.LeafCert]:
     """A new authority, and the one certificate that it signs."""
     with _real_date_classes():
         authority = trustme.CA(organization_name="kvtest")
-        return authority, authority.issue_cert("127.0.0.1", "localhost")
+        return authority, authority.issue_cert("127.0.0.1", "localhost", API_SERVICE)
 
 
 @contextmanager

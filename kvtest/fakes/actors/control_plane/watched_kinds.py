@@ -106,6 +106,6 @@ def deletable_kinds(client: Client) -> Iterator[Kind]:
         with suppress(NoSuchKind):
             for entry in client.transport.resources(api_version)["resources"]:
                 identity = group_kind(entry["kind"], api_version)
-                if identity not in seen and {"delete", "list", "watch"}.issubset(entry["verbs"]):
+                if identity not in seen and {"delete", "list", "watch"}.issubset(entry["verbs"] or ()):
                     seen.add(identity)
                     yield Kind(api_version, entry["kind"], entry["name"], entry["namespaced"])

@@ -23,7 +23,7 @@ from kvtest.fakes.apiserver.subresources import connect
 from kvtest.schema.fields import quote
 from kvtest.schema.values import MOST_BYTES
 
-__all__ = ["MOST_BYTES", "Reply", "Stream", "Upgrade", "refuse", "respond"]
+__all__ = ["MOST_BYTES", "Reply", "Stream", "Upgrade", "pass_on", "refuse", "refuse_unmodelled", "respond"]
 
 _TEXT = "text/plain; charset=utf-8"
 _MOST_WARNING_BYTES = 4096
@@ -55,13 +55,19 @@ def respond(
     segments = unquote(path).strip("/").split("/") if path.strip("/") else []
     params = dict(reversed(parse_qsl(query, keep_blank_values=True)))
     try:
-        request = routes.resource_request(routes.acting(caller, headers), method, segments, params)
+        aggregated = server.registry.aggregated
+        request = routes.resource_request(routes.acting(caller, headers), method, segments, params, aggregated)
         if request is None:
             if "system:unauthenticated" in caller.groups and server.authorizer and not documents.is_public(segments):
                 why = f"User {quote(caller.username)} cannot {method.lower()} path {quote(unquote(path))}"
                 raise Forbidden(f"forbidden: {why}", details={})
             return _respond_without_resource(server, method, segments, headers)
         send, watch = send or server.handle, watch or partial(Source, server)
+        if request.api_version in aggregated:
+            if request.verb == "watch":
+                raise statuses.method_not_allowed()
+            payloads.read_any_body(request, headers.get("content-type", ""), body)
+            return pass_on(send(request))
         if request.subresource in connect.KINDS:
             return upgrades.upgrade(server, send, request, headers, parse_qsl(query, keep_blank_values=True))
         return _respond_with_resource(server, send, watch, request, headers, body)
@@ -70,7 +76,17 @@ def respond(
     except ApiError as error:
         return refuse(error)
     except NotSupported as error:
-        return refuse(ApiError(str(error), code=501, reason="NotImplemented"))
+        return refuse_unmodelled(error)
+
+
+def pass_on(response: Response) -> Reply:
+    """What an aggregated API has answered."""
+    content = Form().encode(response.body) if response.body else b""
+    return Reply(response.code, (("Content-Type", JSON), *_warning_headers(response.warnings)), content)
+
+
+def refuse_unmodelled(error: NotSupported) -> Reply:
+    return refuse(ApiError(str(error), code=501, reason="NotImplemented"))
 
 
 def refuse(error: ApiError) -> Reply:

@@ -49,6 +49,16 @@ def read_body(resource: Resource, request: Request, media_type: str, data: bytes
         raise _unreadable(resource, request, error, data) from None
 
 
+def read_any_body(request: Request, content_type: str, data: bytes) -> None:
+    """For an aggregated API, which takes what comes: None if nothing does, and the bytes if they are not JSON."""
+    if len(data) > MOST_BYTES:
+        raise statuses.too_large(f"limit is {MOST_BYTES}")
+    request.patch_type = _PATCH_TYPES.get(content_type.partition(";")[0].strip(), request.patch_type)
+    request.body = data or None
+    with suppress(ValueError):
+        request.body = _parse_json(data.decode())
+
+
 def _check_media_type(resource: Resource, request: Request, media_type: str) -> None:
     if request.verb != "patch":
         if media_type not in ("", JSON, YAML, PROTOBUF):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 
 from kvtest.api.wire import Caller, Request, Verb
@@ -24,8 +24,13 @@ def acting(caller: Caller, headers: Mapping[str, str]) -> Caller:
     return replace(caller, user=user, groups=tuple(dict.fromkeys((*groups, "system:authenticated"))))
 
 
-def resource_request(caller: Caller, method: str, path: list[str], params: Mapping[str, str]) -> Request | None:
-    """The request, as yet with no body; None if the path names no resource."""
+def resource_request(
+    caller: Caller, method: str, path: list[str], params: Mapping[str, str], aggregated: Container[str] = ()
+) -> Request | None:
+    """The request, as yet with no body; None if the path names no resource.
+
+    In the `aggregated` API versions, a subresource is all the rest of the path.
+    """
     match path:
         case ["api", api_version, *rest] if rest:
             pass
@@ -38,7 +43,9 @@ def resource_request(caller: Caller, method: str, path: list[str], params: Mappi
     if rest[0] == "namespaces" and len(rest) > 2 and rest[2] not in ("status", "finalize"):
         namespace, rest = rest[1], rest[2:]
     resource, name, subresource = [*rest, "", ""][:3]
-    if len(rest) > 3 and subresource != "proxy":
+    if api_version in aggregated:
+        subresource = "/".join(rest[2:])
+    elif len(rest) > 3 and subresource != "proxy":
         raise statuses.no_such_path()
     verbs: dict[str, Verb] = {"POST": "create", "PUT": "update", "PATCH": "patch"}
     verbs |= {"GET": "get", "DELETE": "delete"} if name else {"GET": "list", "DELETE": "deletecollection"}

@@ -30,6 +30,8 @@ def group(registry: Registry, name: str) -> Json:
 
 
 def resource_list(registry: Registry, api_version: str) -> Json:
+    if served := registry.aggregated.get(api_version):
+        return served.resource_list
     entries = [entry for resource in registry.resources(api_version) for entry in resource.entries]
     if not entries:
         raise statuses.no_such_path()
@@ -58,7 +60,10 @@ def _group(name: str, versions: list[str]) -> Json:
 
 
 def _version(registry: Registry, group: str, version: str) -> Json:
-    resources = [_resource(resource) for resource in registry.resources(api_version(group, version))]
+    if served := registry.aggregated.get(api_version(group, version)):
+        resources = _regrouped(served.resource_list["resources"])
+    else:
+        resources = [_resource(resource) for resource in registry.resources(api_version(group, version))]
     return {"version": version, "resources": resources, "freshness": "Current"}
 
 
@@ -81,6 +86,23 @@ def _resource(resource: Resource) -> Json:
         "verbs": own["verbs"],
         **{key: value for key, value in optional.items() if value},
     }
+
+
+def _regrouped(entries: list[Json]) -> list[Json]:
+    """What a server makes of an aggregated API's own list. A subresource's parent need not be in that."""
+    resources: dict[str, Json] = {}
+    for entry in sorted(entries, key=lambda entry: "/" in entry["name"]):
+        plural, _, subresource = entry["name"].partition("/")
+        nothing = {"group": "", "version": "", "kind": ""}
+        served = {"responseKind": nothing | {"kind": entry["kind"]}, "verbs": entry["verbs"]}
+        scope = "Namespaced" if entry["namespaced"] else "Cluster"
+        blank = {"resource": plural, "responseKind": nothing, "scope": scope, "singularResource": "", "verbs": None}
+        resource = resources.setdefault(plural, blank)
+        if subresource:
+            resource.setdefault("subresources", []).append({"subresource": subresource, **served})
+        else:
+            resource |= served
+    return list(resources.values())
 
 
 def _kind(resource: Resource, entry: Json) -> Json:

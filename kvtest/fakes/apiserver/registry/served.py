@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from kvtest.api.frozen import Json
 from kvtest.fakes.apiserver import statuses
+from kvtest.fakes.apiserver.registry.aggregated import AggregatedVersion
 from kvtest.fakes.apiserver.registry.conversion import CONVERSIONS
 from kvtest.fakes.apiserver.registry.custom_resources import CustomResource, version_priority
 from kvtest.fakes.apiserver.registry.resources import Resource
@@ -18,6 +19,8 @@ class Registry:
         self.catalog = catalog
         self.custom = dict(custom or {})
         """By the name of the CRD and then by API version, including the versions that are not served."""
+        self.aggregated: Mapping[str, AggregatedVersion] = {}
+        """By API version. It is replaced and never edited."""
 
     def find(self, api_version: str, plural: str) -> Resource:
         if builtin := _builtin(self.catalog, api_version).get(plural):
@@ -52,6 +55,8 @@ class Registry:
         groups = dict(self.catalog.groups)
         for group in sorted(custom):
             groups[group] = sorted(custom[group].union(groups.get(group, ())), key=version_priority)
+        for served in self.aggregated.values():
+            groups[served.group] = [*groups.get(served.group, ()), served.version]
         return groups
 
     def _served(self) -> Iterable[CustomResource]:

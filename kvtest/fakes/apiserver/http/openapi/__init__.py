@@ -17,6 +17,7 @@ def document(registry: Registry, path: list[str], accept: str) -> tuple[str, byt
         v3.root(api_version): api_version
         for group, versions in registry.groups().items()
         for api_version in (discovery.api_version(group, version) for version in versions)
+        if api_version not in registry.aggregated
     }
     wants_protobuf = "protobuf" in accept.partition(",")[0]
     if path == ["v2"]:
