@@ -6,5 +6,6 @@ that is needed to repeat the run. A *plan* decides at each point, and so gives r
 - `disturbing` finds the points and asks the plan; `effects` does what it says.
 - `search` makes plans, steered by `heuristics` and `fingerprints`; `shrink` makes smaller ones.
 - `draws` does both for a test that draws its own actions.
-- `attempt` and `oracles` judge one run, `story` tells it, and `exploration` puts all this together.
+- `attempt` and `oracles` judge one run, with what `harmless` runs have taught.
+- `story` tells a run, and `exploration` puts all this together.
 """

@@ -12,9 +12,13 @@ from kvtest.cluster.backend import Backend
 from kvtest.cluster.harness import Harness
 from kvtest.cluster.invariants import InvariantBroken
 from kvtest.cluster.programs import LockStep
-from kvtest.explore import oracles
 from kvtest.explore.disturbing import Disturber
 from kvtest.explore.effects import Effects
+from kvtest.explore.oracles import destruction, end_state, leaks, rest, stalls
+from kvtest.explore.oracles.allowances import Allowances
+from kvtest.explore.oracles.comparison import Comparison, Run
+from kvtest.explore.oracles.failure import OracleFailure
+from kvtest.explore.oracles.record import Record
 from kvtest.explore.plans import Plan, Point, Strike
 from kvtest.explore.schedule import Schedule
 from kvtest.explore.waits import OUR_CODE, Waits
@@ -32,13 +36,18 @@ class Terms:
     """Faults that change the outcome."""
     may_vary: Collection[str] = ()
     """Kinds whose number rightly depends on timing."""
+    allowed: Collection[tuple[str, ...]] = ()
+    """The arguments of each `kvtest_allow`."""
 
 
 @dataclass
 class Baseline:
     """What the undisturbed run shows, and the others are held to."""
 
-    census: dict[oracles.Family, list[str]] = field(default_factory=dict)
+    run: Run | None = None
+    """None if it failed before it came to rest."""
+    noise: frozenset[end_state.Noise] | None = None
+    """None until it has been learnt."""
     waived: set[str] = field(default_factory=set)
     """Checks at rest that fail even undisturbed, as they may in a test that ends with a pod stuck on purpose."""
     lasting_waits: dict[Hashable, bool] = field(default_factory=dict)
@@ -59,11 +68,12 @@ class Attempt:
         self.failed_in_a_hurry = False
         """It failed after a wait for "gone" and before the cluster had caught up, so it may have looked too soon."""
         self.backend: Backend | None = None
+        self.at_rest: Run | None = None
+        """Set once the test has passed and the cluster has calmed down."""
         self._baseline = baseline
         self._plan = plan
         self._terms = terms
         self.hurries = hurries
-        self._census = oracles.Census()
         self._disturber: Disturber | None = None
 
     def attach(self, harness: Harness) -> None:
@@ -76,7 +86,9 @@ class Attempt:
         )
         backend.programs.lock_step = self.lock_step
         backend.loop.chooser = self._disturber
-        backend.loop.server.observers += [self._disturber.saw, self._census.saw]
+        self._record = Record(backend.loop)
+        backend.loop.server.observers += [self._disturber.saw, self._record.saw]
+        backend.loop.clock.followers.append(self._record.timers.look)
 
     def finish(self) -> None:
         """Lets the cluster come to rest, still under the plan, then consults the oracles."""
@@ -85,25 +97,40 @@ class Attempt:
         if backend is None or self.obstacle:
             return
         self._effects.check_opt_ins()
-        may_vary = [backend.admin.resolve(kind).KIND.name for kind in self._terms.may_vary]
+        kind_named = partial(_kind_named, backend)
+        self._may_vary = [kind_named(kind) for kind in self._terms.may_vary]
+        self._allowances = Allowances(self._terms.allowed, kind_named)
         self.body_passed = True
         backend.waiter.catch_up()
         for program in [program for program in backend.programs.running if program in backend.programs.paused]:
             backend.programs.set_paused(program.name, False)
         backend.loop.paused.clear()
         backend.programs.settle()
-        self._consult("rest", partial(oracles.comes_to_rest, backend))
+        self._consult("rest", partial(rest.comes_to_rest, backend))
         backend.loop.chooser = Chooser()
         backend.loop.chooser.disturbs = self.is_disturbed
         if self.lock_step.is_used:
             # Its timers cannot be run out. So it gets time, and work that a resync or a restart finds proves nothing.
-            may_vary.append("Lease")
-            backend.waiter.wait_until(partial(self._is_in_order, backend, may_vary), self.lock_step.at_rest)
-            self._check_state(backend, may_vary)
-            return
-        self._check_state(backend, may_vary)
-        self._consult("resync", partial(oracles.resync_changes_nothing, backend))
-        self._consult("restart", partial(oracles.restart_changes_nothing, backend))
+            self._may_vary.append("Lease")
+            backend.waiter.wait_until(partial(self._is_in_order, backend), self.lock_step.at_rest)
+        self._record.close()
+        self.at_rest = Run(self._record)
+        if self._plan is None:
+            self._baseline.run = self.at_rest
+        self._check_state(backend)
+        if not self.lock_step.is_used:
+            self._consult("resync", partial(rest.resync_changes_nothing, backend))
+            self._consult("restart", partial(rest.restart_changes_nothing, backend))
+        self._compare(backend, self.at_rest)
+
+    def reconsider(self) -> None:
+        """For a run whose end state differed, once the baseline has learnt what varies anyway."""
+        self.failure = None
+        try:
+            if self.backend and self.at_rest:
+                self._compare(self.backend, self.at_rest)
+        except OracleFailure as failure:
+            self.failure = failure
 
     def fail(self, failure: BaseException) -> None:
         if self.failure is None:
@@ -153,29 +180,52 @@ class Attempt:
         failure = self.failure
         if isinstance(failure, InvariantBroken):
             return failure.invariant
-        if isinstance(failure, oracles.OracleFailure):
+        if isinstance(failure, OracleFailure):
             return failure.headline
         if failure is None or isinstance(failure, HotLoop):
             return type(failure)
         frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(failure.__traceback__)]
         return type(failure), [frame for frame in frames if not frame[0].startswith(OUR_CODE)][-1:]
 
-    def _check_state(self, backend: Backend, may_vary: Collection[str]) -> None:
+    def _check_state(self, backend: Backend) -> None:
         __tracebackhide__ = True
         for invariant in backend.invariants.at_rest:
             self._consult(invariant.name, partial(backend.invariants.verify, invariant))
-        if self._plan is None:
-            self._baseline.census = self._census.count()
-        elif not (self._effects.changed_outcome or self.draw.calls):  # a fault moves the actions that follow it
-            oracles.nothing_extra(self._census.count(), self._baseline.census, may_vary)
+        if self._baseline.run and self._should_end_the_same:
+            leaks.nothing_extra(self._record, self._baseline.run.record, self._may_vary)
 
-    def _is_in_order(self, backend: Backend, may_vary: Collection[str]) -> bool:
+    @property
+    def _should_end_the_same(self) -> bool:
+        """A fault moves the drawn actions that follow it."""
+        return self.is_disturbed and not (self._effects.changed_outcome or self.draw.calls)
+
+    def _compare(self, backend: Backend, run: Run) -> None:
+        __tracebackhide__ = True
+        baseline, is_virtual = self._baseline, not self.lock_step.is_used
+        if baseline.run is None or not self.strikes:
+            return
+        faults = [strike.family for strike in self.strikes]
+        comparison = Comparison(run, baseline.run, faults, self._allowances, self._may_vary, backend.timeline.start)
+        if not self._should_end_the_same:
+            stalls.no_expectation_lapses(comparison)
+            return
+        if "rest" in baseline.waived or backend.loop.changes_by_the_clock:  # all depends on when the run is cut off
+            return
+        destruction.nothing_destroyed(comparison)
+        if is_virtual:
+            stalls.no_stall(comparison)
+        has_looked_again = is_virtual and baseline.waived.isdisjoint(("resync", "restart"))
+        if has_looked_again or not run.record.awaits_a_timer:
+            end_state.same_end_state(comparison, baseline.noise or frozenset())
+
+    def _is_in_order(self, backend: Backend) -> bool:
         """Never for the undisturbed run, which has nothing to be held to, and so waits for all that may yet come."""
         if self._plan is None:
             return False
         try:
-            self._check_state(backend, may_vary)
-        except (oracles.OracleFailure, InvariantBroken):
+            self._check_state(backend)
+            self._compare(backend, Run(self._record))
+        except (OracleFailure, InvariantBroken):
             return False
         return True
 
@@ -185,7 +235,11 @@ class Attempt:
             return
         try:
             oracle()
-        except (oracles.OracleFailure, InvariantBroken):
+        except (OracleFailure, InvariantBroken):
             if self._plan or self.draw.calls:
                 raise
             self._baseline.waived.add(name)
+
+
+def _kind_named(backend: Backend, name: str) -> str:
+    return backend.admin.resolve(name).KIND.name

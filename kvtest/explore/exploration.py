@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count, islice, zip_longest
 
 from kvtest.cluster.actions.draw import Draw
@@ -14,6 +14,9 @@ from kvtest.explore import story
 from kvtest.explore.attempt import Attempt, Baseline, Terms
 from kvtest.explore.confirming import RERUNS, Confirmer, Verdict
 from kvtest.explore.draws import scattering, shrink_with_actions
+from kvtest.explore.harmless import noise_of
+from kvtest.explore.oracles.comparison import Run
+from kvtest.explore.oracles.failure import EndStateDiffers
 from kvtest.explore.plans import Plan, following
 from kvtest.explore.schedule import Schedule, to_token
 from kvtest.explore.search import Search
@@ -142,6 +145,9 @@ class Exploration:
     def run(self, plan: Plan | None, lock_step: LockStep | None = None) -> Attempt:
         baseline, attempt = self._baseline, self._attempt(plan, may_hurry=True, lock_step=lock_step)
         self._run_test(attempt)
+        if isinstance(attempt.failure, EndStateDiffers) and baseline.run and baseline.noise is None:
+            baseline.noise = frozenset(noise_of(baseline.run, self._terms.seed, self._run_harmless))
+            attempt.reconsider()
         if self._confirmer and (attempt.failure or attempt.obstacle):
             self._baseline = baseline  # an undisturbed run that went wrong by chance is no standard for the others
         if attempt.failed_in_a_hurry:
@@ -159,6 +165,13 @@ class Exploration:
         attempt = Attempt(self._terms, self._baseline, plan, lock_step, hurries=hurries)
         attempt.draw = Draw(self._terms.seed, self._draw_number, self.script)
         return attempt
+
+    def _run_harmless(self, seed: int, plan: Plan | None) -> Run | None:
+        lock_step = self._confirmer.hasty() if self._confirmer else LockStep()
+        baseline = replace(self._baseline, run=None) if plan else Baseline()
+        attempt = Attempt(replace(self._terms, seed=seed), baseline, plan, lock_step, hurries=False)
+        self._run_test(attempt)
+        return attempt.at_rest
 
     def _run_undisturbed(self) -> Attempt:
         attempt = self.run(None)

@@ -42,6 +42,11 @@ def explore_options_of(item: pytest.Item) -> ExploreOptions:
     return ExploreOptions(runs and (from_option or runs), also, may_vary, pins)
 
 
+def allowances_of(item: pytest.Item) -> list[tuple[str, ...]]:
+    usage = 'kvtest_allow("stalls"), kvtest_allow("destruction", KIND) or kvtest_allow("end-state", KIND, FIELD)'
+    return [_read(marker, _allow, usage) for marker in item.iter_markers("kvtest_allow")]
+
+
 _EXPLORE_USAGE = "kvtest_explore(RUNS, also=[FAULT, ...], may_vary=[KIND, ...]); each is optional"
 
 
@@ -51,6 +56,10 @@ def _explore(
     if type(runs) is not int or runs < 0:
         raise TypeError
     return runs, _names(also), _names(may_vary)
+
+
+def _allow(comparison: str, /, *narrowed_to: str) -> tuple[str, ...]:
+    return _names([comparison, *narrowed_to])
 
 
 def _replay(token: str) -> str:

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from kvtest.plugin import backends, options, unexplored, visits
-from kvtest.plugin.explore_options import explore_options_of, wants_any, wants_replay
+from kvtest.plugin.explore_options import allowances_of, explore_options_of, wants_any, wants_replay
 from kvtest.plugin.quiet_runs import ATTEMPT, run_quietly
 
 if TYPE_CHECKING:
@@ -224,7 +224,7 @@ def _make_plan(item: pytest.Item) -> _Plan | None:
     from kvtest.explore.schedule import from_token
 
     def exploration(seed: int) -> Exploration:
-        return Exploration(partial(run_quietly, item), Terms(seed, asked.also, asked.may_vary))
+        return Exploration(partial(run_quietly, item), Terms(seed, asked.also, asked.may_vary, allowances_of(item)))
 
     plan = _Plan()
     try:
@@ -299,7 +299,7 @@ def _tell_story(
     if k8s := item.config.getoption("kvtest_k8s"):
         command.append(f"--kvtest-k8s={k8s}")
     command.append(f"--kvtest-replay={to_token(attempt.seed, exploration.found, exploration.script)}")
-    told = story.tell(attempt.backend)
+    told = story.tell(attempt.backend, failure)
     if attempt.draw.taken:
         told = f"{attempt.draw.listing(attempt.backend.timeline)}\n{told}"
     if attempt.lock_step.gave_up:

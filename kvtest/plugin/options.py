@@ -47,6 +47,8 @@ MARKERS = (
     "kvtest_freeze_time: datetime.now() and time.time() follow the cluster's clock",
     "kvtest_explore(runs=100, also=(), may_vary=()): explore this test, or never for 0; also= names faults that change "
     "its outcome, and may_vary= kinds whose number depends on timing",
+    "kvtest_allow(comparison, *narrowed_to): turn off one of the explorer's comparisons with the undisturbed run, "
+    "'stalls', 'destruction' or 'end-state'",
     "kvtest_replay(token): run this test under the faults of a run that the explorer reported",
 )
 

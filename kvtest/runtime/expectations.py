@@ -81,7 +81,7 @@ class Expectations:
         with self._lock:
             awaited = self._open(key)
         if awaited:
-            self._queue.add_at_steady(key, awaited.lapses)
+            self._queue.add_at_steady(key, awaited.lapses, reason="expectation")
         return awaited is not None
 
     def any_create_open(self) -> bool:

@@ -32,6 +32,7 @@ class WorkQueue:
         self._dirty: set[str] = set()
         self._processing: set[str] = set()
         self._due: dict[str, float] = {}
+        self._reasons: dict[str, str] = {}
         self._timers: list[tuple[float, int, str]] = []  # a heap; entries that `_due` has superseded are skipped
         self._order = itertools.count()
 
@@ -44,13 +45,13 @@ class WorkQueue:
                     self._changed.notify()
 
     def add_after(self, key: str, seconds: float) -> None:
-        self.add_at_steady(key, self._clock.now() + seconds)
+        self.add_at_steady(key, self._clock.now() + seconds, reason="poll")
 
     def add_at(self, key: str, when: float) -> None:
         self.add_at_steady(key, when - date_offset(self._calendar))
 
-    def add_at_steady(self, key: str, when: float) -> None:
-        """For a time that was read from `steady(clock)`."""
+    def add_at_steady(self, key: str, when: float, *, reason: str = "deadline") -> None:
+        """For a time that was read from `steady(clock)`. The explorer judges a long wait by its `reason`."""
         with self._lock:
             if when <= self._clock.now():
                 self.add(key)
@@ -58,15 +59,19 @@ class WorkQueue:
                 self._due[key] = when
                 heapq.heappush(self._timers, (when, next(self._order), key))
                 self._changed.notify()
+            if self._due.get(key) == when:
+                self._reasons[key] = reason
 
     def add_rate_limited(self, key: str) -> None:
         with self._lock:
-            self.add_after(key, self._limiter.wait(key, self._clock.now()))
+            now = self._clock.now()
+            self.add_at_steady(key, now + self._limiter.wait(key, now), reason="back-off")
 
     def cancel_delayed(self, key: str) -> None:
         """Withdraws the key's delayed add, if it has one."""
         with self._lock:
             self._due.pop(key, None)
+            self._reasons.pop(key, None)
 
     def forget(self, key: str) -> None:
         """Resets the key's back-off."""
@@ -116,7 +121,7 @@ class WorkQueue:
         with self._lock:
             while (due := self.next_due()) is not None and due <= self._clock.now():
                 _, _, key = heapq.heappop(self._timers)
-                del self._due[key]
+                del self._due[key], self._reasons[key]
                 self.add(key)
 
     @property
@@ -124,6 +129,10 @@ class WorkQueue:
         """When each delayed key falls due."""
         with self._lock:
             return dict(self._due)
+
+    def reason_for_delay(self, key: str) -> str:
+        """For a key in `delayed`: `poll`, `deadline`, `back-off` or `expectation`."""
+        return self._reasons[key]
 
     @property
     def idle(self) -> bool:

@@ -37,7 +37,7 @@ PLUMBING = {
     "Fate": "along_with choice effect is_excused since",
     "Faults": "note",
     "Timeline": "add note note_once now redact secrets start start_afresh warn warner",
-    "WorkQueue": "add_at_steady delayed done get idle next_due pop ready release_due shut_down",
+    "WorkQueue": "add_at_steady delayed done get idle next_due pop ready reason_for_delay release_due shut_down",
 }
 """By class, the members that other parts of kvtest use. The manual does not describe them, and they may change."""
 

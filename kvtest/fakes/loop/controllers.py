@@ -11,7 +11,7 @@ from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Verb, WatchEvent
 from kvtest.fakes.loop.critical_sections import is_in_critical_section
 from kvtest.fakes.loop.feed import Feed
-from kvtest.fakes.loop.process import Process, Runner
+from kvtest.fakes.loop.process import Process, Runner, Timer
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.fakes.transports.in_process import InProcess
 from kvtest.runtime.client import Client
@@ -123,6 +123,9 @@ class _ControllerRunner(Runner):
         for key, due in self._queue.delayed.items():
             why = f" after: {self._errors[key]}" if key in self._errors else ""
             yield f"{self.name} will sync {key} again in {due - self._loop.clock.now():.4g}s{why}"
+
+    def timers(self) -> Iterable[Timer]:
+        return [Timer(key, due, self._queue.reason_for_delay(key)) for key, due in self._queue.delayed.items()]
 
     def failing(self) -> Iterable[str]:
         return self._errors

@@ -9,6 +9,7 @@ from __future__ import annotations
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from kvtest.api.objects import Kind
 from kvtest.fakes.loop.feed import Feed
@@ -16,6 +17,14 @@ from kvtest.fakes.loop.feed import Feed
 
 class Crash(BaseException):
     """Unwinds a step whose process has died. It is no `Exception`, so that no error handling survives it."""
+
+
+class Timer(NamedTuple):
+    key: str
+    """What it wakes: a controller's key, or a program's thread."""
+    due: float
+    reason: str
+    """One of a work queue's reasons, or `sleep` for a thread."""
 
 
 class Process(ABC):
@@ -100,6 +109,10 @@ class Runner(ABC):
     @abstractmethod
     def busy(self, *, paused: bool) -> Iterable[str]:
         """A line for each piece of unfinished work, for the message of a wait that failed."""
+
+    def timers(self) -> Iterable[Timer]:
+        """Those that its own code has set, as far as they can be known."""
+        return ()
 
     def failing(self) -> Iterable[str]:
         """The work that has failed, and that `retry` can make ready before its back-off is over."""

@@ -16,7 +16,7 @@ from functools import partial
 from kvtest.api.wire import Caller, Request, Response
 from kvtest.fakes.apiserver.http.handler import Stream, respond
 from kvtest.fakes.loop.old_lists import OldLists
-from kvtest.fakes.loop.process import Process, Runner
+from kvtest.fakes.loop.process import Process, Runner, Timer
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.fakes.loop.watches import WatchFeed
 from kvtest.fakes.threads.connections import Call, Connection
@@ -153,6 +153,10 @@ class VirtualRunner(Runner):
         else:
             lines = dict.fromkeys(line_of(each.thread, own_only=True) for each in self._threads.threads)
             yield from [f"{self.name} is waiting at {line}" for line in lines if line][:_THREADS_NAMED]
+
+    def timers(self) -> Iterable[Timer]:
+        sleeping = (each for each in self._threads.threads if each.due < math.inf)
+        return [Timer(f"its thread {each.thread.name}", self._origin + each.due, "sleep") for each in sleeping]
 
     def unfair_effects(self) -> frozenset[str]:
         waiting = (call for call, _ in self._calls)
