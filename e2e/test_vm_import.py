@@ -167,6 +167,71 @@ def test_a_cancelled_transfer_fails_its_vm(cluster, make, imports, fast):
     wait_until_none(cluster, "DataVolume", "PersistentVolumeClaim")
 
 
+def test_an_import_ends_if_its_class_is_deleted_before_the_copy(cluster, make, imports, fast):
+    source = connect(cluster, make)
+    imports.hold_plan("vm-1")
+    task = cluster.create(make.import_task(source, "vm-1", storage_class=fast))
+    cluster.wait_for(task, phase="Validating")
+
+    cluster.delete(fast)
+
+    assert finished(cluster, task).status.vm("vm-1").reason == "StorageClassDeleted"
+    assert imports.times_copied("vm-1") == [0]
+
+
+def test_an_import_ends_if_its_class_is_deleted_mid_copy(cluster, make, imports, fast):
+    source = connect(cluster, make)
+    imports.stall_copy("vm-1", at=50)
+    task = half_copied(cluster, cluster.create(make.import_task(source, "vm-1", storage_class=fast)))
+
+    cluster.delete(fast)
+
+    assert finished(cluster, task).status.vm("vm-1").reason == "StorageClassDeleted"
+    cluster.events.expect("Warning ImportFailed", on=task, message=fast.name)
+
+
+def test_an_import_ends_if_a_copied_claim_is_deleted(cluster, make, imports, fast):
+    source = connect(cluster, make)
+    imports.stall_copy("vm-1", at=50)
+    task = half_copied(cluster, cluster.create(make.import_task(source, "vm-1", storage_class=fast)))
+    cluster.pause("import-task-controller")
+    imports.mend("vm-1")
+    cluster.wait_for(*cluster.list("Migration"), condition="Succeeded")
+
+    cluster.delete(*cluster.list("PersistentVolumeClaim"))
+    wait_until_none(cluster, "PersistentVolumeClaim")
+    cluster.resume("import-task-controller")
+
+    assert finished(cluster, task).status.vm("vm-1").reason == "DiskDeleted"
+    assert cluster.list("VMInstance") == []
+
+
+def test_no_blank_disk_is_handed_over_in_place_of_a_deleted_one(cluster, make, imports, fast):
+    source = connect(cluster, make, "web")
+    imports.stall_copy("vm-1", at=50)
+    task = half_copied(cluster, cluster.create(make.import_task(source, "vm-1", storage_class=fast)))
+    cluster.pause("import-task-controller")
+    imports.mend("vm-1")
+    cluster.wait_for(*cluster.list("Migration"), condition="Succeeded")
+    cluster.pause("cdi")  # it would settle the disk
+    cluster.resume("import-task-controller")
+    cluster.wait_for(task, phase="Creating")
+    cluster.pause("import-task-controller")
+    claim = cluster.get("PersistentVolumeClaim", "vm-disk-web-disk-0")
+
+    cluster.delete(claim)
+    cluster.resume("cdi")
+    cluster.wait_until(
+        lambda: any(each.name == claim.name and each.uid != claim.uid for each in cluster.list(claim.kind))
+    )
+    cluster.resume("import-task-controller")
+
+    assert finished(cluster, task).status.vm("vm-1").reason == "DiskDeleted"
+    assert cluster.list("VMInstance") == []
+    kept = cluster.get("PersistentVolume", claim.spec.volume_name)
+    assert (kept.spec.reclaim_policy, imports.source_disk(kept)) == ("Retain", *imports.source_disks("vm-1"))
+
+
 def test_an_import_rides_out_an_outage_of_its_vcenter(cluster, make, imports, fast):
     source = connect(cluster, make)
     (vcenter,) = cluster.list("VCenter")

@@ -9,9 +9,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from kvcontrollers.api.cozystack import VMDisk, VMInstance
-from kvcontrollers.api.forklift import Migration, Plan
+from kvcontrollers.api.forklift import Migration, Plan, VmTransfer
 from kvcontrollers.vmimport import names
 from kvcontrollers.vmimport.errors import Refusal
+from kvcontrollers.vmimport.forklift.reports import transfer_of
 from kvcontrollers.vmimport.forklift.scaffold_vm import claims_of, was_built_by
 from kvcontrollers.vmimport.kinds import VmStatus
 from kvcontrollers.vmimport.outputs import Outputs
@@ -38,7 +39,7 @@ class HandOff:
         if scaffold is None:
             return self._finished_earlier(previous)
         try:
-            return self._take_over(scaffold)
+            return self._take_over(scaffold, transfer_of(migration))
         except Invalid as error:
             raise Refusal("InvalidSpec", error.message) from None
 
@@ -57,7 +58,7 @@ class HandOff:
         disks = [disk.name for disk in self._outputs.all(VMDisk)]
         return Imported(instances[0].name, sorted(disks, key=lambda name: (len(name), name)))  # 9 before 10
 
-    def _take_over(self, scaffold: VirtualMachine) -> Imported | None:
+    def _take_over(self, scaffold: VirtualMachine, transfer: VmTransfer) -> Imported | None:
         claims = claims_of(scaffold)
         if not claims:
             raise Refusal("TransferFailed", f"the transfer of {self._request.id} ended, but left no disks")
@@ -67,7 +68,8 @@ class HandOff:
             raise Refusal("InvalidSpec", f'the name "{disks[-1]}" has more than {names.LONGEST_DISK_NAME} characters')
         self._outputs.check_free(instance, len(disks))
         settled = [
-            Rebinding(self._client, self._outputs, claim, disk).run() for claim, disk in zip(claims, disks, strict=True)
+            Rebinding(self._client, self._outputs, transfer, claim, disk).run()
+            for claim, disk in zip(claims, disks, strict=True)
         ]
         if not all(settled):
             return None

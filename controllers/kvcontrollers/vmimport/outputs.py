@@ -20,6 +20,13 @@ from kvtest.api.objects import AnyObject, Metadata, Object, join_key
 from kvtest.api.syntax.quantity import canonical
 from kvtest.runtime import AlreadyExists, Client, NoSuchKind
 
+_HELM_RELEASE = "meta.helm.sh/release-name"
+
+
+def is_blank(claim: PersistentVolumeClaim) -> bool:
+    """CDI made it from our DataVolume, whose labels and annotations it has, in place of one that was deleted."""
+    return _HELM_RELEASE in claim.annotations and POPULATED_FOR not in claim.annotations
+
 
 class Outputs:
     def __init__(self, client: Client, task: VMImportTask, request: VmRequest) -> None:
@@ -57,7 +64,7 @@ class Outputs:
         """Dressed as the VMDisk's Helm release would make it, so that the release adopts it and makes no blank one."""
         labels = {"app.kubernetes.io/instance": claim.name, "app.kubernetes.io/managed-by": "Helm"}
         annotations = {
-            "meta.helm.sh/release-name": claim.name,
+            _HELM_RELEASE: claim.name,
             "meta.helm.sh/release-namespace": claim.namespace,
             "vm-disk.cozystack.io/optical": "false",
         }

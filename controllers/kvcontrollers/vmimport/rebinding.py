@@ -3,23 +3,27 @@
 - The volume is `Retain` from before the old claim is deleted until the new one has it for good.
 - Its `claimRef` goes from one claim to the other in a single write, so that no third claim can take it.
 - Every step is skipped if it has been done, so a run may stop after any write and another may finish.
+- If somebody deletes the claim that has the volume, the import ends. A volume that is `Retain` by then stays so.
 """
 
 from __future__ import annotations
 
 from kvcontrollers.api.cdi import DataVolume
 from kvcontrollers.api.cozystack import data_volume_name
+from kvcontrollers.api.forklift import VmTransfer
 from kvcontrollers.vmimport.errors import Refusal
-from kvcontrollers.vmimport.outputs import Outputs
+from kvcontrollers.vmimport.forklift.reports import came_after_the_copy
+from kvcontrollers.vmimport.outputs import Outputs, is_blank
 from kvtest.api.core import PersistentVolume, PersistentVolumeClaim, StorageClass
 from kvtest.api.objects import join_key
 from kvtest.runtime import Client, Retry
 
 
 class Rebinding:
-    def __init__(self, client: Client, outputs: Outputs, old_claim: str, disk: str) -> None:
+    def __init__(self, client: Client, outputs: Outputs, transfer: VmTransfer, old_claim: str, disk: str) -> None:
         self._client = client
         self._outputs = outputs
+        self._transfer = transfer
         self._old_key = join_key(outputs.namespace, old_claim)
         self._disk = disk
 
@@ -34,10 +38,14 @@ class Rebinding:
         return self._settle(claim.key)
 
     def _begin(self) -> PersistentVolumeClaim:
-        old = self._client.get(PersistentVolumeClaim, self._old_key)
+        old = self._client.find(PersistentVolumeClaim, self._old_key)
+        if old is None:
+            raise self._lost("claim")
         if not old.spec.volume_name:
             raise Refusal("TransferFailed", f'the transferred claim "{old.name}" is not bound to a volume')
-        volume = self._client.get(PersistentVolume, old.spec.volume_name)
+        if came_after_the_copy(old, self._transfer):
+            raise self._lost("claim")
+        volume = self._volume_of(old)
         self._detach(old)
         self._set_policy(volume, "Retain")
         claim = self._outputs.create_claim(data_volume_name(self._disk), volume)
@@ -46,7 +54,9 @@ class Rebinding:
 
     def _resume(self, claim: PersistentVolumeClaim) -> None:
         """That the new claim exists does not mean that it has the volume."""
-        volume = self._client.get(PersistentVolume, claim.spec.volume_name)
+        if claim.deleting or is_blank(claim):
+            raise self._lost("claim")
+        volume = self._volume_of(claim)
         if old := self._old_claim(volume):
             self._detach(old)
         if not volume.is_reserved_for(claim):
@@ -86,6 +96,15 @@ class Rebinding:
             return False
         self._set_policy(volume, self._class_policy(volume.spec.storage_class_name))
         return True
+
+    def _volume_of(self, claim: PersistentVolumeClaim) -> PersistentVolume:
+        volume = self._client.find(PersistentVolume, claim.spec.volume_name)
+        if volume is None:
+            raise self._lost("volume")
+        return volume
+
+    def _lost(self, what: str) -> Refusal:
+        return Refusal("DiskDeleted", f'the {what} with the data of "{self._disk}" was deleted after the copy')
 
     def _old_claim(self, volume: PersistentVolume) -> PersistentVolumeClaim | None:
         """A later claim of that name, for some other volume, is none of our business."""

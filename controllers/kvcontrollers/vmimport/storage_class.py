@@ -7,6 +7,7 @@ from kvtest.api.core import StorageClass
 from kvtest.runtime import Client
 
 _REASON = "StorageClassNotImmediate"
+DELETED = "StorageClassDeleted"
 _DEFAULT_MARKS = ("storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class")
 
 

@@ -79,6 +79,7 @@ class VmImport:
     def _validate(self, plan: Plan) -> VmStatus:
         vm_id = self._request.id
         if obstacles := reports.plan_obstacles(plan, vm_id):
+            self._scaffolding.check_class(plan)
             return self._entry(Phase.VALIDATING, message=obstacles)
         usage = self._inventory.usage(self._scaffolding.source_provider().uid, vm_id)
         if usage is None:
@@ -93,7 +94,10 @@ class VmImport:
     def _follow(self, plan: Plan, migration: Migration) -> VmStatus:
         transfer = reports.transfer_of(migration)
         if not reports.is_complete(transfer):
-            return self._entry(Phase.TRANSFERRING, progress=reports.percent_done(transfer))
+            progress = reports.percent_done(transfer)
+            if self._previous.phase == Phase.TRANSFERRING and progress == self._previous.progress:
+                self._scaffolding.check_class(plan)
+            return self._entry(Phase.TRANSFERRING, progress=progress)
         try:
             result = HandOff(self._client, self._outputs).run(plan, migration, self._previous)
         except Refusal as refusal:

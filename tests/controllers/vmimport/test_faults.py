@@ -197,6 +197,32 @@ def test_the_hand_off_waits_for_an_old_claim_that_is_held_in_deletion(cluster, l
     assert outcome(lab.finish(task)) == ("Succeeded", "")
 
 
+def test_a_deleted_class_that_forklift_does_not_notice_ends_the_import(cluster, lab):
+    task = lab.half_copied()
+    cluster.pause("forklift-maps")
+
+    cluster.delete(lab.storage_class)
+    cluster.delete(*cluster.list("PersistentVolumeClaim"))
+
+    assert outcome(lab.finish(task)) == ("Failed", "StorageClassDeleted")
+
+
+def test_a_claim_that_is_deleted_just_before_forklift_builds_the_vm_gives_no_blank_disk(cluster, lab):
+    cluster.faults.fail("create", "VirtualMachine", by="forklift-migrations")
+    task = lab.start()
+    cluster.wait_until(
+        lambda: any(vm.phase == "CreateVM" for run in cluster.list("Migration") for vm in run.status.vms)
+    )
+    cluster.pause("forklift-migrations")
+    cluster.clock.advance(seconds=2)
+
+    cluster.delete(*cluster.list("PersistentVolumeClaim"))
+    cluster.settle()
+    cluster.resume("forklift-migrations")
+
+    assert outcome(lab.finish(task)) == ("Failed", "DiskDeleted")
+
+
 def test_the_binder_may_release_the_volume_just_before_the_switch(cluster, lab):
     cluster.faults.before("update", "PersistentVolume", cluster.settle, by=TASK_CONTROLLER, skip=1)
 

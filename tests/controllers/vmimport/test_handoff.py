@@ -29,6 +29,10 @@ UNBOUND = claim(NEW_CLAIM, phase="Pending", labels=MARKERS)
 ADOPTED = claim(NEW_CLAIM, labels=MARKERS, owners=[OUR_DATA_VOLUME])
 MADE = [OUR_DATA_VOLUME, OUR_DISK]
 SETTLED = [ADOPTED, volume(NEW_CLAIM), *MADE]
+GOING, BLANK = ADOPTED.copy(), ADOPTED.copy()
+GOING.metadata.deletion_timestamp = NOW
+BLANK.annotations["meta.helm.sh/release-name"] = NEW_CLAIM
+LOST = 'the {} with the data of "web-disk-0" was deleted after the copy'
 
 DISOWN = update(OLD, owner_references=None)
 RETAIN = update(PV, spec={"persistentVolumeReclaimPolicy": "Retain"})
@@ -135,8 +139,12 @@ test_rebinding = table.test(
         "resumed after the old claim went", [VM, volume(policy="Retain", phase="Released"), UNBOUND], SWITCH, *FINISH
     ),
     creating("resumed after the switch", [VM, volume(NEW_CLAIM, policy="Retain"), UNBOUND], *FINISH),
-    errs("the old claim is missing", [VM, PV], error='"old" not found'),
-    errs("the volume is missing", [VM, OLD], error='"pv-0" not found'),
+    fails("the old claim was deleted", [VM, PV], "DiskDeleted", message=LOST.format("claim")),
+    fails("the volume was deleted", [VM, OLD], "DiskDeleted", message=LOST.format("volume")),
+    fails("the volume was deleted after the new claim was made", [VM, UNBOUND], "DiskDeleted"),
+    fails("the new claim was deleted", [VM, volume(NEW_CLAIM, policy="Retain"), *MADE], "DiskDeleted"),
+    fails("the new claim is being deleted", [VM, volume(NEW_CLAIM), GOING, *MADE], "DiskDeleted"),
+    fails("CDI has put a blank claim in its place", [VM, volume(NEW_CLAIM), BLANK, *MADE], "DiskDeleted"),
     errs(
         "the binder wins the race for the volume",
         [VM, volume(policy="Retain"), UNBOUND],

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from kvcontrollers.api.forklift import Finding, Migration, Plan, VmTransfer
+from kvcontrollers.api.forklift import Finding, Migration, Plan, Step, VmTransfer
 from kvcontrollers.vmimport.errors import Refusal, describe
+from kvtest.api.core import PersistentVolumeClaim
 
 _PASSING = ("SourceProviderNotValid", "DestinationProviderNotValid", "NetworkMapRefNotValid", "StorageRefNotValid")
 
@@ -48,9 +49,22 @@ def is_complete(transfer: VmTransfer) -> bool:
     return transfer.phase == "Completed" or bool(transfer.completed)
 
 
+def came_after_the_copy(claim: PersistentVolumeClaim, transfer: VmTransfer) -> bool:
+    """Then CDI made it in place of a deleted one, and Forklift, which looks no further, built its VM around it."""
+    created = claim.metadata.creation_timestamp  # all are in UTC and of one format, so they sort as text
+    return any(
+        _is_copy(step) and step.completed and step.completed < created <= transfer.completed
+        for step in transfer.pipeline
+    )
+
+
+def _is_copy(step: Step) -> bool:
+    return "disktransfer" in step.name.lower()
+
+
 def percent_done(transfer: VmTransfer) -> int:
     measured = [step for step in transfer.pipeline if step.progress.total > 0]
-    steps = [step for step in measured if "disktransfer" in step.name.lower()] or measured
+    steps = [step for step in measured if _is_copy(step)] or measured
     if not steps:
         return 0
     percent = 100 * sum(step.progress.completed for step in steps) // sum(step.progress.total for step in steps)

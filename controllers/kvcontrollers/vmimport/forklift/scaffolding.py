@@ -2,23 +2,28 @@
 
 - Their names can be taken by another task, or by an earlier one of the same name. Only those that this very task
   controls are ever returned or changed; any other is `Blocked`.
-- No map is edited while a Migration runs, since Forklift would cancel it.
+- No map is edited while a Migration runs, since Forklift would cancel it. One that we have given up does not count.
 - A Plan's UID is stored on the task before its Migration exists, so that its DataVolumes can be found without it.
 """
 
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import cached_property
 
+from kvcontrollers.api.cdi import DataVolume
 from kvcontrollers.api.forklift import Map, Mapping, Migration, NetworkMap, Plan, Provider, StorageMap
 from kvcontrollers.vmimport import names
-from kvcontrollers.vmimport.errors import Blocked
+from kvcontrollers.vmimport.errors import Blocked, Refusal
 from kvcontrollers.vmimport.forklift.inventory import Usage
 from kvcontrollers.vmimport.kinds import VMImportTask
-from kvcontrollers.vmimport.storage_class import choose_class
+from kvcontrollers.vmimport.storage_class import DELETED, choose_class
+from kvtest.api.core import StorageClass
 from kvtest.api.frozen import Json
 from kvtest.api.objects import AnyObject, Metadata, Object, join_key
 from kvtest.runtime import AlreadyExists, Client, NoSuchKind, Retry
+
+_PROVISIONED = ("ImportScheduled", "ImportInProgress", "Succeeded")
 
 
 def recorded_plans(task: VMImportTask) -> list[str]:
@@ -44,11 +49,32 @@ class Scaffolding:
 
     def storage_class(self) -> str:
         """Chosen once and then read back from the StorageMap, so that a later change of default splits no task."""
+        return self._pinned or choose_class(self._client, self.task.spec.storage_class)
+
+    def check_class(self, plan: Plan) -> None:
+        """For a Plan that is getting nowhere. Raises a `Refusal` if that is because the class has been deleted.
+
+        Forklift then holds the Plan back; or it has not noticed, and the Plan's claims never get a volume.
+        """
+        if self._class_exists:
+            return
+        storage_map = self._map(StorageMap)
+        copies = self._client.list(DataVolume, self.task.namespace, labels=f"plan={plan.uid}")
+        if storage_map.status.is_true("DestinationStorageNotValid") or any(
+            copy.status.phase not in _PROVISIONED for copy in copies
+        ):
+            raise Refusal(DELETED, f'storage class "{self._pinned}" was deleted before the disks had been copied')
+
+    @cached_property
+    def _class_exists(self) -> bool:
+        return not self._pinned or any(each.name == self._pinned for each in self._client.list(StorageClass))
+
+    @cached_property
+    def _pinned(self) -> str:
         with suppress(NoSuchKind):
-            storage_map = self._find(StorageMap, names.maps(self.task.name))
-            if storage_map and (pinned := storage_map.annotations.get(names.STORAGE_CLASS)):
-                return pinned
-        return choose_class(self._client, self.task.spec.storage_class)
+            if storage_map := self._find(StorageMap, names.maps(self.task.name)):
+                return storage_map.annotations.get(names.STORAGE_CLASS, "")
+        return ""
 
     def ensure_maps(self, storage_class: str) -> None:
         name, spec = names.maps(self.task.name), {"provider": self._providers(), "map": []}
@@ -76,7 +102,8 @@ class Scaffolding:
 
     def store_maps(self, maps: list[Map]) -> bool:
         """False if that has to wait for a running Migration."""
-        if not all(migration.status.ending for migration in self.all(Migration)):
+        given_up = {names.plan(self.task.name, vm.id) for vm in self.task.status.vms if vm.reason == DELETED}
+        if not all(migration.status.ending or migration.name in given_up for migration in self.all(Migration)):
             return False
         for each in maps:
             self._client.update(each)

@@ -65,7 +65,8 @@ class DiskInvariants:
         if isinstance(volume := world.new, PersistentVolume):
             if world.old is None and (reference := volume.spec.claim_ref):
                 claim = world.find(PersistentVolumeClaim, reference.namespace, reference.name)
-                assert not (claim and names.OUTPUT_OF_TASK in claim.labels), f"a new volume was made for {claim}"
+                if claim and claim.key not in self._history.deleted_claims:
+                    assert names.OUTPUT_OF_TASK not in claim.labels, f"a new volume was made for {claim}"
         elif isinstance(volume, DataVolume) and (disk := volume.spec.source.vddk.backing_file):
             task_of = self._history.task_of_plan.get
             task = task_of(volume.labels.get("plan", ""))

@@ -50,6 +50,8 @@ class History:
         """UIDs, both."""
         self.restarted: set[str] = set()
         """The UIDs of tasks whose scaffolding or half-copied disks were destroyed under them, and so began again."""
+        self.deleted_claims: set[str] = set()
+        """The keys of claims that a user has deleted. CDI may put a blank one in the place of each."""
         self._machinery = {*bundle_actors, "garbage-collector", "volume-provisioner"}
 
     def note(self, world: World) -> None:
@@ -73,6 +75,8 @@ class History:
                     self.transferred[volume.name] = vm.uid
 
     def _note_users_deletion(self, world: World, obj: Object) -> None:
+        if isinstance(obj, PersistentVolumeClaim):
+            self.deleted_claims.add(obj.key)
         if task := self._task_copying_to(world, obj):
             self.restarted.add(task)
         if isinstance(obj, VirtualMachine):
