@@ -180,6 +180,20 @@ def test_an_abort_after_the_guest_has_arrived_is_too_late(cluster, make, kubevir
     assert where_it_comes_to_rest(cluster, vmi) != vmi.status.node_name
 
 
+@pytest.mark.kvtest_needs("simulated-nodes")
+def test_a_guest_that_has_arrived_outlives_a_crash_of_its_source(cluster, make, kubevirt, vmi):
+    source = kubevirt.launcher_pod(vmi)
+    with kubevirt.hold_handler(vmi, before="switch-node") as hold:
+        migration = cluster.create(make.migration(vmi))
+        cluster.wait_until(lambda: hold.reached)
+
+        cluster.kubernetes.crash(source)
+
+        cluster.wait_for(source, phase="Failed")
+    assert outcome(cluster, migration).status.phase == "Succeeded"
+    assert where_it_comes_to_rest(cluster, vmi) != vmi.status.node_name
+
+
 def test_deleting_the_vmi_removes_its_migration_and_both_pods(cluster, make, pinned_vmi):
     migration = cluster.wait_for(cluster.create(make.migration(pinned_vmi)), phase="Scheduling")
 

@@ -22,11 +22,14 @@ def node_actors(cluster: Cluster, is_deployed: Callable[[Client], bool]) -> list
     transfer_seconds = 3 if cluster.offers("virtual-clock") else 0.3
     foreign = not cluster.offers("own-controllers")
     user = _borrowed_account(cluster.client) if foreign and is_deployed(cluster.client) else ""
+    is_replaced = PROCESS in cluster.backend.binaries
+    # The real virt-controller tells a node's launchers apart by their creation times, which are in whole seconds.
+    launcher_seconds = 1 if foreign or is_replaced else 0
 
     def handler(context: Context) -> VirtHandler:
-        return VirtHandler(context, cluster.kubernetes.machines, transfer_seconds=transfer_seconds)
+        machines = cluster.kubernetes.machines
+        return VirtHandler(context, machines, transfer_seconds=transfer_seconds, launcher_seconds=launcher_seconds)
 
-    is_replaced = PROCESS in cluster.backend.binaries
     labeller = partial(NodeLabeller, hardware=foreign or is_replaced)
     return [
         # A housekeeper's work is done once for all fake clusters, so it cannot depend on a setting.

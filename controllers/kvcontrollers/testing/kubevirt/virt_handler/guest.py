@@ -40,6 +40,12 @@ class Guest:
             return next((pod for pod in self.pods if pod.name == state.target_pod), None)
         return self._newest_on(state.target_node) if state.target_node else None
 
+    @property
+    def has_left(self) -> bool:
+        """It runs on its migration's target, though the VMI still names the source."""
+        state = self.vmi.status.migration_state
+        return bool(state.target_node_domain_detected) and not state.end_timestamp and runs(self.target)
+
     def draft(self) -> Vmi:
         """A copy whose status and labels may be edited."""
         raw = self.vmi.raw

@@ -36,11 +36,15 @@ def _nodes_of(vmi: Vmi) -> list[str]:
 
 
 class VirtHandler(Controller):
-    def __init__(self, context: Context, machines: Machines, *, transfer_seconds: float) -> None:
+    def __init__(
+        self, context: Context, machines: Machines, *, transfer_seconds: float, launcher_seconds: float = 0
+    ) -> None:
+        """A launcher that a migration leaves idle exits no sooner than `launcher_seconds` after its creation."""
         super().__init__(context)
         self._machines = machines
         self._fates = machines.fates
         self._transfer_seconds = transfer_seconds
+        self._launcher_seconds = launcher_seconds
         self._transfer_ends: dict[str, tuple[str, float]] = {}  # by VMI; the state's own time is in whole seconds
         self._vmis = self.watch(Vmi)
         self._nodes = self.watch(Node)
@@ -115,6 +119,8 @@ class VirtHandler(Controller):
 
     def _stop_if_due(self, guest: Guest, launcher: Pod) -> Write | None:
         vmi = guest.vmi
+        if guest.has_left and is_going_down(launcher) and not vmi.deleting:
+            return None  # the target's handler takes over, whatever has become of the source
         if (code := exit_code(launcher)) is not None:
             return _stop(guest, crashed=code != 0)
         if fate := self._fates.find(GuestStop, vmi):
@@ -152,7 +158,12 @@ class VirtHandler(Controller):
         for pod in guest.pods:
             if not pod.finished and self._is_idle(pod, guest) and not self._fates.find(Lingering, vmi):
                 crashed = vmi.status.phase == VmiPhase.FAILED and pod is guest.launcher
-                self._machines.exit(pod, 1 if crashed else 0)
+                if vmi.final or self._has_lived_long_enough(vmi, pod):
+                    self._machines.exit(pod, 1 if crashed else 0)
+
+    def _has_lived_long_enough(self, vmi: Vmi, pod: Pod) -> bool:
+        seconds = self._launcher_seconds
+        return not seconds or self._has_come(vmi, parse_time(pod.metadata.creation_timestamp) + seconds)
 
     def _is_idle(self, pod: Pod, guest: Guest) -> bool:
         """Whether the launcher has no guest, and awaits none."""
