@@ -41,9 +41,9 @@ class Pick:
 
     def __call__(self, options: Iterable[T]) -> T:
         def rank(entry: tuple[int, T]) -> float:
-            """An object goes by its name, so that it is still picked when shrinking has taken others away."""
+            """An object goes by its key, so that it is still picked when shrinking has taken others away."""
             place, option = entry
-            identity = option.name if isinstance(option, Object) else place
+            identity = option.key if isinstance(option, Object) else place
             return random.Random(f"{self._luck}/{len(self._picked)}/{identity}").random()
 
         ordered = sorted(options, key=repr) if isinstance(options, set | frozenset) else options
@@ -111,7 +111,8 @@ class Draw:
         __tracebackhide__ = True
         pick, outcome, applied = Pick(move.luck), "", True
         try:
-            require_done(action(pick) if inspect.signature(action).parameters else action(), action)
+            with backend.doubts.by_chance():
+                require_done(action(pick) if inspect.signature(action).parameters else action(), action)
         except _NothingToPick:
             applied = False
             raise
@@ -150,5 +151,5 @@ def _manner(move: Move) -> str:
 
 def _label(option: object) -> str:
     if isinstance(option, Object):
-        return f"{option.kind} {option.name}"
+        return str(option)
     return getattr(option, "__name__", None) or f"{option!r:.60}"

@@ -50,4 +50,4 @@ def _random_pause(dice: random.Random) -> tuple[int, int]:
     """Most end in the middle of the controllers' work. A few let their short timers fire, or their long ones."""
     soon, later = dice.randrange(8), dice.randrange(_MOST_WRITES)
     long = dice.choice((10, 60, 400))
-    return dice.choices([(soon, 0), (later // 2, 10), (later, 10), (ALL_WRITES, long)], (3, 3, 2, 2))[0]
+    return dice.choices([(soon, 0), (later // 2, 10), (later, 60), (ALL_WRITES, long)], (3, 3, 2, 2))[0]

@@ -6,7 +6,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 
 from kvtest.api.answers import about_condition
 from kvtest.cluster.scopes import Scopes
@@ -28,6 +29,16 @@ class Doubts:
     def at_end(self, doubt: Callable[[], str], *, about: Hashable = None) -> None:
         """`doubt` will be asked for a warning's text, which is empty if all is well. One is kept for each `about`."""
         self._scopes.current.doubts[about or doubt] = doubt
+
+    @contextmanager
+    def by_chance(self) -> Iterator[None]:
+        """What the block sets up was drawn and not planned, so it is no surprise if it never comes into play."""
+        scope = self._scopes.current
+        before = scope.doubts.copy()
+        try:
+            yield
+        finally:
+            scope.doubts = before
 
     def review(self) -> None:
         __tracebackhide__ = True
