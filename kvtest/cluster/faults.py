@@ -105,6 +105,7 @@ class Faults(Suggesting):
                 with self._backend.loop.turn:
                     for feed in feeds():
                         feed.relist()
+                        self._backend.loop.delays.gaps += 1
 
         return self._needing_with(gap())
 

@@ -19,6 +19,8 @@ class VirtualClock:
         self._elapsed: Callable[[], float] | None = None
         self.followers: list[Callable[[float], None]] = []
         """Told the new date after every move."""
+        self.before_moving: list[Callable[[float], None]] = []
+        """Told the time to which it is about to move."""
 
     def now(self) -> float:
         return self._now + self._elapsed() if self._elapsed else self._now
@@ -30,6 +32,8 @@ class VirtualClock:
 
     def move_to(self, when: float) -> None:
         """Never moves back."""
+        for listener in self.before_moving if when > self.now() else ():
+            listener(when)
         if self._elapsed:
             self._now = max(self._now, when - self._elapsed())
         elif when > self._now:

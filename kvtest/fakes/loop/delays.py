@@ -25,6 +25,8 @@ class Delays:
     def __init__(self, runners: Mapping[str, Runner]) -> None:
         self._frozen: dict[object, tuple[str, Kind]] = {}
         """The process and kind of each cache that a test holds. It is replaced and never edited."""
+        self.gaps = 0
+        """How often a watch has broken, so that a cache may have missed events."""
         self._runners = runners
         self._lagging: dict[Feed, None] = {}
         self._broken: dict[Feed, None] = {}
@@ -53,6 +55,7 @@ class Delays:
     def break_watch(self, feed: Feed) -> None:
         """The events are lost, and the cache lists again instead."""
         self._broken[feed] = None
+        self.gaps += 1
         self.hasten_retries()
 
     def stall(self, actor: str, *, until: float | None = None) -> None:

@@ -24,7 +24,7 @@ from kvcontrollers.testing.kubevirt.arguments import (
 from kvcontrollers.testing.kubevirt.crds import kubevirt_crds
 from kvcontrollers.testing.kubevirt.factories import migration, vm, vmi
 from kvcontrollers.testing.kubevirt.invariants.all import kubevirt_invariants
-from kvcontrollers.testing.kubevirt.invariants.maintenance import BatchRule
+from kvcontrollers.testing.kubevirt.invariants.syncs import Syncs
 from kvcontrollers.testing.kubevirt.styles import STYLES
 from kvcontrollers.testing.kubevirt.virt_handler import effects
 from kvcontrollers.testing.kubevirt.virt_handler.actors import node_actors
@@ -99,8 +99,8 @@ class KubeVirtBundle(Bundle):
         admission_defaults: bool = True,
     ) -> None:
         super().__init__(cluster)
-        self._batches = BatchRule(self._now)
-        self._operator = VirtOperator(cluster, launcher_image, self._batches.follow)
+        self._syncs = Syncs(cluster)
+        self._operator = VirtOperator(cluster, launcher_image, self._syncs.follow)
         self._refusals = admission_refusals
         self._defaults = admission_defaults
 
@@ -142,9 +142,7 @@ class KubeVirtBundle(Bundle):
         if not (self._defaults and self._refusals and self.cluster.offers("fake-server")):
             return ()
         components = {f"{self.name}-admission", OPERATOR, PROCESS, *(actor.name for actor in actors_of(self))}
-        return kubevirt_invariants(
-            self._operator, self._batches, self._now, self._kubernetes.machines.fates, components
-        )
+        return kubevirt_invariants(self.cluster, self._operator, self._syncs, components)
 
     def mishaps(self) -> Sequence[Mishap]:
         def is_running(vmi: Vmi) -> bool:

@@ -25,20 +25,19 @@ from kvtest.bundles.replacement import Replacement
 from kvtest.runtime import Actor, Client, Condition, Conflict, Context, Controller
 
 OPERATOR = "virt-operator"
-UPDATER = "workload-updater"
 
 _NAMED_GUESTS = 10
 
 
 class VirtOperator:
-    def __init__(self, cluster: Cluster, launcher_image: str, on_new_updater: Callable[[Controller], None]) -> None:
+    def __init__(self, cluster: Cluster, launcher_image: str, on_start: Callable[[str, Controller], None]) -> None:
         self.binary = cluster.backend.binaries.get(PROCESS)
         """KubeVirt's own virt-controller, if that is what it deploys."""
         if self.binary:
             cluster.backend.withdraw("virtual-clock", f"the real {PROCESS} keeps its own time")
         self.settings = Settings(launcher_image, DELAY_SECONDS if cluster.offers("virtual-clock") else 0.2)
         self.outdated_gauge: int | None = None
-        self._on_new_updater = on_new_updater
+        self._on_start = on_start
         self._cluster = cluster
         self._client = Client(cluster.backend.transport, Caller(OPERATOR))
         self._upgrades = 0
@@ -110,8 +109,7 @@ class VirtOperator:
         """Each start takes the settings of the latest upgrade."""
         actors = {actor.name: actor for actor in kubevirt_actors(self.settings, self._set_gauge)}
         controller = actors[name].build(context)
-        if name == UPDATER:
-            self._on_new_updater(controller)
+        self._on_start(name, controller)
         return controller
 
     def _set_gauge(self, count: int) -> None:

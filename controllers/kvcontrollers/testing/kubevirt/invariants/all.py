@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from kvcontrollers.testing.kubevirt.invariants.at_rest import RestRules
+from kvcontrollers.testing.kubevirt.invariants.deadlines import Deadlines
+from kvcontrollers.testing.kubevirt.invariants.directory import KINDS, Directory
+from kvcontrollers.testing.kubevirt.invariants.grounds import maintenance, migrations, vmis, vms
+from kvcontrollers.testing.kubevirt.invariants.grounds.decisions import Judge
+from kvcontrollers.testing.kubevirt.invariants.grounds.events import event_invariants
 from kvcontrollers.testing.kubevirt.invariants.guests import WriteRules
 from kvcontrollers.testing.kubevirt.invariants.lookups import vmi_name
 from kvcontrollers.testing.kubevirt.invariants.maintenance import BatchRule, MaintenanceRestRules
+from kvcontrollers.testing.kubevirt.invariants.syncs import Syncs
 from kvcontrollers.testing.kubevirt.virt_handler.effects import Hold, Lingering
 from kvcontrollers.testing.kubevirt.virt_operator import VirtOperator
-from kvtest import Invariant
-from kvtest.fakes.actors.fates import Fates
+from kvtest import Cluster, Invariant, World
 from kvtest.fakes.actors.node.effects import NoContainerStatuses, Pending, StaleRunning, Terminating
 from kvtest.runtime import Object
 
@@ -23,10 +28,15 @@ _HOLDS: Mapping[str, tuple[type, ...]] = {
 
 
 def kubevirt_invariants(
-    operator: VirtOperator, batches: BatchRule, now: Callable[[], float], fates: Fates, components: set[str]
+    cluster: Cluster, operator: VirtOperator, syncs: Syncs, components: set[str]
 ) -> list[Invariant]:
     """`components` names the actors that are part of KubeVirt."""
-    rules = WriteRules(components)
+    directory, fates, now = Directory(), cluster.kubernetes.machines.fates, cluster.backend.calendar.now
+    rules = WriteRules(components, syncs)
+
+    def keep_records(world: World) -> None:
+        directory.note(world)
+        syncs.note(world)
 
     def is_excused(obj: Object) -> bool:
         is_forged = (obj.namespace, vmi_name(obj)) in rules.forged
@@ -35,9 +45,19 @@ def kubevirt_invariants(
     def image() -> str:
         return operator.settings.launcher_image
 
-    return [
+    of_any_controllers = [
+        Invariant("the invariants' records are up to date", keep_records, KINDS),
         *rules.invariants(),
-        batches.invariant(),
-        *RestRules(image, is_excused).invariants(),
-        *MaintenanceRestRules(image, lambda: operator.outdated_gauge, now, is_excused).invariants(),
+        BatchRule(cluster.backend.clock.now, syncs).invariant(),
+        *RestRules(directory, image, is_excused).invariants(),
+        *MaintenanceRestRules(directory, image, lambda: operator.outdated_gauge, is_excused).invariants(),
+    ]
+    if not operator.runs_our_controllers:
+        return of_any_controllers
+    judge = Judge(syncs, directory, rules.forged, now, image)
+    return [
+        *of_any_controllers,
+        *map(judge.invariant, [*vmis.RULES, *migrations.RULES, *maintenance.RULES, *vms.RULES]),
+        *event_invariants(judge),
+        *Deadlines(cluster.backend, syncs, directory, rules.forged, lambda: operator.settings).invariants(),
     ]

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from kvcontrollers import launchers
-from kvcontrollers.migration.controller import FINAL_MIGRATIONS_KEPT, OVER_QUOTA
+from kvcontrollers.migration.controller import OVER_QUOTA
+from kvcontrollers.testing.kubevirt.invariants.directory import Directory
 from kvcontrollers.testing.kubevirt.invariants.lookups import migrations_of, own_pods, vmi_name
+from kvcontrollers.testing.kubevirt.invariants.terms import HISTORY, Guest, fits_no_node, image_of
 from kvtest import Invariant, World
 from kvtest.api.core import Pod
 from kvtest.api.kubevirt import LAUNCHER, MIGRATION_FINALIZER, Label, Migration, MigrationPhase, Vmi, VmiPhase
@@ -16,6 +17,7 @@ from kvtest.runtime import Object
 
 @dataclass(frozen=True)
 class RestRules:
+    directory: Directory
     configured_image: Callable[[], str]
     is_excused: Callable[[Object], bool]
     """Whether the test has forged this VMI, migration or pod, or is still holding it up."""
@@ -39,32 +41,31 @@ class RestRules:
     def _vmis_have_arrived(self, world: World) -> None:
         for vmi, pods in self._vmis(world):
             phase = vmi.status.phase
-            no_node_fits = phase == VmiPhase.SCHEDULING and any(map(launchers.is_unschedulable, pods))
+            no_node_fits = phase == VmiPhase.SCHEDULING and any(map(fits_no_node, pods))
             assert phase == VmiPhase.RUNNING or vmi.final or no_node_fits, f"{vmi} is stuck in {phase}"
 
     def _running_vmis_are_true(self, world: World) -> None:
-        for vmi, pods in self._vmis(world):
+        for vmi, _ in self._vmis(world):
             if vmi.status.phase == VmiPhase.RUNNING:
-                self._check_running(vmi, pods)
+                self._check_running(self.directory.guest(world, vmi.key))
 
-    def _check_running(self, vmi: Vmi, pods: list[Pod]) -> None:
-        status, unfinished = vmi.status, launchers.unfinished(pods)
+    def _check_running(self, guest: Guest) -> None:
+        vmi, status, pods, unfinished = guest.vmi, guest.vmi.status, guest.pods, guest.live_pods
         nodes = [pod.spec.node_name for pod in unfinished]
         assert nodes == [status.node_name], f"{vmi} is on {status.node_name}, but has launchers on {nodes}"
-        pod, image = unfinished[0], launchers.launcher_image(unfinished[0])
-        is_ready = pod.status.is_true("Ready") and not launchers.is_going_down(pod)
+        image = image_of(unfinished[0])
         claims = {
             "activePods": (status.active_pods, {each.uid: each.spec.node_name for each in pods}),
             "launcherContainerImageVersion": (status.launcher_container_image_version, image),
             Label.OUTDATED_LAUNCHER: (Label.OUTDATED_LAUNCHER in vmi.labels, image != self.configured_image()),
-            "Ready": (status.is_true("Ready"), is_ready),
+            "Ready": (status.is_true("Ready"), guest.readiness[0]),
         }
         for field, (claimed, actual) in claims.items():
             assert claimed == actual, f"{field} of {vmi} is {claimed}, and should be {actual}"
 
     def _no_launcher_is_left(self, world: World) -> None:
-        for pod in launchers.unfinished(world.list(Pod, labels=f"{Label.APP}={LAUNCHER}")):
-            if vmi_name(pod) and not self.is_excused(pod):
+        for pod in world.list(Pod, labels=f"{Label.APP}={LAUNCHER}"):
+            if vmi_name(pod) and not pod.finished and not self.is_excused(pod):
                 vmi = world.find(Vmi, pod.namespace, vmi_name(pod))
                 is_needed = vmi and vmi.uid == pod.controller.uid and not vmi.final
                 assert is_needed or (vmi and self.is_excused(vmi)), f"{pod} is still there"
@@ -84,7 +85,7 @@ class RestRules:
                     f"{migration} keeps its finalizer"
                 )
             ended = sum(each.final and not each.deleting for each in migrations)
-            assert ended <= FINAL_MIGRATIONS_KEPT, f"{vmi} has {ended} migrations that have ended"
+            assert ended <= HISTORY, f"{vmi} has {ended} migrations that have ended"
 
     def _no_vmi_is_migrating(self, world: World) -> None:
         for vmi, _ in self._vmis(world):

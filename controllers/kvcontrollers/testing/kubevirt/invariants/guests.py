@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
-from kvcontrollers import launchers
 from kvcontrollers.configuration import ClusterConfiguration
-from kvcontrollers.migrations import ACTIVE, HANDED_OFF, owns_state
 from kvcontrollers.testing.kubevirt.invariants.lookups import migrations_of, own_pods, vmi_name
+from kvcontrollers.testing.kubevirt.invariants.syncs import Syncs
+from kvcontrollers.testing.kubevirt.invariants.terms import UNDER_WAY, WITH_THE_NODES, Guest
 from kvtest import Invariant, World
 from kvtest.api.core import Pod
 from kvtest.api.kubevirt import (
@@ -22,23 +22,25 @@ from kvtest.api.kubevirt import (
     Label,
     Migration,
     MigrationPhase,
+    VirtualMachine,
     Vmi,
     VmiPhase,
 )
 from kvtest.api.objects import Object, split_key
 
 _VMI_ORDER = (VmiPhase.UNSET, VmiPhase.PENDING, VmiPhase.SCHEDULING, VmiPhase.SCHEDULED, VmiPhase.RUNNING)
-_MIGRATION_ORDER = (MigrationPhase.UNSET, MigrationPhase.PENDING, *ACTIVE, MigrationPhase.SUCCEEDED)
+_MIGRATION_ORDER = (MigrationPhase.UNSET, MigrationPhase.PENDING, *UNDER_WAY, MigrationPhase.SUCCEEDED)
 _POD, _VMI, _MIGRATION = Pod.KIND.name, Vmi.KIND.name, Migration.KIND.name
 
 
 class WriteRules:
     """One for each cluster, since some rules speak of the past. `components` are the names of KubeVirt's actors."""
 
-    def __init__(self, components: Collection[str]) -> None:
+    def __init__(self, components: Collection[str], syncs: Syncs) -> None:
         self.forged: set[tuple[str, str]] = set()
         """The namespace and name of each VMI that is excused."""
         self._components = components
+        self._syncs = syncs
         self._completed: set[str] = set()
         self._targets: list[Pod] = []
 
@@ -57,7 +59,7 @@ class WriteRules:
             rule("a hand-off erases no migration in progress", _state_is_kept, _VMI, survives_stale_lists=False),
             rule("no controller deletes a live guest's launcher", self._launcher_is_spared, _POD),
             rule("no eviction kills a guest that must be migrated", _eviction_is_refused, _POD),
-            rule("a VMI outlasts its pods", _outlasts_its_pods, _VMI),
+            rule("a VMI outlasts its pods", self._outlasts_its_pods, _VMI),
             Invariant("nothing that KubeVirt writes is pruned", self._nothing_is_pruned),
         ]
 
@@ -111,8 +113,23 @@ class WriteRules:
         pod: Pod = world.old
         vmi = world.find(Vmi, pod.namespace, vmi_name(pod))
         if vmi and not vmi.final and not vmi.deleting:
-            current = launchers.current_pod(vmi, [pod, *own_pods(world, vmi)])
+            current = Guest(VirtualMachine({}), vmi, [pod, *own_pods(world, vmi)], [], []).home
             assert not current or current.uid != pod.uid, f"{world.actor} deleted {pod}, the launcher of {vmi}"
+
+    def _outlasts_its_pods(self, world: World) -> None:
+        """Only one that has the finalizer can. A target may be created during the sync that lets go of it."""
+        was_held, is_held = (vmi and VMI_FINALIZER in vmi.metadata.finalizers for vmi in (world.old, world.new))
+        if is_held or not was_held:
+            return
+        vmi, sync = world.old, self._syncs.of(world)
+
+        def came_too_late(pod: Pod) -> bool:
+            is_news = pod.uid in sync.created_by_others if sync else pod.uid not in vmi.status.active_pods
+            return is_news and Label.MIGRATION_UID in pod.labels
+
+        left = [pod.name for pod in own_pods(world, vmi) if not came_too_late(pod)]
+        assert not left, f"{vmi} was let go before {', '.join(left)}"
+        assert not sync or vmi.final, f"{vmi} was let go while {vmi.status.phase}"
 
     def _nothing_is_pruned(self, world: World) -> None:
         pruned = [warning for warning in world.warnings if warning.startswith("unknown field")]
@@ -122,9 +139,9 @@ class WriteRules:
 
 
 def _one_is_handed_off(world: World) -> None:
-    if (migration := world.new) and migration.status.phase in HANDED_OFF:
+    if (migration := world.new) and migration.status.phase in WITH_THE_NODES:
         siblings = migrations_of(world, migration.namespace, migration.spec.vmi_name)
-        names = [each.name for each in siblings if each.status.phase in HANDED_OFF]
+        names = [each.name for each in siblings if each.status.phase in WITH_THE_NODES]
         assert len(names) <= 1, f"{' and '.join(names)} both migrate {migration.vmi_key}"
 
 
@@ -133,7 +150,7 @@ def _one_target(world: World) -> None:
     adds_a_pod = isinstance(new, Pod) and not old
     moves_the_vmi = isinstance(new, Vmi) and old and old.status.node_name != new.status.node_name
     if (adds_a_pod or moves_the_vmi) and (vmi := world.find(Vmi, new.namespace, vmi_name(new))):
-        pods, node = launchers.unfinished(own_pods(world, vmi)), vmi.status.node_name
+        pods, node = [pod for pod in own_pods(world, vmi) if not pod.finished], vmi.status.node_name
         elsewhere = [pod for pod in pods if not node or pod.spec.node_name != node]
         assert max(len(pods) - 1, len(elsewhere)) <= 1, f"{vmi} has {', '.join(pod.name for pod in pods)}"
 
@@ -169,7 +186,7 @@ def _state_is_kept(world: World) -> None:
     before, after = world.old.status.migration_state, world.new.status.migration_state
     if before and (before.migration_uid != after.migration_uid or before.raw.keys() - after.raw.keys()):
         for migration in migrations_of(world, world.new.namespace, world.new.name):
-            assert migration.final or not owns_state(migration, world.old), (
+            assert migration.final or migration.uid != before.migration_uid, (
                 f"{world.actor} erased the state of {migration}"
             )
 
@@ -179,14 +196,6 @@ def _eviction_is_refused(world: World) -> None:
         vmi = world.find(Vmi, pod.namespace, vmi_name(pod))
         if vmi and vmi.uid == pod.controller.uid:
             assert vmi.spec.eviction_strategy != "LiveMigrate", f"{world.actor} evicted {pod}"
-
-
-def _outlasts_its_pods(world: World) -> None:
-    """Only one that has the finalizer can. A target may have come from a cache that had yet to show the deletion."""
-    was_held, is_held = (vmi and VMI_FINALIZER in vmi.metadata.finalizers for vmi in (world.old, world.new))
-    if was_held and not is_held:
-        left = [pod.name for pod in own_pods(world, world.old) if Label.MIGRATION_UID not in pod.labels]
-        assert not left, f"{world.old} was let go before {', '.join(left)}"
 
 
 def _is_placed(vmi: Vmi) -> bool:
@@ -212,7 +221,8 @@ def _node_being_left(world: World, target: Pod) -> str | None:
     vmi = world.find(Vmi, target.namespace, migration.spec.vmi_name)
     if not vmi or vmi.uid != pod.controller.uid:
         return None
-    return vmi.status.migration_state.source_node if owns_state(migration, vmi) else vmi.status.node_name
+    state = vmi.status.migration_state
+    return state.source_node if state.migration_uid == migration.uid else vmi.status.node_name
 
 
 def _is_kubevirts_to_write(old: Object | None, new: Object | None) -> bool:

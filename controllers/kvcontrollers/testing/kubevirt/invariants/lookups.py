@@ -17,7 +17,8 @@ def vmi_name(obj: Object) -> str:
 
 
 def own_pods(world: World, vmi: Vmi) -> list[Pod]:
-    return launchers.own_pods(vmi, world.list(Pod, vmi.namespace, labels=f"{Label.CREATED_BY}={vmi.uid}"))
+    labelled = world.list(Pod, vmi.namespace, labels=f"{Label.CREATED_BY}={vmi.uid}")
+    return [pod for pod in labelled if pod.controller.uid == vmi.uid]
 
 
 def migrations_of(world: World, namespace: str, name: str) -> list[Migration]:

@@ -1,0 +1,1 @@
+"""The grounds that each of our controllers must have for each sort of write."""
