@@ -15,7 +15,7 @@ def test_two_migrations_of_one_vmi_never_have_targets_at_once(cluster, make):
         pods = world.list("Pod", vmi.namespace, labels=f"{Label.CREATED_BY}={vmi.uid}")
         return sum(not pod.finished for pod in pods) <= 2
 
-    with cluster.pause("migration-controller"):
+    with cluster.pause("virt-controller"):
         migrations = [cluster.create(make.migration(vmi)) for _ in range(2)]
 
     ends = [cluster.wait_for(migration, lambda migration: migration.final) for migration in migrations]

@@ -100,7 +100,8 @@ class Harness:
 
     def _set_paused(self, actor: str, paused: bool) -> None:
         self._paused.discard(actor)
-        self.backend.supervisor_of(actor).set_paused(actor, paused)
+        for name in self.started.actors_called(actor):
+            self.backend.supervisor_of(name).set_paused(name, paused)
         if paused:
             self._paused.add(actor)
 

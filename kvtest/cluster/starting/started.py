@@ -15,7 +15,7 @@ from kvtest.api.wire import Caller
 from kvtest.bundles.base import Bundle, find_bundle, with_requirements
 from kvtest.bundles.replacement import Replacement
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.bundle_parts import actors_of, invariants_of, roles_of
+from kvtest.cluster.bundle_parts import actors_of, crds_of, invariants_of, roles_of
 from kvtest.cluster.call_faults import API_CLIENT
 from kvtest.cluster.invariants import Invariant
 from kvtest.cluster.starting.accounts import install_roles, user_of
@@ -38,6 +38,7 @@ class Started:
         """Whether a kopf operator gets it when `start` does not say."""
         self._programs: list[Program] = []
         self._own_actors: list[str] = []
+        self._controllers_in: dict[str, list[str]] = {}
         self._backend = backend
         # A real server's writes cannot be checked at the instant at which they happen.
         self._invariants: list[Invariant] | None = [] if "fake-server" in backend.offers else None
@@ -67,6 +68,11 @@ class Started:
     def spawn(self, main: Callable[[], object], name: str, account: object) -> Program:
         user = user_of(self._backend, account) if account is not None else ""
         return self._keep(launching.spawn(self._backend, main, name, user))
+
+    def actors_called(self, name: str) -> list[str]:
+        """The name of a bundle's process stands for all its controllers, unless one of them has that name too."""
+        actors = self._controllers_in.get(name, [name])
+        return [name] if name in actors else actors
 
     def pause_operators(self) -> None:
         """Those that run in this process, other than a bundle's."""
@@ -174,6 +180,9 @@ class Started:
         for bundle in bundles:
             chosen = actors[bundle.name]
             self._note_operators(chosen)
+            for actor in chosen:
+                if actor.role == "controller":
+                    self._controllers_in.setdefault(actor.process_name, []).append(actor.name)
             its_user = user if user and bundle is bundles[-1] else self._shipped_user(bundle)
             self._backend.installer.install(bundle, _running_as(its_user, chosen))
             if self._invariants is not None:
@@ -195,7 +204,8 @@ class Started:
         for name in without:
             self._backend.replaced.need_apart(name, "leave out")
         actors[:] = [actor for actor in actors if actor.name not in names]
-        self._backend.installer.install_crds(replacement.crds)
+        bundled = {crd["metadata"]["name"] for crd in crds_of(bundle)}
+        self._backend.installer.install_crds([c for c in replacement.crds if c["metadata"]["name"] not in bundled])
         return replacement
 
     def _launch(self, replacement: Replacement, user: str) -> None:

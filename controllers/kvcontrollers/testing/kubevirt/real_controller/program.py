@@ -9,7 +9,6 @@ from pathlib import Path
 from kvcontrollers.actors import PROCESS
 from kvcontrollers.testing.crd_parts import definition, object_of
 from kvcontrollers.testing.kubevirt.admission.vmis import NAMESPACE
-from kvcontrollers.testing.kubevirt.crds import kubevirt_crds
 from kvcontrollers.testing.kubevirt.real_controller.authors import authors
 from kvtest.api.frozen import Json
 from kvtest.bundles.replacement import Replacement
@@ -65,9 +64,7 @@ def virt_controller(binary: Path, launcher_image: Callable[[], str]) -> Replacem
 
 @cache
 def _watched_crds() -> Sequence[Json]:
-    bundled = {crd["metadata"]["name"] for crd in kubevirt_crds()}
-    crds = (_schemaless(api_version, kind) for api_version, kinds in _WATCHED.items() for kind in kinds)
-    return [crd for crd in crds if crd["metadata"]["name"] not in bundled]
+    return [_schemaless(api_version, kind) for api_version, kinds in _WATCHED.items() for kind in kinds]
 
 
 def _schemaless(api_version: str, kind: str) -> Json:
