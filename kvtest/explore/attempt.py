@@ -22,6 +22,7 @@ from kvtest.explore.oracles.record import Record
 from kvtest.explore.plans import Plan, Point, Strike
 from kvtest.explore.schedule import Schedule
 from kvtest.explore.waits import OUR_CODE, Waits
+from kvtest.explore.waivers import Waivers
 from kvtest.fakes.loop.chooser import Chooser
 from kvtest.fakes.loop.hot_loop import HotLoop
 from kvtest.operators.program import ProgramEnded
@@ -38,6 +39,7 @@ class Terms:
     """Kinds whose number rightly depends on timing."""
     allowed: Collection[tuple[str, ...]] = ()
     """The arguments of each `kvtest_allow`."""
+    waivers: Waivers = field(default_factory=Waivers)
 
 
 @dataclass
@@ -121,6 +123,8 @@ class Attempt:
         if not self.lock_step.is_used:
             self._consult("resync", partial(rest.resync_changes_nothing, backend))
             self._consult("restart", partial(rest.restart_changes_nothing, backend))
+        if self._plan is None:
+            self._terms.waivers.verify_all_needed(self._baseline.waived)
         self._compare(backend, self.at_rest)
 
     def reconsider(self) -> None:
@@ -235,8 +239,12 @@ class Attempt:
             return
         try:
             oracle()
-        except (OracleFailure, InvariantBroken):
-            if self._plan or self.draw.calls:
+        except (OracleFailure, InvariantBroken) as failure:
+            waivers = self._terms.waivers
+            if self._plan or (self.draw.calls and name not in waivers.reasons):
+                raise
+            if not waivers.grants(name):
+                failure.add_note(waivers.advice(name))
                 raise
             self._baseline.waived.add(name)
 

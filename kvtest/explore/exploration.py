@@ -41,6 +41,7 @@ class Coverage:
     singles_tried: int = 0
     budget_ran_out: bool = False
     waived: list[str] = field(default_factory=list)
+    needless_waivers: list[str] = field(default_factory=list)
     unconfirmed: list[str] = field(default_factory=list)
     """A line for each failure of a command that was neither reported nor explained by slowness."""
 
@@ -175,7 +176,8 @@ class Exploration:
 
     def _run_undisturbed(self) -> Attempt:
         attempt = self.run(None)
-        self.coverage.waived = sorted(self._baseline.waived)
+        self.coverage.waived = self._terms.waivers.describe(self._baseline.waived)
+        self.coverage.needless_waivers = self._terms.waivers.needless(self._baseline.waived)
         if attempt.lock_step.is_used:
             self._confirmer = Confirmer(self.run, attempt)
         return attempt

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import pytest
 
 from kvtest.plugin import options
+
+if TYPE_CHECKING:
+    from kvtest.explore.waivers import Waivers
 
 DEFAULT_RUNS = 100
 
@@ -47,6 +50,15 @@ def allowances_of(item: pytest.Item) -> list[tuple[str, ...]]:
     return [_read(marker, _allow, usage) for marker in item.iter_markers("kvtest_allow")]
 
 
+def waivers_of(item: pytest.Item) -> Waivers:
+    from kvtest.explore.waivers import Waivers
+
+    usage = 'kvtest_waive("CHECK", reason="why the test ends like this")'
+    reasons = dict(_read(marker, _waive, usage) for marker in item.iter_markers("kvtest_waive"))
+    is_strict = options.switch(item.config, "strict-waivers") or item.get_closest_marker("kvtest_strict_waivers")
+    return Waivers(reasons, bool(is_strict))
+
+
 _EXPLORE_USAGE = "kvtest_explore(RUNS, also=[FAULT, ...], may_vary=[KIND, ...]); each is optional"
 
 
@@ -60,6 +72,12 @@ def _explore(
 
 def _allow(comparison: str, /, *narrowed_to: str) -> tuple[str, ...]:
     return _names([comparison, *narrowed_to])
+
+
+def _waive(check: str, reason: str) -> tuple[str, str]:
+    if not all(text.strip() for text in _names([check, reason])):
+        raise TypeError
+    return check, reason
 
 
 def _replay(token: str) -> str:

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from kvtest.plugin import backends, options, unexplored, visits
-from kvtest.plugin.explore_options import allowances_of, explore_options_of, wants_any, wants_replay
+from kvtest.plugin.explore_options import allowances_of, explore_options_of, waivers_of, wants_any, wants_replay
 from kvtest.plugin.quiet_runs import ATTEMPT, run_quietly
 
 if TYPE_CHECKING:
@@ -174,6 +174,8 @@ def _print_coverage(terminalreporter: pytest.TerminalReporter, covered: dict[str
         if coverage["waived"]:
             checks = "; ".join(coverage["waived"])
             terminalreporter.line(f"{test}: checks at rest that are left out, as they fail even undisturbed: {checks}")
+        for check in coverage["needless_waivers"]:
+            terminalreporter.line(f"{test}: a waiver is not needed, as no such check fails undisturbed: {check}")
         for failure in coverage["unconfirmed"]:
             terminalreporter.line(f"{test}: not confirmed: {failure}")
 
@@ -224,7 +226,8 @@ def _make_plan(item: pytest.Item) -> _Plan | None:
     from kvtest.explore.schedule import from_token
 
     def exploration(seed: int) -> Exploration:
-        return Exploration(partial(run_quietly, item), Terms(seed, asked.also, asked.may_vary, allowances_of(item)))
+        terms = Terms(seed, asked.also, asked.may_vary, allowances_of(item), waivers_of(item))
+        return Exploration(partial(run_quietly, item), terms)
 
     plan = _Plan()
     try:

@@ -35,6 +35,7 @@ OPTIONS = {
     "start-date": Option("DATE", "2025-01-01", "fake: the date, or date and time, at which virtual time begins"),
     "virtual-time": Option("", "", "fake: run kopf operators on the cluster's clock, as exploring always does"),
     "explore": Option("RUNS", "0", "rerun each cluster test up to this often under crashes, stale caches and the like"),
+    "strict-waivers": Option("", "", "explore: a check at rest may fail undisturbed only where kvtest_waive says why"),
     "replay": Option("TOKEN", "", "repeat a run that the explorer reported"),
     "report": Option("DIR", "", "write a web page that shows what happened, for each cluster test that fails"),
 }
@@ -49,6 +50,8 @@ MARKERS = (
     "its outcome, and may_vary= kinds whose number depends on timing",
     "kvtest_allow(comparison, *narrowed_to): turn off one of the explorer's comparisons with the undisturbed run, "
     "'stalls', 'destruction' or 'end-state'",
+    "kvtest_waive(check, reason): say why one of the explorer's checks at rest fails for this test even undisturbed",
+    "kvtest_strict_waivers: a check at rest may fail undisturbed only where kvtest_waive says why",
     "kvtest_replay(token): run this test under the faults of a run that the explorer reported",
 )
 

@@ -11,7 +11,8 @@ from kvtest.api.kubevirt import Annotation, KubeVirt, Migration, VirtualMachine,
 from kvtest.api.objects import AnyObject, Object, join_key, split_key
 
 _PARTS: tuple[type[Object], ...] = (Pod, Migration, PodDisruptionBudget)
-KINDS = tuple(kind.KIND.name for kind in (*_PARTS, Vmi, VirtualMachine, KubeVirt))
+_NOTED: tuple[type[Object], ...] = (*_PARTS, Vmi, VirtualMachine, KubeVirt)
+KINDS = tuple(kind.KIND.name for kind in _NOTED)
 
 
 def guest_key(obj: Object | None) -> str:
