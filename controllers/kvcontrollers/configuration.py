@@ -15,6 +15,7 @@ class ClusterConfiguration:
     eviction_strategy: str = "None"
     migrations_per_cluster: int = 5
     migrations_per_source_node: int = 2
+    default_binding: str = "bridge"
 
     @classmethod
     def of(cls, kubevirts: Iterable[KubeVirt]) -> Self:
@@ -26,15 +27,19 @@ class ClusterConfiguration:
             configured.eviction_strategy or cls.eviction_strategy,
             cls.migrations_per_cluster if per_cluster is None else per_cluster,
             cls.migrations_per_source_node if per_node is None else per_node,
+            (configured.raw.get("network") or {}).get("defaultNetworkInterface") or cls.default_binding,
         )
 
     def apply_defaults(self, spec: VmiSpec) -> None:
-        domain = spec.domain
         spec.eviction_strategy = spec.eviction_strategy or self.eviction_strategy
-        domain.memory.guest = guest_memory(spec)
+        spec.domain.memory.guest = guest_memory(spec)
+        self.add_default_network(spec)
+
+    def add_default_network(self, spec: VmiSpec) -> None:
+        domain = spec.domain
         if not spec.networks and not domain.devices.interfaces and domain.devices.autoattach_pod_interface is not False:
             spec.networks = [Network(name="default", pod={})]
-            domain.devices.interfaces = [Interface(name="default", bridge={})]
+            domain.devices.interfaces = [Interface({"name": "default", self.default_binding: {}})]
 
 
 def guest_memory(spec: VmiSpec) -> str:

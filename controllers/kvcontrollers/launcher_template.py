@@ -1,12 +1,15 @@
-"""The pods that hold a guest: its first launcher, and the target of a migration."""
+"""The pods that hold a guest: its first launcher, that one's stand-in, and the target of a migration."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from kvcontrollers.configuration import guest_memory
-from kvcontrollers.launchers import label_id
+from kvcontrollers.disks import Disk, claim_name
+from kvcontrollers.launchers import STAND_IN, label_id
 from kvtest.api.core import Container, Pod, PodSpec
+from kvtest.api.frozen import Json
 from kvtest.api.kubevirt import COMPUTE_CONTAINER, LAUNCHER, Annotation, Label, Migration, Vmi, VmiSpec
 from kvtest.api.objects import Metadata
 from kvtest.api.syntax.quantity import format_quantity, parse_quantity
@@ -18,13 +21,14 @@ LAUNCHER_GRACE_SECONDS = 30
 CPU_PER_VCPU = Fraction(1, 10)
 MEMORY_OVERHEAD = 256 * 2**20
 _LONGEST_PREFIX = 250
+_DISK_FOLDER = "/var/run/kubevirt-private/vmi-disks"
 
 
-def launcher_pod(vmi: Vmi, image: str) -> Pod:
+def launcher_pod(vmi: Vmi, image: str, disks: Sequence[Disk] = ()) -> Pod:
     spec = vmi.spec
     hostname = spec.hostname or vmi.name.partition(".")[0][:63].rstrip("-")
     grace = spec.termination_grace_period_seconds
-    return Pod(
+    pod = Pod(
         metadata=_metadata(vmi, hostname),
         spec=PodSpec(
             containers=[Container(name=COMPUTE_CONTAINER, image=image, resources={"requests": _requests(spec)})],
@@ -37,11 +41,22 @@ def launcher_pod(vmi: Vmi, image: str) -> Pod:
             tolerations=spec.tolerations,
         ),
     )
+    for disk in disks:
+        _mount(pod, disk)
+    return pod
 
 
-def target_pod(vmi: Vmi, migration: Migration, image: str) -> Pod:
+def stand_in_pod(vmi: Vmi, image: str, disks: Sequence[Disk]) -> Pod:
+    """It goes where the launcher could, and so decides on which node the disks are made."""
+    pod = launcher_pod(vmi, image, disks)
+    pod.annotations[STAND_IN] = "true"
+    pod.spec.containers[0].command = ["/bin/true"]
+    return pod
+
+
+def target_pod(vmi: Vmi, migration: Migration, image: str, disks: Sequence[Disk] = ()) -> Pod:
     """A second launcher, which must land on a node where the VMI has no other."""
-    pod = launcher_pod(vmi, image)
+    pod = launcher_pod(vmi, image, disks)
     pod.labels[Label.MIGRATION_UID] = migration.uid
     pod.annotations[Annotation.MIGRATION_NAME] = migration.name
     pod.spec.hostname = ""
@@ -50,6 +65,18 @@ def target_pod(vmi: Vmi, migration: Migration, image: str) -> Pod:
     anti_affinity = pod.spec.raw.setdefault("affinity", {}).setdefault("podAntiAffinity", {})
     anti_affinity.setdefault("requiredDuringSchedulingIgnoredDuringExecution", []).append(elsewhere)
     return pod
+
+
+def _mount(pod: Pod, disk: Disk) -> None:
+    name, compute = disk.volume.name, pod.spec.containers[0].raw
+    source: Json = {"claimName": claim_name(disk.volume)}
+    if disk.volume.persistent_volume_claim.read_only:
+        source["readOnly"] = True
+    pod.spec.raw.setdefault("volumes", []).append({"name": name, "persistentVolumeClaim": source})
+    if disk.claim and disk.claim.spec.volume_mode == "Block":
+        compute.setdefault("volumeDevices", []).append({"name": name, "devicePath": f"/dev/{name}"})
+    else:
+        compute.setdefault("volumeMounts", []).append({"name": name, "mountPath": f"{_DISK_FOLDER}/{name}"})
 
 
 def _metadata(vmi: Vmi, hostname: str) -> Metadata:

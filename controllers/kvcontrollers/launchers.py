@@ -11,6 +11,8 @@ from kvtest.runtime import Client, split_key
 
 CACHED_PODS = Label.APP
 """The label selector of the pod cache that the controllers share."""
+STAND_IN = "kubevirt.io/ephemeral-provisioning"
+"""On a pod that is scheduled like a launcher, only so that claims which wait for their first consumer are bound."""
 
 
 def label_id(name: str) -> str:
@@ -36,6 +38,10 @@ def own_pods(vmi: Vmi, pods: Iterable[Pod]) -> list[Pod]:
     return [pod for pod in pods if pod.controller.uid == uid]
 
 
+def without_stand_ins(pods: Iterable[Pod]) -> list[Pod]:
+    return [pod for pod in pods if STAND_IN not in pod.annotations]
+
+
 def unfinished(pods: Iterable[Pod]) -> list[Pod]:
     return [pod for pod in pods if not pod.finished]
 
@@ -43,7 +49,7 @@ def unfinished(pods: Iterable[Pod]) -> list[Pod]:
 def current_pod(vmi: Vmi, pods: Iterable[Pod]) -> Pod | None:
     """The pod in which the guest runs, or will: the newest of its own on its node, or anywhere until it has one."""
     node = vmi.status.node_name
-    candidates = [pod for pod in own_pods(vmi, pods) if node in ("", pod.spec.node_name)]
+    candidates = [pod for pod in without_stand_ins(own_pods(vmi, pods)) if node in ("", pod.spec.node_name)]
     # Creation times are whole seconds, within which a guest can return to a node that still has its old launcher.
     return max(candidates, key=lambda pod: (pod.metadata.creation_timestamp, not pod.finished, pod.name), default=None)
 

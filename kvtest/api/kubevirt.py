@@ -157,8 +157,20 @@ class VmiSpec(View):
     termination_grace_period_seconds: int | None
 
 
+class InterfaceStatus(View):
+    name: str
+    mac: str
+    ip_address: str
+    ip_addresses: list[str]
+    info_source: str
+    link_state: str
+    pod_interface_name: str
+    queue_count: int
+
+
 class VmiStatus(PhasedStatus):
     node_name: str
+    interfaces: list[InterfaceStatus]
     active_pods: dict[str, str]
     launcher_container_image_version: str
     evacuation_node_name: str
@@ -209,6 +221,7 @@ class VmSpec(View):
     run_strategy: str
     running: bool | None
     template: VmTemplate
+    data_volume_templates: list[Untyped]
 
 
 class StartFailure(View):

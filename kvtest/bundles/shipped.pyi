@@ -6,6 +6,13 @@ Only here does the toolkit name `kvcontrollers`. A test keeps each signature in 
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
+from kvcontrollers.api.cdi import DataVolume
+from kvcontrollers.api.instancetype import (
+    VirtualMachineClusterInstancetype,
+    VirtualMachineClusterPreference,
+    VirtualMachineInstancetype,
+    VirtualMachinePreference,
+)
 from kvcontrollers.api.vsphere import VCenter
 from kvcontrollers.testing.kubevirt.bundle import KubeVirtBundle as KubeVirtBundle
 from kvcontrollers.testing.vm_import.bundle import VmImportBundle as VmImportBundle
@@ -61,9 +68,30 @@ class Factories:
     ) -> StorageClass: ...
 
     # kubevirt
+    def data_volume(
+        self,
+        source: Object | str = ...,
+        *,
+        size: str = ...,
+        storage_class: Object | str = ...,
+        **common: Unpack[Common],
+    ) -> DataVolume: ...
+    def instancetype(
+        self, *, cpus: int = ..., memory: str = ..., cluster_wide: bool = ..., **common: Unpack[Common]
+    ) -> VirtualMachineInstancetype | VirtualMachineClusterInstancetype: ...
     def migration(self, vmi: Vmi | str, **common: Unpack[Common]) -> Migration: ...
+    def preference(
+        self, *, cluster_wide: bool = ..., **common: Unpack[Common]
+    ) -> VirtualMachinePreference | VirtualMachineClusterPreference: ...
     def vm(
-        self, template: Vmi | None = ..., *, run_strategy: str = ..., **common: Unpack[Common]
+        self,
+        template: Vmi | None = ...,
+        *,
+        run_strategy: str = ...,
+        instancetype: Object | None = ...,
+        preference: Object | None = ...,
+        data_volumes: Sequence[DataVolume] = ...,
+        **common: Unpack[Common],
     ) -> VirtualMachine: ...
     def vmi(
         self,
@@ -75,6 +103,7 @@ class Factories:
         node_selector: dict[str, str] | None = ...,
         grace_period: int | None = ...,
         image: str = ...,
+        disks: Sequence[Object | str] = ...,
         **common: Unpack[Common],
     ) -> Vmi: ...
 

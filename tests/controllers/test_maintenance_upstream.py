@@ -157,5 +157,9 @@ def test_upstreams_vms_keep_every_field_and_run_or_say_why_not(shared, tmp_path,
     for sent in (read_file(path)[0].object for path in files):
         name, instancetype = sent["metadata"]["name"], sent["spec"].get("instancetype")
         assert contains(vms[name], sent), name
-        assert vms[name]["status"].get("ready", False) == (strategy == "Always" and not instancetype), name
+        lacks_claims = any("persistentVolumeClaim" in each for each in sent["spec"]["template"]["spec"]["volumes"])
+        outcome = (
+            "Stopped" if strategy == "Halted" or instancetype else "ErrorPvcNotFound" if lacks_claims else "Running"
+        )
+        assert vms[name]["status"]["printableStatus"] == outcome, name
         assert f"instancetype {instancetype['name']}" in warnings[name] if instancetype else name not in warnings

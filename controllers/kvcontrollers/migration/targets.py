@@ -8,6 +8,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from kvcontrollers import budgets, launchers
+from kvcontrollers.disks import disks_of
 from kvcontrollers.launcher_template import target_pod
 from kvcontrollers.migration import deadlines
 from kvcontrollers.migration.snapshot import Observer, Snapshot
@@ -32,8 +33,9 @@ class Targets:
         if budgets.is_protected(vmi):
             with suppress(AlreadyExists):
                 self._client.create(budgets.migration_budget(vmi, migration))
+        disks = disks_of(vmi.spec, vmi.namespace, self._client.find)
         try:
-            pod = self._expectations.create(migration.key, target_pod(vmi, migration, self._image))
+            pod = self._expectations.create(migration.key, target_pod(vmi, migration, self._image, disks))
         except (ApiError, Retry) as error:
             self._recorder.warning(vmi, "FailedCreate", f"Error creating pod: {error}")
             raise

@@ -7,6 +7,11 @@ from kvtest.api.frozen import Json, freeze
 STRING = {"type": "string"}
 INTEGER = {"type": "integer"}
 BOOLEAN = {"type": "boolean"}
+QUANTITY = {
+    "anyOf": [INTEGER, STRING],
+    "pattern": r"^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$",
+    "x-kubernetes-int-or-string": True,
+}
 AGE = {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}
 
 
@@ -19,6 +24,10 @@ def object_of(*required: str, **properties: Json) -> Json:
 
 def list_of(items: Json) -> Json:
     return {"type": "array", "items": items}
+
+
+def map_of(values: Json) -> Json:
+    return {"type": "object", "additionalProperties": values}
 
 
 def column(name: str, path: str) -> Json:

@@ -37,14 +37,3 @@ def wants_stop(vm: VirtualMachine, vmi: Vmi) -> bool:
     if strategy in (RunStrategy.ALWAYS, RunStrategy.RERUN_ON_FAILURE):
         return vmi.final
     return strategy == RunStrategy.HALTED
-
-
-def missing_parts(vm: VirtualMachine) -> str:
-    """Why the template alone is not the guest that was asked for; empty if it is."""
-    references = {field: vm.spec.raw.get(field) for field in ("instancetype", "preference")}
-    named = [f"the {field} {_name_in(reference)}".strip() for field, reference in references.items() if reference]
-    return f"it needs {' and '.join(named)}, which this controller cannot apply" if named else ""
-
-
-def _name_in(reference: object) -> object:
-    return reference.get("name", "") if isinstance(reference, dict) else reference

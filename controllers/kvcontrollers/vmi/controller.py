@@ -3,15 +3,21 @@
     Pending -> Scheduling -> Scheduled -> Running -> Succeeded or Failed
     `-- this controller -----'`-- virt-handler ------------------------'
 
-- A VMI gets one launcher, which is never replaced.
+- A VMI gets one launcher, which is never replaced. It stays Pending, with none, until its disks can be used.
 - Pods are listed from the server in every sync, so there are no expectations; the pod cache only wakes keys.
 - A pod is deleted only for the VMI whose UID owns it, or once the server confirms that this VMI has gone.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from kvcontrollers import launchers, migrations
-from kvcontrollers.launcher_template import launcher_pod
+from kvcontrollers.disks import disks_of
+from kvcontrollers.launcher_template import launcher_pod, stand_in_pod
+from kvcontrollers.lookups import Lookups
+from kvcontrollers.vmi.disk_status import CLAIM_NOT_FOUND, missing_claim, reflect_disks
 from kvcontrollers.vmi.status import reflect_pods
 from kvtest.api.core import Pod
 from kvtest.api.kubevirt import LAUNCHER, VMI_FINALIZER, Annotation, Label, Migration, Vmi
@@ -34,6 +40,7 @@ class VmiController(Controller):
     def __init__(self, context: Context, *, launcher_image: str) -> None:
         super().__init__(context)
         self.launcher_image = launcher_image
+        self.lookups = Lookups(self)
         self.migrations_of = self.watch(Migration).index(migrations.by_vmi)
         self.vmis = self.watch(Vmi)
         self.vmis.on_change(self.enqueue)
@@ -62,20 +69,39 @@ class VmiController(Controller):
             self.queue.add_after(key, POLL_SECONDS)  # should it go within a gap in the watch, no event would tell
         for pod in self.unwanted_pods(vmi, listed):
             self.delete_pod(pod, vmi)
+        updated = vmi.copy()
         if vmi.status.phase in (Phase.UNSET, Phase.PENDING) and not vmi.deleting:
             if leftovers := self.leftovers(vmi, listed):
                 self.delete_leftovers(key, leftovers, successor=vmi)
                 if any(pod.annotations.get(Annotation.DOMAIN) != vmi.name for pod in leftovers):
                     self.queue.add_after(key, POLL_SECONDS)  # its end will not wake this key
                 return
-            pods = pods or [self.create_launcher(vmi)]
-
-        updated = vmi.copy()
-        self.advance(updated, pods)
+            pods = self.launch(updated, pods)
+        else:
+            self.advance(updated, launchers.without_stand_ins(pods))
         reflect_pods(updated, pods, self.launcher_image, self.clock.now())
         if vmi.final and not pods:
             self.release(updated)
         self.write(vmi, updated)
+
+    def launch(self, vmi: Vmi, pods: list[Pod]) -> list[Pod]:
+        """Takes a pending VMI as far towards its launcher as its disks allow, and returns the pods that it then has."""
+        disks = disks_of(vmi.spec, vmi.namespace, partial(self.lookups.find, reader=vmi))
+        needs_stand_in = any(disk.awaits_consumer for disk in disks)
+        if not pods and all(disk.is_usable or (disk.claim and disk.awaits_consumer) for disk in disks):
+            pods = [self.create_launcher(vmi, partial(stand_in_pod if needs_stand_in else launcher_pod, disks=disks))]
+        now = self.clock.now()
+        reflect_disks(vmi, disks, now)
+        if launchers.without_stand_ins(pods):
+            vmi.status.remove_condition("Provisioning")
+            vmi.status.enter(Phase.SCHEDULING, now)
+            return pods
+        for stand_in in () if needs_stand_in else pods:
+            self.delete_pod(stand_in, vmi)
+        if message := missing_claim(disks):
+            self.recorder.normal(vmi, CLAIM_NOT_FOUND, message)
+        vmi.status.enter(Phase.FAILED if any(disk.has_failed for disk in disks) else Phase.PENDING, now)
+        return pods
 
     def advance(self, vmi: Vmi, pods: list[Pod]) -> None:
         """Moves the VMI on by at most one phase."""
@@ -115,14 +141,14 @@ class VmiController(Controller):
             unmoved = [still("/metadata/uid", vmi.uid), still("/status/nodeName", vmi.status.raw.get("nodeName"))]
             self.client.patch(vmi, unmoved + changes)
 
-    def create_launcher(self, vmi: Vmi) -> Pod:
+    def create_launcher(self, vmi: Vmi, render: Callable[[Vmi, str], Pod]) -> Pod:
         if any(map(migrations.is_active, self.migrations_of[vmi.key])):
             raise Retry("a migration of an earlier VMI of this name is still active")
         live = self.client.find(Vmi, vmi.key)
         if live is None or (live.uid, live.status.phase) != (vmi.uid, vmi.status.phase):
             raise Retry("the cache is behind, and the VMI may have had its launcher already")
         try:
-            pod = self.client.create(launcher_pod(vmi, self.launcher_image))
+            pod = self.client.create(render(vmi, self.launcher_image))
         except (ApiError, Retry) as error:
             self.recorder.warning(vmi, "FailedCreate", f"Error creating pod: {error}")
             raise

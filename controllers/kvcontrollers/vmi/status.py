@@ -15,12 +15,12 @@ def reflect_pods(vmi: Vmi, pods: list[Pod], configured_image: str, now: float) -
     vmi.status.active_pods = {pod.uid: pod.spec.node_name for pod in pods}
     if current:
         _reflect_image(vmi, launchers.launcher_image(current), configured_image)
-    _set_condition(vmi, _readiness(vmi, current), now)
+    set_condition(vmi, _readiness(vmi, current), now)
 
     scheduled = current.status.condition("PodScheduled") if current else Condition()
     if vmi.status.phase == VmiPhase.SCHEDULING and scheduled.status == "False":
-        _set_condition(vmi, scheduled, now)
-    else:
+        set_condition(vmi, scheduled, now)
+    elif vmi.status.phase != VmiPhase.PENDING:  # until then, it is for the disks to say
         vmi.status.remove_condition("PodScheduled")
 
 
@@ -53,7 +53,7 @@ def _not_ready(reason: str, message: str) -> Condition:
     return Condition(type="Ready", status="False", reason=reason, message=message)
 
 
-def _set_condition(vmi: Vmi, wanted: Condition, now: float) -> None:
+def set_condition(vmi: Vmi, wanted: Condition, now: float) -> None:
     """The times move only with the status or the reason, or else every sync would have something to write."""
     condition = vmi.status.condition(wanted.type).copy()
     if (condition.status, condition.reason) != (wanted.status, wanted.reason):

@@ -13,7 +13,7 @@ from kvtest.fakes.actors.control_plane.namespaces import NamespaceController, Se
 from kvtest.fakes.actors.control_plane.node_lifecycle import NodeLifecycle
 from kvtest.fakes.actors.control_plane.on_demand import OnDemand
 from kvtest.fakes.actors.control_plane.resource_quota import ResourceQuotaController
-from kvtest.fakes.actors.control_plane.scheduler import Scheduler
+from kvtest.fakes.actors.control_plane.scheduler.claims import ClaimAwareScheduler
 from kvtest.fakes.actors.control_plane.volume_binder import VolumeBinder
 from kvtest.fakes.actors.control_plane.volume_provisioner import VolumeProvisioner
 from kvtest.fakes.actors.control_plane.watched_kinds import ServedKinds, StoredKinds, WatchedKinds
@@ -38,11 +38,10 @@ _DRAW_APART = frozenset({"endpoints-controller", "endpoint-slice-controller", "v
 """Released seeds and replay tokens date from when these created nothing, not even events."""
 
 
-def _complete_parts(minor: int) -> tuple[Callable[..., Scheduler], Callable[..., Kubelet], list[Actor]]:
-    """The scheduler, the kubelet and the further actors of `complete=True`."""
+def _complete_parts(minor: int) -> tuple[Callable[..., Kubelet], list[Actor]]:
+    """The kubelet and the further actors of `complete=True`."""
     from kvtest.fakes.actors.control_plane.network.load_balancer import LoadBalancer
     from kvtest.fakes.actors.control_plane.root_ca import RootCaPublisher
-    from kvtest.fakes.actors.control_plane.scheduler.claims import ClaimAwareScheduler
     from kvtest.fakes.actors.node.complete_kubelet import CompleteKubelet
 
     # The real kube-controller-manager is run without either, so these two go with the simulated nodes.
@@ -50,7 +49,7 @@ def _complete_parts(minor: int) -> tuple[Callable[..., Scheduler], Callable[...,
         _on_nodes("load-balancer", LoadBalancer, component="service-controller"),
         _on_nodes("root-ca-publisher", RootCaPublisher, housekeeper=True),
     ]
-    return ClaimAwareScheduler, partial(CompleteKubelet, minor=minor), extras
+    return partial(CompleteKubelet, minor=minor), extras
 
 
 def _endpoints(context: Context, minor: int) -> Controller:
@@ -77,13 +76,14 @@ class Simulation:
         virtual_time, machines = self._cluster.offers("virtual-clock"), self._machines
         logs = self._fake_server.logs if self._fake_server else None
         minor = int(self._cluster.k8s.split(".")[1])
-        scheduler, kubelet, extras = _complete_parts(minor) if self._complete else (Scheduler, Kubelet, [])
+        kubelet, extras = _complete_parts(minor) if self._complete else (Kubelet, [])
+        minded = None if self._complete else machines.waiting_for_claims
         kubelet = partial(kubelet, machines=machines, job_seconds=10 if virtual_time else 1, logs=logs)
         provisioner = partial(VolumeProvisioner, every_class=self._cluster.offers("own-controllers"))
         return [
             _on_nodes("node-lifecycle", NodeLifecycle, housekeeper=True),
             *([] if self._fake_server else [_on_nodes("node-heartbeat", partial(Heartbeat, machines=machines))]),
-            _on_nodes("scheduler", partial(scheduler, fates=machines.fates)),
+            _on_nodes("scheduler", partial(ClaimAwareScheduler, fates=machines.fates, only=minded)),
             _on_nodes("kubelet", kubelet),
             # With its node lifecycle controller off, as ours is, kube-controller-manager 1.29 evicts for no taint.
             _on_nodes("abandoned-pods", partial(AbandonedPods, own_cluster=self._cluster.offers("own-controllers"))),

@@ -33,6 +33,11 @@ def own(phase="Running", *, ran=True, conditions=(READY,)):
     return but(made, metadata={"ownerReferences": [always.as_owner().raw]})
 
 
+def foreign(phase):
+    owner = {"apiVersion": "example.com/v1", "kind": "Pool", "name": "other", "uid": "uid-of-pool", "controller": True}
+    return but(vmi(phase), metadata={"ownerReferences": [owner]})
+
+
 def legacy(vm, running):
     return but(vm, spec={"runStrategy": None, "running": running})
 
@@ -85,18 +90,8 @@ test_starting = table.test(
     Case("not again before the cache shows the VMI", given=[always], live=[own()]),
     Case(
         "not over a VMI that is somebody else's",
-        given=[always, vmi("Failed")],
+        given=[always, foreign("Failed")],
         events=[event("Warning FailedCreate", on=always, message="exists, and is not this VM's")],
-    ),
-    Case(
-        "not without its instancetype and preference",
-        given=[but(always, spec={"instancetype": {"name": "large"}, "preference": {"name": "windows"}})],
-        events=[event("Warning FailedCreate", on=always, message="the instancetype large and the preference windows")],
-    ),
-    Case(
-        "a halted VM is warned of that too",
-        given=[but(stopped("Halted"), spec={"instancetype": {"inferFromVolume": "root"}})],
-        events=[event("Warning CannotStart", on=always, message="it needs the instancetype, which")],
     ),
     Case(
         "a refused create is reported",
@@ -131,7 +126,7 @@ test_stopping = table.test(
         for each in ("Once", "Manual")
     ),
     Case("not twice", given=[started("Halted", "Stopping"), deleting(own())]),
-    Case("not somebody else's VMI", given=[stopped("Halted"), vmi("Running")]),
+    Case("not somebody else's VMI", given=[stopped("Halted"), foreign("Running")]),
     Case(
         "not for a VM that has changed meanwhile",
         cached=[started("Halted", "Stopping")],

@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from kvcontrollers.api.instancetype import GROUP
 from kvcontrollers.testing.kubevirt.crds import kubevirt_crds
 from kvtest.api.diffs import contains
 from tests.controllers.traces import phases_in_run, phases_in_trace
@@ -17,7 +18,7 @@ def test_our_crds_have_upstreams_names_and_rules(shared):
 
     upstream = [yaml.load(path.read_text(), yaml.CSafeLoader) for path in shared.glob("upstream/crds/kubevirt/*.yaml")]
 
-    ours = {crd["metadata"]["name"]: outline(crd) for crd in kubevirt_crds()}
+    ours = {crd["metadata"]["name"]: outline(crd) for crd in kubevirt_crds() if crd["spec"]["group"] != GROUP}
     assert ours == {crd["metadata"]["name"]: outline(crd) for crd in upstream}
 
 
@@ -28,8 +29,13 @@ def test_every_example_is_accepted_and_keeps_its_fields(cluster, shared):
     ]
     assert len(examples) > 10
 
+    def has_a_launcher_or_lacks_a_claim(vmi):
+        if any(volume.persistent_volume_claim for volume in vmi.spec.volumes):
+            return vmi.status.condition("Synchronized").reason == "FailedPvcNotFound"
+        return "Scheduling" in vmi.status.phases
+
     for example in examples:
-        vmi = cluster.wait_for(cluster.create(example), lambda vmi: "Scheduling" in vmi.status.phases)
+        vmi = cluster.wait_for(cluster.create(example), has_a_launcher_or_lacks_a_claim)
         assert contains(vmi.raw, example), vmi.name
 
 

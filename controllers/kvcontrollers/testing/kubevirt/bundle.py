@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from kvcontrollers.actors import LAUNCHER_IMAGE, PROCESS, Settings
 from kvcontrollers.api.cdi import DataVolume
+from kvcontrollers.api.instancetype import KINDS as INSTANCETYPE_KINDS
 from kvcontrollers.testing.cdi.actors import cdi_actors
 from kvcontrollers.testing.cdi.admission import data_volume_webhook
 from kvcontrollers.testing.cdi.crds import data_volume_crd
+from kvcontrollers.testing.cdi.effects import FailedImport, HeldImport
+from kvcontrollers.testing.cdi.factories import data_volume
 from kvcontrollers.testing.kubevirt.admission.evictions import EvictionAdmission
 from kvcontrollers.testing.kubevirt.admission.vmis import NAMESPACE, Admission
 from kvcontrollers.testing.kubevirt.admission.vms import vm_webhooks
@@ -22,7 +25,7 @@ from kvcontrollers.testing.kubevirt.arguments import (
     release_of,
 )
 from kvcontrollers.testing.kubevirt.crds import kubevirt_crds
-from kvcontrollers.testing.kubevirt.factories import migration, vm, vmi
+from kvcontrollers.testing.kubevirt.factories import instancetype, migration, preference, vm, vmi
 from kvcontrollers.testing.kubevirt.invariants.all import kubevirt_invariants
 from kvcontrollers.testing.kubevirt.invariants.syncs import Syncs
 from kvcontrollers.testing.kubevirt.styles import STYLES
@@ -79,12 +82,15 @@ class KubeVirtBundle(Bundle):
 
     name = "kubevirt"
     requires = ("kubernetes",)
-    views = (DataVolume,)
+    views = (DataVolume, *INSTANCETYPE_KINDS)
     styles = STYLES
     factories: ClassVar[Mapping[str, Callable[..., Object]]] = {
         "vmi": vmi,
         "vm": vm,
         "migration": migration,
+        "instancetype": instancetype,
+        "preference": preference,
+        "data_volume": data_volume,
     }
 
     TARGET_PODS = Label.MIGRATION_UID
@@ -130,7 +136,7 @@ class KubeVirtBundle(Bundle):
         return [
             *Admission(client, self._now, components, defaults=self._defaults, refusals=self._refusals).webhooks(),
             *EvictionAdmission(client, marks=self._defaults, refusals=self._refusals).webhooks(),
-            *(vm_webhooks() if self._refusals else ()),
+            *(vm_webhooks(client) if self._refusals else ()),
             data_volume_webhook(client),
         ]
 
@@ -328,6 +334,16 @@ class KubeVirtBundle(Bundle):
         """The `compute` container of these launcher pods is killed, and until release they still say `Running`."""
         stale_phase = self._kubernetes.decree(StaleRunning(), Pod, pods)
         return stale_phase.along_with(self._kubernetes.crash(pods, container=COMPUTE_CONTAINER))
+
+    # Disks
+
+    def hold_import(self, volumes: Which = None) -> Fate[Any]:
+        """These DataVolumes, or those of this VM, are bound but do not get their data."""
+        return self._kubernetes.decree(HeldImport(), DataVolume, volumes)
+
+    def fail_import(self, volumes: Which = None, *, message: str = "Unable to connect to the source") -> Fate[Any]:
+        """Their importers fail until release. As with the real CDI, the phase stays `ImportInProgress`."""
+        return self._kubernetes.decree(FailedImport(message), DataVolume, volumes)
 
     @property
     def _kubernetes(self) -> Kubernetes:

@@ -4,22 +4,32 @@ from __future__ import annotations
 
 from functools import cache
 
-from kvcontrollers.testing.crd_parts import AGE, BOOLEAN, INTEGER, STRING, column, definition, list_of, object_of
+from kvcontrollers.testing.cdi.crds import DATA_VOLUME_SPEC
+from kvcontrollers.testing.crd_parts import (
+    AGE,
+    BOOLEAN,
+    INTEGER,
+    QUANTITY,
+    STRING,
+    column,
+    definition,
+    list_of,
+    map_of,
+    object_of,
+)
+from kvcontrollers.testing.kubevirt.instancetype_crds import instancetype_crds
 from kvtest.api.frozen import Json
 
 _TIME = {"type": "string", "format": "date-time", "nullable": True}
-_QUANTITY = {
-    "anyOf": [INTEGER, STRING],
-    "pattern": r"^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$",
-    "x-kubernetes-int-or-string": True,
-}
-
-
-def _map(values: Json) -> Json:
-    return {"type": "object", "additionalProperties": values}
-
-
 _NAMED = list_of(object_of("name", name=STRING))
+_CLAIM = object_of("claimName", claimName=STRING)
+_VOLUME = object_of(
+    "name",
+    name=STRING,
+    persistentVolumeClaim=_CLAIM,
+    dataVolume=object_of("name", name=STRING),
+    ephemeral=object_of(persistentVolumeClaim=_CLAIM),
+)
 _CONDITIONS = list_of(object_of("status", "type", status=STRING, type=STRING))
 _PHASED_STATUS = object_of(
     phase=STRING,
@@ -33,14 +43,14 @@ _VMI_SPEC = object_of(
         "devices",
         devices=object_of(disks=_NAMED, interfaces=_NAMED, gpus=_NAMED, hostDevices=_NAMED),
         cpu=object_of(sockets=INTEGER, cores=INTEGER, threads=INTEGER),
-        memory=object_of(guest=_QUANTITY, hugepages=object_of(pageSize=STRING)),
-        resources=object_of(requests=_map(_QUANTITY), limits=_map(_QUANTITY)),
+        memory=object_of(guest=QUANTITY, hugepages=object_of(pageSize=STRING)),
+        resources=object_of(requests=map_of(QUANTITY), limits=map_of(QUANTITY)),
     ),
     networks=_NAMED,
-    volumes=_NAMED,
+    volumes=list_of(_VOLUME),
     evictionStrategy=STRING,
     hostname=STRING,
-    nodeSelector=_map(STRING),
+    nodeSelector=map_of(STRING),
     affinity=object_of(podAntiAffinity=object_of(requiredDuringSchedulingIgnoredDuringExecution=list_of(object_of()))),
     tolerations=list_of(object_of()),
     terminationGracePeriodSeconds=INTEGER,
@@ -81,8 +91,20 @@ def migration_crd() -> Json:
 
 @cache
 def vm_crd() -> Json:
-    template = object_of(metadata=object_of(labels=_map(STRING), annotations=_map(STRING)), spec=_VMI_SPEC)
-    spec = object_of("template", template=template, running=BOOLEAN, runStrategy=STRING)
+    template = object_of(metadata=object_of(labels=map_of(STRING), annotations=map_of(STRING)), spec=_VMI_SPEC)
+    matcher = object_of(name=STRING, kind=STRING, revisionName=STRING, inferFromVolume=STRING)
+    disk = object_of(
+        "spec", metadata=object_of(name=STRING, namespace=STRING) | {"nullable": True}, spec=DATA_VOLUME_SPEC
+    )
+    spec = object_of(
+        "template",
+        template=template,
+        running=BOOLEAN,
+        runStrategy=STRING,
+        instancetype=matcher,
+        preference=matcher,
+        dataVolumeTemplates=list_of(disk),
+    )
     columns = [AGE, column("Status", ".status.printableStatus"), _READY]
     return _crd("VirtualMachine", "vm", _root(spec, object_of(conditions=_CONDITIONS)), columns)
 
@@ -100,7 +122,7 @@ def migration_policy_crd() -> Json:
 
 
 def kubevirt_crds() -> tuple[Json, ...]:
-    return vmi_crd(), migration_crd(), vm_crd(), kubevirt_crd(), migration_policy_crd()
+    return vmi_crd(), migration_crd(), vm_crd(), kubevirt_crd(), migration_policy_crd(), *instancetype_crds()
 
 
 def _crd(kind: str, short_name: str, schema: Json, columns: list[Json], **version: Json) -> Json:

@@ -90,7 +90,7 @@ class VmImportBundle(Bundle):
         return [*admission.webhooks(client), *rules.webhooks()]
 
     def actors(self) -> Sequence[Actor]:
-        simulated = neighbours(self._vsphere, self._copies, self._copy_seconds)
+        simulated = neighbours(self.cluster, self._vsphere, self._copies, self._copy_seconds)
         return [*simulated, *vmimport.actors(self.settings, self._route)]
 
     def invariants(self) -> Sequence[Invariant]:

@@ -19,6 +19,8 @@ _POD_NETWORK = IPv4Address("10.244.0.0")
 class Machines:
     def __init__(self, clock: Clock) -> None:
         self.fates = Fates(clock)
+        self.waiting_for_claims: set[tuple[str, str]] = set()
+        """A pod with one of these labels is not scheduled before its claims are bound, even without `complete=True`."""
         self._occupied: set[str] = set()
         self._exit_codes: dict[str, int] = {}
         self._addresses = itertools.count(2)

@@ -69,7 +69,8 @@ def disk(**source):
         ),
     ],
 )
-def test_what_ties_a_guest_to_its_node(cluster, boot, options, reason):
+def test_what_ties_a_guest_to_its_node(cluster, make, boot, options, reason):
+    cluster.create(make.storage_class(default=True))
     for mode in ("ReadWriteOnce", "ReadWriteMany"):
         spec = {"accessModes": [mode], "resources": {"requests": {"storage": "1Gi"}}}
         cluster.create(

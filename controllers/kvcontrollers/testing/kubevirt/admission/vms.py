@@ -3,25 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
+from kvcontrollers.testing.kubevirt.admission import vm_needs
 from kvcontrollers.testing.kubevirt.admission.vmi_checks import spec_problems
 from kvcontrollers.vm.strategy import RunStrategy
 from kvtest.api.admission import Review, Webhook
 from kvtest.api.errors import Invalid
 from kvtest.api.kubevirt import VirtualMachine, VmSpec
+from kvtest.runtime import Client
 
 
-def vm_webhooks() -> list[Webhook]:
+def vm_webhooks(client: Client) -> list[Webhook]:
     kind = VirtualMachine.KIND
     name = "virtualmachine-validator.kubevirt.io"
-    return [Webhook(name, kind.api_version, kind.resource, ("CREATE", "UPDATE"), _review)]
+    return [Webhook(name, kind.api_version, kind.resource, ("CREATE", "UPDATE"), partial(_review, client))]
 
 
-def _review(review: Review) -> None:
+def _review(client: Client, review: Review) -> None:
     vm = VirtualMachine(review.object)
     if vm.deleting:  # nothing may keep its finalizers from being removed
         return
-    if problems := [*_template_problems(vm.spec), *_strategy_problems(vm.spec)]:
+    problems = [
+        *vm_needs.matcher_problems(vm, VirtualMachine(review.old)),
+        *vm_needs.profile_problems(vm_needs.found_profile(vm, client.find)),
+        *_template_problems(vm.spec),
+        *vm_needs.data_volume_problems(vm, review.namespace),
+        *_strategy_problems(vm.spec),
+    ]
+    if problems:
         raise Invalid(", ".join(problems))
     if vm.spec.running is not None:
         review.warnings.append("spec.running is deprecated, please use spec.runStrategy instead.")

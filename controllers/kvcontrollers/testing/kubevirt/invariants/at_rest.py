@@ -9,6 +9,7 @@ from kvcontrollers.migration.controller import OVER_QUOTA
 from kvcontrollers.testing.kubevirt.invariants.directory import Directory
 from kvcontrollers.testing.kubevirt.invariants.lookups import migrations_of, own_pods, vmi_name
 from kvcontrollers.testing.kubevirt.invariants.terms import HISTORY, Guest, fits_no_node, image_of
+from kvcontrollers.testing.kubevirt.invariants.waiting import lacks_a_disk
 from kvtest import Invariant, World
 from kvtest.api.core import Pod
 from kvtest.api.kubevirt import LAUNCHER, MIGRATION_FINALIZER, Label, Migration, MigrationPhase, Vmi, VmiPhase
@@ -42,7 +43,8 @@ class RestRules:
         for vmi, pods in self._vmis(world):
             phase = vmi.status.phase
             no_node_fits = phase == VmiPhase.SCHEDULING and any(map(fits_no_node, pods))
-            assert phase == VmiPhase.RUNNING or vmi.final or no_node_fits, f"{vmi} is stuck in {phase}"
+            waits = phase in (VmiPhase.PENDING, VmiPhase.SCHEDULING) and lacks_a_disk(world, vmi)
+            assert phase == VmiPhase.RUNNING or vmi.final or no_node_fits or waits, f"{vmi} is stuck in {phase}"
 
     def _running_vmis_are_true(self, world: World) -> None:
         for vmi, _ in self._vmis(world):

@@ -8,15 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from kvcontrollers.configuration import ClusterConfiguration
-from kvcontrollers.testing.kubevirt.admission.vmi_checks import spec_problems
 from kvcontrollers.testing.kubevirt.invariants.directory import Directory, installation
 from kvcontrollers.testing.kubevirt.invariants.syncs import UPDATER, Life, Sync, Syncs
 from kvcontrollers.testing.kubevirt.invariants.terms import Guest, is_for_migration
+from kvcontrollers.testing.kubevirt.invariants.waiting import can_start
 from kvcontrollers.updater.batches import Batches
-from kvcontrollers.vm.strategy import missing_parts
 from kvtest import Invariant, World
 from kvtest.api.core import Pod, PodDisruptionBudget
-from kvtest.api.kubevirt import KubeVirt, VirtualMachine, Vmi
+from kvtest.api.kubevirt import KubeVirt, Vmi
 from kvtest.runtime import Object
 
 
@@ -123,7 +122,7 @@ class MaintenanceRestRules:
                 continue
             if guest.run_strategy == "Halted":
                 assert not vmi, f"{vm} is halted, but has a VMI"
-            elif guest.run_strategy == "Always" and _can_start(vm):
+            elif guest.run_strategy == "Always" and can_start(world, vm):
                 assert vmi, f"{vm} should always run, but its VMI is missing"
                 assert not vmi.final, f"{vm} should always run, but its VMI is final"
 
@@ -139,10 +138,6 @@ def _batches_of(kubevirt: KubeVirt) -> Batches | None:
 def _refuses_eviction(vmi: Vmi) -> bool:
     strategy = vmi.spec.eviction_strategy
     return strategy == "External" or (strategy == "LiveMigrate" and not vmi.migratable)
-
-
-def _can_start(vm: VirtualMachine) -> bool:
-    return not missing_parts(vm) and not any(spec_problems(vm.spec.template.spec))
 
 
 def _names(objects: list[PodDisruptionBudget]) -> str:

@@ -10,7 +10,9 @@ from kvcontrollers.testing.kubevirt.virt_handler.handler import VirtHandler
 from kvcontrollers.testing.kubevirt.virt_handler.labeller import NodeLabeller
 from kvtest import Cluster
 from kvtest.api.kubevirt import (
+    LAUNCHER,
     KubeVirt,
+    Label,
 )
 from kvtest.runtime import Actor, Client, Context
 
@@ -28,6 +30,7 @@ def node_actors(cluster: Cluster, is_deployed: Callable[[Client], bool]) -> list
 
     def handler(context: Context) -> VirtHandler:
         machines = cluster.kubernetes.machines
+        cluster.kubernetes.machines.waiting_for_claims.add((Label.APP, LAUNCHER))
         return VirtHandler(context, machines, transfer_seconds=transfer_seconds, launcher_seconds=launcher_seconds)
 
     labeller = partial(NodeLabeller, hardware=foreign or is_replaced)

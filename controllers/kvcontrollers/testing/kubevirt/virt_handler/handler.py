@@ -12,6 +12,7 @@ from functools import partial
 
 from kvcontrollers.testing.kubevirt.virt_handler.effects import GuestStop, Hold, IgnoredShutdown, Lingering, Step
 from kvcontrollers.testing.kubevirt.virt_handler.guest import Guest, Write, exit_code, is_going_down, runs
+from kvcontrollers.testing.kubevirt.virt_handler.interfaces import report_interfaces
 from kvcontrollers.testing.kubevirt.virt_handler.migratability import Migratability, pruned
 from kvcontrollers.testing.kubevirt.virt_handler.transfer import Transfer
 from kvtest.api.core import Node, PersistentVolumeClaim, Pod
@@ -104,6 +105,7 @@ class VirtHandler(Controller):
         migratability = self._migratability(vmi)
         vmi.status.set_condition(Condition(migratability.condition()))
         vmi.status.migration_method = migratability.method()
+        report_interfaces(vmi, guest.launcher)
         vmi.status.selinux_context = "none"  # KubeVirt makes no target pod until this has been reported
         return Write(
             Step.START_GUEST, vmi.status.node_name, vmi, ("Normal", "Started", "VirtualMachineInstance started.")

@@ -13,6 +13,7 @@ from collections.abc import Callable
 
 from kvcontrollers.testing.kubevirt.virt_handler.effects import FailedMemoryHotplug, FailedTransfer, Hold, Step
 from kvcontrollers.testing.kubevirt.virt_handler.guest import Guest, Write, runs
+from kvcontrollers.testing.kubevirt.virt_handler.interfaces import report_interfaces
 from kvtest.api.kubevirt import Label, Vmi, VmiPhase
 from kvtest.api.objects import Condition
 from kvtest.api.syntax.times import format_time
@@ -79,6 +80,7 @@ class Transfer:
         vmi.status.node_name = vmi.labels[Label.NODE_NAME] = node
         vmi.status.launcher_container_image_version = vmi.status.evacuation_node_name = ""
         vmi.labels.pop(Label.OUTDATED_LAUNCHER, None)
+        report_interfaces(vmi, self._guest.target)
         event = ("Normal", "Migrated", f"The VirtualMachineInstance migrated to node {node}.")
         return Write(Step.SWITCH_NODE, node, vmi, event)
 

@@ -7,9 +7,10 @@ import math
 from kvcontrollers.api.cdi import DataVolume, DataVolumeStatus
 from kvcontrollers.api.vsphere import VCenter, VmFaults
 from kvcontrollers.testing.cdi.controller import Cdi
+from kvcontrollers.testing.cdi.status import failing
 from kvcontrollers.testing.vm_import.simulators.vsphere import Copies, Copy, Vsphere, bios_uuid
 from kvtest.api.core import PersistentVolumeClaim
-from kvtest.api.objects import Condition
+from kvtest.fakes.actors.fates import Fates
 from kvtest.runtime import Context
 from kvtest.runtime.clock import steady
 
@@ -21,8 +22,8 @@ def _unfinished(volume: DataVolume) -> list[str]:
 
 
 class VddkCdi(Cdi):
-    def __init__(self, context: Context, vsphere: Vsphere, copies: Copies, copy_seconds: float) -> None:
-        super().__init__(context)
+    def __init__(self, context: Context, fates: Fates, vsphere: Vsphere, copies: Copies, copy_seconds: float) -> None:
+        super().__init__(context, fates)
         self._vsphere = vsphere
         self._copies = copies
         self._step_seconds = copy_seconds / _STEPS
@@ -41,11 +42,11 @@ class VddkCdi(Cdi):
         copy = self._copies.begin(Copy(disk, claim.spec.volume_name, volume.labels.get("plan", ""), now))
         faults = VmFaults() if copy.finished else self._faults(volume)
         if faults is None:
-            return _failing(0, f"Unable to open {disk}")
+            return failing(_copying(0), f"Unable to open {disk}")
         steps = math.floor((now - copy.started) / self._step_seconds + 1e-6)
         percent = min(100, steps * 100 // _STEPS)
         if faults.copy_error_at is not None and percent >= faults.copy_error_at:
-            return _failing(faults.copy_error_at, f"Unable to read {disk}: input/output error")
+            return failing(_copying(faults.copy_error_at), f"Unable to read {disk}: input/output error")
         if faults.stall_at is not None and percent >= faults.stall_at:
             return _copying(faults.stall_at)
         if percent < 100:
@@ -63,11 +64,3 @@ class VddkCdi(Cdi):
 
 def _copying(percent: int) -> DataVolumeStatus:
     return DataVolumeStatus(phase="ImportInProgress", progress=f"{percent:.2f}%")
-
-
-def _failing(percent: int, message: str) -> DataVolumeStatus:
-    """CDI never gives up: it restarts its importer, and leaves the verdict to whoever is watching."""
-    status = _copying(percent)
-    status.restart_count = 1
-    status.set_condition(Condition(type="Running", status="False", reason="Error", message=message))
-    return status

@@ -1,13 +1,15 @@
-"""The scheduler of `complete=True`, which binds no pod before its claims are bound."""
+"""The scheduler as it treats claims: it binds no pod before they are bound."""
 
 from __future__ import annotations
+
+from collections.abc import Collection
 
 from kvtest.api.core import Node, PersistentVolumeClaim, Pod, StorageClass
 from kvtest.fakes.actors.control_plane.scheduler.scheduler import Scheduler
 from kvtest.fakes.actors.control_plane.volume_binder import SELECTED_NODE
 from kvtest.fakes.actors.edits import patch_metadata
 from kvtest.fakes.actors.fates import Fates
-from kvtest.runtime import Context
+from kvtest.runtime import Context, Retry
 
 
 def _claims_awaited(pod: Pod) -> list[str]:
@@ -17,16 +19,33 @@ def _claims_awaited(pod: Pod) -> list[str]:
 
 
 class ClaimAwareScheduler(Scheduler):
-    def __init__(self, context: Context, fates: Fates) -> None:
+    """With `only`, it minds the claims of just the pods that have one of those labels, and watches none before then."""
+
+    def __init__(self, context: Context, fates: Fates, only: Collection[tuple[str, str]] | None = None) -> None:
         super().__init__(context, fates)
+        self._only = only
+        self._is_watching = False
+        if only is None:
+            self._watch_storage()
+
+    def _watch_storage(self) -> None:
+        self._is_watching = True
         self._awaiting = self._pods.index(_claims_awaited)
         self._classes = self.watch(StorageClass)
         self._claims = self.watch(PersistentVolumeClaim)
         self._claims.on_change(self._claim_changed)
         self._classes.on_change(lambda _: self._retry("room"))
 
+    def _minded(self, pod: Pod) -> list[str]:
+        is_minded = self._only is None or any(label in self._only for label in pod.labels.items())
+        return _claims_awaited(pod) if is_minded else []
+
     def _objection_to_all(self, pod: Pod) -> str:
-        for key in _claims_awaited(pod):
+        for key in self._minded(pod):
+            if not self._is_watching:
+                self._watch_storage()
+            if not (self._claims.has_synced and self._classes.has_synced):
+                raise Retry("claims have yet to be listed")
             claim = self._claims.get(key)
             if claim is None:
                 return f'persistentvolumeclaim "{key.partition("/")[2]}" not found'
@@ -38,7 +57,7 @@ class ClaimAwareScheduler(Scheduler):
 
     def _bind(self, pod: Pod, node: Node) -> None:
         """A claim that waits for its first consumer is told the node. The pod is tried again once that is bound."""
-        claims = filter(None, map(self._claims.get, _claims_awaited(pod)))
+        claims = filter(None, (self._claims.get(key) for key in self._minded(pod)))
         if not (unbound := [claim for claim in claims if claim.status.phase != "Bound"]):
             super()._bind(pod, node)
             return

@@ -179,7 +179,9 @@ class TestVms:
     def test_those_that_cannot_start_are_excused(self, cluster, make, start):
         cluster.create(make.vm(spec={"instancetype": {"name": "large"}}))
         cluster.create(make.vm(make.vmi(spec={"domain": {"memory": None}})))
-        cluster.create(make.vm(name=start().name))
+        cluster.create(make.vm(data_volumes=[make.data_volume(storage_class="missing")]))
+        owner = cluster.create(make.config_map())
+        cluster.create(make.vm(name=start(owner=owner).name))
 
         check_at_rest(cluster)
 
