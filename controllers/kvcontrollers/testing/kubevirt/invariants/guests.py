@@ -30,6 +30,8 @@ from kvtest.api.objects import Object, split_key
 
 _VMI_ORDER = (VmiPhase.UNSET, VmiPhase.PENDING, VmiPhase.SCHEDULING, VmiPhase.SCHEDULED, VmiPhase.RUNNING)
 _MIGRATION_ORDER = (MigrationPhase.UNSET, MigrationPhase.PENDING, *UNDER_WAY, MigrationPhase.SUCCEEDED)
+_STAND_IN = "kubevirt.io/ephemeral-provisioning"
+"""On a pod that only has claims bound, and never holds the guest."""
 _POD, _VMI, _MIGRATION = Pod.KIND.name, Vmi.KIND.name, Migration.KIND.name
 
 
@@ -112,7 +114,7 @@ class WriteRules:
             return
         pod: Pod = world.old
         vmi = world.find(Vmi, pod.namespace, vmi_name(pod))
-        if vmi and not vmi.final and not vmi.deleting:
+        if vmi and not vmi.final and not vmi.deleting and _STAND_IN not in pod.annotations:
             current = Guest(VirtualMachine({}), vmi, [pod, *own_pods(world, vmi)], [], []).home
             assert not current or current.uid != pod.uid, f"{world.actor} deleted {pod}, the launcher of {vmi}"
 
