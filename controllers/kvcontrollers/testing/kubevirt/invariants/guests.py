@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection
 from kvcontrollers.configuration import ClusterConfiguration
 from kvcontrollers.testing.kubevirt.invariants.lookups import migrations_of, own_pods, vmi_name
 from kvcontrollers.testing.kubevirt.invariants.syncs import Syncs
-from kvcontrollers.testing.kubevirt.invariants.terms import UNDER_WAY, WITH_THE_NODES, Guest
+from kvcontrollers.testing.kubevirt.invariants.terms import UNDER_WAY, WITH_THE_NODES, Guest, is_stand_in
 from kvtest import Invariant, World
 from kvtest.api.core import Pod
 from kvtest.api.kubevirt import (
@@ -30,8 +30,6 @@ from kvtest.api.objects import Object, split_key
 
 _VMI_ORDER = (VmiPhase.UNSET, VmiPhase.PENDING, VmiPhase.SCHEDULING, VmiPhase.SCHEDULED, VmiPhase.RUNNING)
 _MIGRATION_ORDER = (MigrationPhase.UNSET, MigrationPhase.PENDING, *UNDER_WAY, MigrationPhase.SUCCEEDED)
-_STAND_IN = "kubevirt.io/ephemeral-provisioning"
-"""On a pod that only has claims bound, and never holds the guest."""
 _POD, _VMI, _MIGRATION = Pod.KIND.name, Vmi.KIND.name, Migration.KIND.name
 
 
@@ -114,7 +112,7 @@ class WriteRules:
             return
         pod: Pod = world.old
         vmi = world.find(Vmi, pod.namespace, vmi_name(pod))
-        if vmi and not vmi.final and not vmi.deleting and _STAND_IN not in pod.annotations:
+        if vmi and not vmi.final and not vmi.deleting and not is_stand_in(pod):
             current = Guest(VirtualMachine({}), vmi, [pod, *own_pods(world, vmi)], [], []).home
             assert not current or current.uid != pod.uid, f"{world.actor} deleted {pod}, the launcher of {vmi}"
 

@@ -31,6 +31,11 @@ HISTORY = 5
 UpdateNeed = Literal["", "abort", "wait", "move"]
 
 
+def is_stand_in(pod: Pod) -> bool:
+    """It is there only to have claims bound, and never holds the guest."""
+    return "kubevirt.io/ephemeral-provisioning" in pod.annotations
+
+
 def is_dying(pod: Pod) -> bool:
     return pod.status.container(COMPUTE_CONTAINER).state.terminated is not None or pod.deleting or pod.finished
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kvcontrollers.testing.kubevirt.invariants.grounds.decisions import Decision, Rule
 from kvcontrollers.testing.kubevirt.invariants.syncs import VMIS
-from kvcontrollers.testing.kubevirt.invariants.terms import UNDER_WAY, can_take_a_guest, is_dying
+from kvcontrollers.testing.kubevirt.invariants.terms import UNDER_WAY, can_take_a_guest, is_dying, is_stand_in
 from kvtest.api.core import Pod
 from kvtest.api.frozen import Json
 from kvtest.api.kubevirt import VMI_FINALIZER, Label, Migration, Vmi
@@ -54,7 +54,7 @@ def _launcher_is_wanted(decision: Decision) -> None:
 
 def _pod_is_unwanted(decision: Decision) -> None:
     pod, vmi = decision.old, decision.guest.vmi
-    if pod.controller.uid == vmi.uid and not vmi.deleting:
+    if pod.controller.uid == vmi.uid and not vmi.deleting and not is_stand_in(pod):
         assert vmi.final, f"{pod} belongs to {vmi}, which is {vmi.status.phase}"
         assert not (decision.could_ask and pod.finished), f"{pod} has finished, and is kept for its logs"
 
@@ -70,13 +70,13 @@ def _phase_has_a_cause(decision: Decision) -> None:
         return
     guest, node = decision.guest, decision.new.status.node_name
     if phase == "Scheduling":
-        assert guest.pods, f"{vmi} is Scheduling with no launcher"
+        assert not all(map(is_stand_in, guest.pods)), f"{vmi} is Scheduling with no launcher"
     elif phase == "Scheduled":
         found = [(pod.spec.node_name, can_take_a_guest(pod)) for pod in guest.live_pods]
         assert found == [(node, True)], f"{vmi} was handed to {node}, but has not just one launcher, ready and there"
     elif vmi.status.phase == "Scheduling":
         assert all(map(is_dying, guest.live_pods)), f"{vmi} was failed, though its launcher is coming up"
-    else:
+    elif vmi.status.node_name or decision.new.status.condition("DataVolumesReady").status != "False":
         assert vmi.status.node_name, f"{vmi} was failed before it had a launcher"
         assert not guest.home, f"{vmi} was failed, though {guest.home} is there"
 
