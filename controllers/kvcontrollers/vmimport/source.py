@@ -29,7 +29,7 @@ class SourceController(Controller):
         if source is None or source.deleting:
             return
         try:
-            self._connect(source)
+            provider = self._connect(source)
         except Blocked as blocked:
             self._report(source, False, blocked.reason, blocked.message)
             self.queue.add_after(key, self._settings.pending_poll)
@@ -38,9 +38,10 @@ class SourceController(Controller):
             raise
         else:
             self._report(source, True, "Connected", "Forklift has loaded the source's inventory")
-            self.queue.add_after(key, self._settings.ready_poll)
+            outdated = 0 < provider.status.observed_generation < provider.metadata.generation
+            self.queue.add_after(key, self._settings.pending_poll if outdated else self._settings.ready_poll)
 
-    def _connect(self, source: VMImportSource) -> None:
+    def _connect(self, source: VMImportSource) -> Provider:
         if not self._settings.vddk_image:
             raise Blocked("VDDKNotConfigured", "no VDDK image is configured, so no disk could be read")
         self._ensure_secret(source)
@@ -59,6 +60,7 @@ class SourceController(Controller):
         if not provider.status.is_true("Ready"):
             complaints = describe(provider.status.found("Critical", "Error"))
             raise Blocked("ConnectionFailed", complaints or "waiting for Forklift to connect")
+        return provider
 
     def _ensure_secret(self, source: VMImportSource) -> None:
         metadata = _child_metadata(source, names.credentials(source.name))

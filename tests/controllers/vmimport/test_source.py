@@ -59,6 +59,8 @@ WAITING = reports(False, "ConnectionFailed", "waiting for Forklift to connect")
 WITH_CA = source(None)
 WITH_CA.spec.credentials = {"username": "me", "password": "new", "caCert": "PEM"}
 DEFAULTED = THERE | {"settings": THERE["settings"] | {"sdkEndpoint": "vcenter"}}
+JUDGED = provider(READY, spec=THERE | {"url": "https://old.example.com"})
+JUDGED.status.observed_generation = 1
 IN_DEFAULT = ["fake-server"]  # the Provider's spec names the namespace
 
 test_source = table.test(
@@ -111,6 +113,13 @@ test_source = table.test(
             update(provider(), spec={"url": THERE["url"]}),
             WAITING,
         ],
+        requeue=30,
+        needs=IN_DEFAULT,
+    ),
+    Case(
+        "looks again soon if Forklift has yet to judge a change",
+        given=[connected(), secret(), JUDGED, DESTINATION],
+        writes=[update(provider(), spec={"url": THERE["url"]})],
         requeue=30,
         needs=IN_DEFAULT,
     ),
