@@ -70,7 +70,7 @@ rules:
   verbs: [get, list, watch, create, update, patch, delete]
 - apiGroups: [kubevirt.io]
   resources: [virtualmachines]
-  verbs: [get, list, watch]
+  verbs: [get, list, watch, patch]
 # OpenShift asks for this of whoever names an owner with blockOwnerDeletion.
 - apiGroups: [kubevirt.io]
   resources: [virtualmachineinstances/finalizers, virtualmachines/finalizers]

@@ -24,6 +24,10 @@ class Subject(NamedTuple):
     plural: str
 
 
+class PlainError(InternalError):
+    """Sent as plain text, as some aggregated APIs do. Clients that read a raw reply show no other."""
+
+
 def qualified(resource: Named) -> str:
     return f"{resource.plural}.{resource.group}" if resource.group else resource.plural
 

@@ -29,8 +29,11 @@ from kvcontrollers.testing.kubevirt.factories import instancetype, migration, pr
 from kvcontrollers.testing.kubevirt.invariants.all import kubevirt_invariants
 from kvcontrollers.testing.kubevirt.invariants.syncs import Syncs
 from kvcontrollers.testing.kubevirt.styles import STYLES
+from kvcontrollers.testing.kubevirt.virt_api.client import Subresources
+from kvcontrollers.testing.kubevirt.virt_api.group import VIRT_API, default_grant, subresources
 from kvcontrollers.testing.kubevirt.virt_handler import effects
 from kvcontrollers.testing.kubevirt.virt_handler.actors import node_actors
+from kvcontrollers.testing.kubevirt.virt_handler.domain import Commands
 from kvcontrollers.testing.kubevirt.virt_handler.effects import Step
 from kvcontrollers.testing.kubevirt.virt_handler.guest import Guest
 from kvcontrollers.testing.kubevirt.virt_operator import OPERATOR, VirtOperator
@@ -52,6 +55,7 @@ from kvtest.api.kubevirt import (
 )
 from kvtest.api.objects import oldest_first
 from kvtest.api.syntax.times import format_time
+from kvtest.api.wire import Caller
 from kvtest.bundles.base import Bundle, Mishap
 from kvtest.bundles.kubernetes import Kubernetes
 from kvtest.bundles.kubernetes.selection import Which
@@ -62,7 +66,7 @@ from kvtest.fakes.actors.node.effects import StaleRunning
 from kvtest.runtime import Actor, Client, Condition
 
 if TYPE_CHECKING:
-    from kvtest import Cluster, Invariant, Webhook
+    from kvtest import ApiGroup, Cluster, Invariant, Webhook
     from kvtest.api.frozen import Json
     from kvtest.bundles.replacement import Replacement
     from kvtest.runtime import Object
@@ -107,6 +111,7 @@ class KubeVirtBundle(Bundle):
         super().__init__(cluster)
         self._syncs = Syncs(cluster)
         self._operator = VirtOperator(cluster, launcher_image, self._syncs.follow)
+        self._subresources = Subresources(cluster)
         self._refusals = admission_refusals
         self._defaults = admission_defaults
 
@@ -126,19 +131,29 @@ class KubeVirtBundle(Bundle):
         )
         deployed.outdated_virtual_machine_instance_workloads = 0
         installation = KubeVirt(metadata={"namespace": NAMESPACE, "name": "kubevirt"}, spec={}, status=deployed)
-        return [*super().objects(), Namespace(metadata={"name": NAMESPACE}), installation]
+        return [*super().objects(), Namespace(metadata={"name": NAMESPACE}), installation, *default_grant()]
 
     def roles(self) -> Sequence[Json]:
         return shipped_roles("kubevirt")
 
     def webhooks(self, client: Client) -> Sequence[Webhook]:
-        components = {client.caller.username, OPERATOR, *(actor.caller().username for actor in actors_of(self))}
+        components = {
+            client.caller.username,
+            OPERATOR,
+            VIRT_API,
+            *(actor.caller().username for actor in actors_of(self)),
+        }
         return [
             *Admission(client, self._now, components, defaults=self._defaults, refusals=self._refusals).webhooks(),
             *EvictionAdmission(client, marks=self._defaults, refusals=self._refusals).webhooks(),
             *(vm_webhooks(client) if self._refusals else ()),
             data_volume_webhook(client),
         ]
+
+    def api_groups(self, client: Client) -> Sequence[ApiGroup]:
+        handler = Commands(Client(client.transport, Caller("virt-handler")), self._kubernetes.machines, self._now)
+        self.cluster.backend.replies.simulated.add(VIRT_API)  # what it is warned of goes no further, as in KubeVirt
+        return [subresources(client, handler, self.cluster.k8s)]
 
     def actors(self) -> Sequence[Actor]:
         return [*node_actors(self.cluster, self.is_deployed), *self._operator.controllers(), *cdi_actors(self.cluster)]
@@ -147,7 +162,7 @@ class KubeVirtBundle(Bundle):
         """They rely on admission, and on seeing the cluster just as a write left it, which only the fake allows."""
         if not (self._defaults and self._refusals and self.cluster.offers("fake-server")):
             return ()
-        components = {f"{self.name}-admission", OPERATOR, PROCESS, *(actor.name for actor in actors_of(self))}
+        components = {f"{self.name}-admission", OPERATOR, VIRT_API, PROCESS, *(actor.name for actor in actors_of(self))}
         return kubevirt_invariants(self.cluster, self._operator, self._syncs, components)
 
     def mishaps(self) -> Sequence[Mishap]:
@@ -271,6 +286,39 @@ class KubeVirtBundle(Bundle):
         if not self._operator.runs_our_controllers:
             raise Lacking(f"needs our controllers rather than KubeVirt's own, since {reason}")
 
+    # What virtctl does. Each returns once virt-api has accepted the call, and raises its refusal as an `ApiError`.
+
+    def start(self, vm: VirtualMachine, *, paused: bool = False) -> None:
+        self._subresources.put_vm(vm, "start", paused=paused)
+
+    def stop(self, vm: VirtualMachine, *, grace_period: int | None = None) -> None:
+        self._subresources.put_vm(vm, "stop", gracePeriod=grace_period)
+
+    def restart(self, vm: VirtualMachine, *, force: bool = False) -> None:
+        self._subresources.put_vm(vm, "restart", gracePeriodSeconds=0 if force else None)
+
+    def migrate(self, vm: VirtualMachine, *, node_selector: Mapping[str, str] | None = None) -> Migration:
+        """Returns the new migration. `node_selector` narrows the choice of its target."""
+        return self._subresources.migrate(vm, node_selector)
+
+    def pause(self, vmi: Vmi | VirtualMachine) -> None:
+        self._subresources.put_vmi(vmi, "pause")
+
+    def unpause(self, vmi: Vmi | VirtualMachine) -> None:
+        self._subresources.put_vmi(vmi, "unpause")
+
+    def cancel_evacuation(self, vmi: Vmi | VirtualMachine) -> None:
+        """Takes away the mark that an eviction left. A migration that has been created goes on."""
+        self._subresources.cancel_evacuation(vmi)
+
+    def guest_os_info(self, vmi: Vmi | VirtualMachine) -> Json:
+        """What the guest's agent says."""
+        return self._subresources.guest_os_info(vmi)
+
+    def version(self) -> str:
+        """virt-api's, such as `v1.9.0`."""
+        return self._subresources.version()
+
     # Guests and their launchers
 
     def launcher_pod(self, vmi: Vmi) -> Pod:
@@ -325,6 +373,10 @@ class KubeVirtBundle(Bundle):
     def ignore_shutdown(self, vmis: Which = None) -> Fate[Any]:
         """When deleted or evicted they run on until their grace period ends, and end as `Failed`."""
         return self._decree(effects.IgnoredShutdown(), vmis)
+
+    def disconnect_agent(self, vmis: Which = None) -> Fate[Any]:
+        """They have no `AgentConnected` condition, so `guest_os_info` is refused."""
+        return self._decree(effects.NoGuestAgent(), vmis)
 
     def linger(self, vmis: Which = None) -> Fate[Any]:
         """Their launchers run on without a guest: the source after a migration, the target after a failed one."""

@@ -9,7 +9,7 @@ from kvtest.timeline.styles import KindStyle
 _STATE = "status.migrationState"
 _MIGRATING = KindStyle(
     headlines=(f"{_STATE}.sourceNode", f"{_STATE}.targetNode", f"{_STATE}.failureReason"),
-    details=(f"{_STATE}.targetDirectMigrationNodePorts", f"{_STATE}.migrationUid"),
+    details=(f"{_STATE}.targetDirectMigrationNodePorts", f"{_STATE}.migrationUid", "status.guestOSInfo"),
     failure_reason=f"{_STATE}.failureReason",
     is_obstacle=lambda condition: condition.type == "Synchronized" and condition.status != "True",
 )

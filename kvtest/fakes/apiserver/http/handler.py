@@ -90,6 +90,8 @@ def refuse_unmodelled(error: NotSupported) -> Reply:
 
 
 def refuse(error: ApiError) -> Reply:
+    if isinstance(error, statuses.PlainError):
+        return _text(error.code, error.message)
     headers = [("Content-Type", JSON), *_warning_headers(error.warnings)]
     if seconds := (error.details or {}).get("retryAfterSeconds"):
         headers.append(("Retry-After", str(seconds)))

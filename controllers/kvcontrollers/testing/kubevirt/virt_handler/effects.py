@@ -52,5 +52,9 @@ class FailedMemoryHotplug:
     """A migration succeeds, but the guest does not get the memory that it was for."""
 
 
+class NoGuestAgent:
+    """The guest's agent is not connected."""
+
+
 class Lingering:
     """A launcher that has no guest any more does not exit."""

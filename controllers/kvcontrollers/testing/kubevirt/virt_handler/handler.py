@@ -10,7 +10,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from kvcontrollers.testing.kubevirt.virt_handler.effects import GuestStop, Hold, IgnoredShutdown, Lingering, Step
+from kvcontrollers.testing.kubevirt.virt_handler.domain import AGENT_CONNECTED, PAUSED, report_agent, report_pause
+from kvcontrollers.testing.kubevirt.virt_handler.effects import (
+    GuestStop,
+    Hold,
+    IgnoredShutdown,
+    Lingering,
+    NoGuestAgent,
+    Step,
+)
 from kvcontrollers.testing.kubevirt.virt_handler.guest import Guest, Write, exit_code, is_going_down, runs
 from kvcontrollers.testing.kubevirt.virt_handler.interfaces import report_interfaces
 from kvcontrollers.testing.kubevirt.virt_handler.migratability import Migratability, pruned
@@ -47,6 +55,7 @@ class VirtHandler(Controller):
         self._transfer_seconds = transfer_seconds
         self._launcher_seconds = launcher_seconds
         self._transfer_ends: dict[str, tuple[str, float]] = {}  # by VMI; the state's own time is in whole seconds
+        self._agentless: set[str] = set()  # the UIDs of the guests whose agents a fate has kept away
         self._vmis = self.watch(Vmi)
         self._nodes = self.watch(Node)
         pods = self.watch(Pod)
@@ -96,7 +105,7 @@ class VirtHandler(Controller):
         if phase == VmiPhase.SCHEDULED and runs(launcher) and not guest.vmi.deleting:
             return self._start(guest)
         if phase == VmiPhase.RUNNING:
-            return self._stop_if_due(guest, launcher) or self._reassess(guest)
+            return self._stop_if_due(guest, launcher) or self._reassess(guest) or self._follow_agent(guest)
         return None
 
     def _start(self, guest: Guest) -> Write:
@@ -106,6 +115,8 @@ class VirtHandler(Controller):
         vmi.status.set_condition(Condition(migratability.condition()))
         vmi.status.migration_method = migratability.method()
         report_interfaces(vmi, guest.launcher)
+        report_agent(vmi, self._has_agent(guest.vmi), guest.now)
+        report_pause(vmi, vmi.spec.raw.get("startStrategy") == "Paused", guest.now)
         vmi.status.selinux_context = "none"  # KubeVirt makes no target pod until this has been reported
         return Write(
             Step.START_GUEST, vmi.status.node_name, vmi, ("Normal", "Started", "VirtualMachineInstance started.")
@@ -118,6 +129,19 @@ class VirtHandler(Controller):
         vmi = guest.draft()
         vmi.status.set_condition(Condition(migratability.condition()))
         return Write(None, vmi.status.node_name, vmi)
+
+    def _follow_agent(self, guest: Guest) -> Write | None:
+        has_agent = self._has_agent(guest.vmi)
+        if guest.vmi.uid not in self._agentless or has_agent == guest.vmi.status.is_true(AGENT_CONNECTED):
+            return None
+        vmi = guest.draft()
+        report_agent(vmi, has_agent, guest.now)
+        return Write(None, vmi.status.node_name, vmi)
+
+    def _has_agent(self, vmi: Vmi) -> bool:
+        if fate := self._fates.find(NoGuestAgent, vmi):
+            self._agentless.add(vmi.uid)
+        return fate is None
 
     def _stop_if_due(self, guest: Guest, launcher: Pod) -> Write | None:
         vmi = guest.vmi
@@ -213,6 +237,8 @@ class VirtHandler(Controller):
 def _stop(guest: Guest, *, crashed: bool) -> Write:
     vmi = guest.draft()
     vmi.status.enter(VmiPhase.FAILED if crashed else VmiPhase.SUCCEEDED, guest.now)
+    vmi.status.remove_condition(PAUSED)
+    vmi.status.remove_condition(AGENT_CONNECTED)
     type, outcome = ("Warning", "crashed") if crashed else ("Normal", "was shut down")
     return Write(
         Step.STOP_GUEST, vmi.status.node_name, vmi, (type, "Stopped", f"The VirtualMachineInstance {outcome}.")
