@@ -77,8 +77,8 @@ def from_token(token: str) -> Replay:
 
 
 def _read_move(stream: io.BytesIO) -> Move:
-    call, action, luck, races, writes, seconds = (_read_varint(stream) for _ in Move._fields)
-    return Move(call, action, luck, bool(races), writes, seconds)
+    call, action, aim, luck, races, writes, seconds = (_read_varint(stream) for _ in Move._fields)
+    return Move(call, action, aim, luck, bool(races), writes, seconds)
 
 
 def _digest(data: bytes) -> bytes:

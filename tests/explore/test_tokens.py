@@ -18,9 +18,9 @@ def test_a_token_gives_back_its_seed_and_schedule(seed, schedule):
 
 def test_a_token_of_format_2_holds_the_actions_too():
     schedule = (Disturbance(digest("cluster"), 3, digest("timer")),)
-    script = (Move(0, code_of("create"), 7, True, 1000, 400), Move(1, code_of("delete"), 127, False, 0, 0))
+    script = (Move(0, code_of("create"), 7, 9, True, 1000, 400), Move(1, code_of("delete"), 127, 0, False, 0, 0))
 
-    assert to_token(5, schedule, script) == "2:BQIA-8FbBwHoB5ADAYf5SX8AAADFaZQD0N4a_V3e"
+    assert to_token(5, schedule, script) == "2:BQIA-8FbBwkB6AeQAwGH-Ul_AAAAAMVplAPQ3hoN03U"
     assert from_token(to_token(5, schedule, script)) == (5, schedule, script)
     assert from_token(to_token(5, (), ())) == (5, (), ())
 

@@ -35,8 +35,8 @@ class _NothingToPick(BaseException):
 class Pick:
     """What an action is given: `pick(options)` is one of them. If there is none, the action ends there, unmade."""
 
-    def __init__(self, luck: int) -> None:
-        self._luck = luck
+    def __init__(self, move: Move) -> None:
+        self._move = move
         self._picked: list[str] = []
 
     def __call__(self, options: Iterable[T]) -> T:
@@ -44,7 +44,8 @@ class Pick:
             """An object goes by its key, so that it is still picked when shrinking has taken others away."""
             place, option = entry
             identity = option.key if isinstance(option, Object) else place
-            return random.Random(f"{self._luck}/{len(self._picked)}/{identity}").random()
+            luck = self._move.luck if self._picked else self._move.aim
+            return random.Random(f"{luck}/{len(self._picked)}/{identity}").random()
 
         ordered = sorted(options, key=repr) if isinstance(options, set | frozenset) else options
         if (found := min(enumerate(ordered), key=rank, default=None)) is None:
@@ -109,7 +110,7 @@ class Draw:
 
     def _act(self, backend: Backend, move: Move, action: Callable[..., object]) -> None:
         __tracebackhide__ = True
-        pick, outcome, applied = Pick(move.luck), "", True
+        pick, outcome, applied = Pick(move), "", True
         try:
             with backend.doubts.by_chance():
                 require_done(action(pick) if inspect.signature(action).parameters else action(), action)

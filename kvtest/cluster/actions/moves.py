@@ -20,8 +20,10 @@ class Move(NamedTuple):
     """Which of the test's calls of `draw_actions` it belongs to."""
     action: int
     """The `code_of` its name."""
+    aim: int
+    """Decides its first pick. Moves in a row often share it, and so strike the same object."""
     luck: int
-    """Decides what it picks."""
+    """Decides its other picks."""
     races: bool
     """The syncs that are due have read their caches already, and do not see it."""
     writes: int
@@ -41,13 +43,15 @@ def random_moves(call: int, names: Sequence[str], dice: random.Random, *, swarms
     weights = [dice.choice(_WEIGHTS) if swarms else 1 for _ in names]
     while sum(map(bool, weights)) < min(2, len(names)):
         weights[dice.randrange(len(names))] = 1
+    aim = dice.randrange(128)
     while True:
         [name] = dice.choices(names, weights)
-        yield Move(call, code_of(name), dice.randrange(128), dice.random() < 0.5, *_random_pause(dice))
+        aim = dice.choice((aim, dice.randrange(128)))
+        yield Move(call, code_of(name), aim, dice.randrange(128), dice.random() < 0.5, *_random_pause(dice))
 
 
 def _random_pause(dice: random.Random) -> tuple[int, int]:
     """Most end in the middle of the controllers' work. A few let their short timers fire, or their long ones."""
-    soon, later = dice.randrange(8), dice.randrange(_MOST_WRITES)
-    long = dice.choice((10, 60, 400))
-    return dice.choices([(soon, 0), (later // 2, 10), (later, 60), (ALL_WRITES, long)], (3, 3, 2, 2))[0]
+    writes, long = 1 + dice.randrange(_MOST_WRITES), dice.choice((10, 60, 400))
+    pauses = [(0, 0), (1 + writes // 6, 0), (1 + writes // 2, 10), (writes, 60), (ALL_WRITES, long)]
+    return dice.choices(pauses, (4, 4, 5, 4, 3))[0]
