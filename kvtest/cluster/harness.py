@@ -73,7 +73,7 @@ class Harness:
             backend.waiter.come_to_rest()
         for invariant in backend.invariants.declared_at_rest:
             backend.invariants.verify(invariant)
-        if not backend.is_disturbed:
+        if not (backend.is_disturbed or self.draw.calls):  # or else a fault may rightly miss its call
             self._verify_faults_fired()
         backend.doubts.review()
         backend.replies.flush()

@@ -59,7 +59,7 @@ def mirroring(controller):
         def each_source_has_its_mirror(world):
             return len(world.list(Secret)) == len(world.list(ConfigMap, labels="mirrored"))
 
-        cluster.draw_actions(create, annotate, delete)
+        cluster.draw_actions(create, annotate, delete, count=5)
 
     return scenario
 
@@ -77,22 +77,17 @@ def test_a_correct_controller_passes_many_draws_whose_outcomes_differ():
 
 
 @pytest.mark.parametrize(("controller", "faults"), [(Forgetful, 0), (GivesUp, 1)])
-def test_actions_shrink_together_with_faults(controller, faults):
+def test_actions_shrink_together_with_faults_and_a_token_replays_both(controller, faults):
     exploration, final = explore(mirroring(controller))
 
     assert final.failure.invariant == "each source has its mirror"
     assert actions_of(final) == ["create", "delete"]
     assert len(final.struck) == faults
-    assert exploration.actions_shrunk_from == 10
-
-
-def test_a_token_replays_both():
-    exploration, found = explore(mirroring(GivesUp))
+    assert exploration.actions_shrunk_from == 5
     _, schedule, script = from_token(to_token(0, exploration.found, exploration.script))
-
     assert not exploration.replay(schedule, script)
-    assert str(exploration.failure) == str(found.failure)
-    assert exploration.replay((), script)
+    assert str(exploration.failure) == str(final.failure)
+    assert exploration.replay((), script) == bool(faults)
 
 
 def test_a_token_does_not_fit_once_an_action_is_renamed():

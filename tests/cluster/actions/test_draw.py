@@ -94,3 +94,16 @@ def rest():
 def test_misuse_is_explained(actions, count, message):
     with FakeCluster() as cluster, pytest.raises(UsageError, match=message):
         cluster.draw_actions(*actions, count=count)
+
+
+def test_trouble_that_an_action_sets_up_need_not_come_into_play(cluster):
+    cluster.need("simulated-nodes", "own-controllers")
+    kubernetes = cluster.start("kubernetes")
+
+    def make_trouble():
+        kubernetes.keep_pending("app=absent")
+        cluster.faults.fail("create", "Secret")
+
+    cluster.draw_actions(make_trouble, count=1)  # warnings are errors here
+
+    assert "make_trouble()" in cluster.timeline

@@ -8,6 +8,7 @@ from kvcontrollers.api.cdi import POPULATED_FOR, PRE_POPULATED, DataVolume
 from kvcontrollers.api.cozystack import VMDisk, VMInstance
 from kvcontrollers.api.forklift import Migration, NetworkMap, Plan, Provider, StorageMap
 from kvcontrollers.testing.vm_import.simulators.forklift import Inventory
+from kvcontrollers.testing.vm_import.simulators.forklift.guests import kubernetes_name
 from kvcontrollers.testing.vm_import.simulators.vsphere import Vsphere
 from kvtest.api.core import PersistentVolumeClaim
 from kvtest.runtime import Invalid
@@ -224,6 +225,15 @@ class TestMigrations:
 
         assert (report.phase, report.error.phase, report.pipeline[1].error) == ("Completed", "CopyDisks", report.error)
         assert len(cluster.list(DataVolume)) == 2
+
+    def test_a_namesake_that_appears_during_the_copy_fails_the_vm(self, cluster, make, imports, run):
+        name = cluster.wait_for(run, lambda run: run.status.vms).status.vms[0].name
+        cluster.create(make.vm(name=kubernetes_name(name), run_strategy="Halted"))
+
+        report = cluster.wait_for(run, condition="Failed").status.vms[0]
+
+        assert (report.error.phase, report.pipeline[2].error) == ("CreateVM", report.error)
+        assert "already exists" in report.error.reasons[0]
 
     def test_a_users_cancellation_completes_the_vm_without_an_error(self, cluster, imports, run):
         cluster.settle()

@@ -128,8 +128,10 @@ class Transfer:
         vm = self._client.find(VirtualMachine, join_key(self._namespace, name))
         if "no-vm" in self._quirks:
             self._succeed()
-        elif vm is None or not self._vm_labels().items() <= vm.labels.items():
-            self._client.create(self._virtual_machine(name, volumes))  # refused until a namesake has gone
+        elif vm is None:
+            self._client.create(self._virtual_machine(name, volumes))
+        elif not self._vm_labels().items() <= vm.labels.items():
+            self._fail([f'virtualmachines.kubevirt.io "{name}" already exists'], _CREATE)
         else:
             if "keeps-data-volumes" not in self._quirks:
                 self._hand_claims_to(vm, volumes)
@@ -187,9 +189,9 @@ class Transfer:
         elif "no-completed-time" in self._quirks:
             report.completed = ""
 
-    def _fail(self, reasons: list[str]) -> None:
+    def _fail(self, reasons: list[str], step: int = _COPY) -> None:
         error = TransferError(phase=self._report.phase, reasons=reasons)
-        self._report.error = self._report.pipeline[_COPY].error = error
+        self._report.error = self._report.pipeline[step].error = error
         end(self._report, "Failed", self._now)
 
 
