@@ -9,6 +9,7 @@ from functools import partial
 
 from kvtest.cluster.actions.draw import Draw
 from kvtest.cluster.backend import Backend
+from kvtest.cluster.faults import Faults
 from kvtest.cluster.harness import Harness
 from kvtest.cluster.invariants import InvariantBroken
 from kvtest.cluster.programs import LockStep
@@ -17,7 +18,7 @@ from kvtest.explore.effects import Effects
 from kvtest.explore.oracles import destruction, end_state, leaks, rest, stalls
 from kvtest.explore.oracles.allowances import Allowances
 from kvtest.explore.oracles.comparison import Comparison, Run
-from kvtest.explore.oracles.failure import OracleFailure
+from kvtest.explore.oracles.failure import EndStateDiffers, OracleFailure
 from kvtest.explore.oracles.record import Record
 from kvtest.explore.plans import Plan, Point, Strike
 from kvtest.explore.schedule import Schedule
@@ -26,6 +27,9 @@ from kvtest.explore.waivers import Waivers
 from kvtest.fakes.loop.chooser import Chooser
 from kvtest.fakes.loop.hot_loop import HotLoop
 from kvtest.operators.program import ProgramEnded
+
+_SLOWEST_RETRY = 70.0
+"""kopf tries a handler again after a minute, even across a restart."""
 
 
 @dataclass(frozen=True)
@@ -114,18 +118,23 @@ class Attempt:
         if self.lock_step.is_used:
             # Its timers cannot be run out. So it gets time, and work that a resync or a restart finds proves nothing.
             self._may_vary.append("Lease")
-            backend.waiter.wait_until(partial(self._is_in_order, backend), self.lock_step.at_rest)
+            self._give_commands_time(backend)
         self._record.close()
         self.at_rest = Run(self._record)
         if self._plan is None:
             self._baseline.run = self.at_rest
         self._check_state(backend)
+        entries = backend.timeline.total
         if not self.lock_step.is_used:
             self._consult("resync", partial(rest.resync_changes_nothing, backend))
             self._consult("restart", partial(rest.restart_changes_nothing, backend))
         if self._plan is None:
             self._terms.waivers.verify_all_needed(self._baseline.waived)
-        self._compare(backend, self.at_rest)
+        try:
+            self._compare(backend, self.at_rest)
+        except OracleFailure as failure:
+            failure.entries = entries
+            raise
 
     def reconsider(self) -> None:
         """For a run whose end state differed, once the baseline has learnt what varies anyway."""
@@ -221,6 +230,19 @@ class Attempt:
         has_looked_again = is_virtual and baseline.waived.isdisjoint(("resync", "restart"))
         if has_looked_again or not run.record.awaits_a_timer:
             end_state.same_end_state(comparison, baseline.noise or frozenset())
+
+    def _give_commands_time(self, backend: Backend) -> None:
+        """An end state may only be waiting for a slow poll. A restart stands in for that."""
+        is_in_order = partial(self._is_in_order, backend)
+        if backend.waiter.wait_until(is_in_order, self.lock_step.at_rest):
+            return
+        try:
+            self._compare(backend, Run(self._record))
+        except EndStateDiffers:
+            self._check_state(backend)
+            for program in list(backend.programs.running):
+                Faults(backend).restart(program.name)
+            backend.waiter.wait_until(is_in_order, _SLOWEST_RETRY)
 
     def _is_in_order(self, backend: Backend) -> bool:
         """Never for the undisturbed run, which has nothing to be held to, and so waits for all that may yet come."""

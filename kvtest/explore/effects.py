@@ -36,6 +36,8 @@ LONG_DELAY = 600.0
 _OPT_IN = ("recreate", "long-delay")
 _MOST_TARGETS = 3
 _FIRST_CHANGED = "first-changed"
+MADE_ANEW = ("replaced", "recreated")
+"""The moments at which an object went, and came back under its name by the test's hand."""
 
 
 class Effects:
@@ -50,6 +52,7 @@ class Effects:
         self._known_mishaps: dict[str, Sequence[Mishap]] = {}
         self._milestones: dict[str, dict[str, int]] = {}
         self._made_by_test: dict[str, Object] = {}
+        self._removals: dict[tuple[str, str | None, str], int] = {}
 
     def saw(self, commit: Commit) -> None:
         obj = commit.new or commit.old or {}
@@ -58,6 +61,11 @@ class Effects:
         milestones[milestone] = int(obj["metadata"]["resourceVersion"])
         if milestone == "changed" and milestones.get(_FIRST_CHANGED, 0) < milestones.get("created", 0):
             milestones[_FIRST_CHANGED] = milestones[milestone]
+        place = (obj["kind"], obj["metadata"].get("namespace"), obj["metadata"]["name"])
+        if milestone == "removed":
+            self._removals[place] = milestones[milestone]
+        elif milestone == "created" and commit.caller.name == TEST and place in self._removals:
+            milestones.update(zip(MADE_ANEW, (self._removals[place], milestones[milestone]), strict=True))
         if "recreate" in self._also and milestone == "created" and commit.caller.name == TEST:
             self._made_by_test[obj["metadata"]["uid"]] = view_of(obj)
         elif milestone == "removed":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from kvtest.explore.effects import MADE_ANEW
 from kvtest.explore.plans import WHILE_HELD, Strike
 
 _WEIGHTS = {
@@ -35,6 +36,8 @@ def weight(strike: Strike) -> float:
     """How likely it is to expose a bug, relative to other effects."""
     if strike.effect == "refuse 500" and strike.point.site.startswith(("get ", "list ")):
         return _WEIGHTS["refuse"]  # the time-out of a read stands for all its failures
+    if strike.family == "stale-restart" and strike.effect.endswith(MADE_ANEW):
+        return _WEIGHTS["lose-reply"]  # the new object may be taken for the old
     may_be_done_twice = strike.effect == "lose-reply" and strike.point.site.startswith("create ")
     return (_WEIGHTS.get(strike.effect) or _WEIGHTS[strike.family]) * (_RELATED if may_be_done_twice else 1)
 

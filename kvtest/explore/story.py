@@ -26,7 +26,9 @@ _NAME = re.compile(r"\w(?:[\w.-]*\w)?")
 
 
 def tell(backend: Backend, failure: BaseException) -> str:
-    entries = [entry for entry in backend.timeline if _matters(entry)]
+    until = failure.entries if isinstance(failure, OracleFailure) else None
+    bearing = list(backend.timeline)[: None if until is None else max(0, until - backend.timeline.dropped)]
+    entries = [entry for entry in bearing if _matters(entry)]
     simulated = {name for name, runner in backend.loop.runners.items() if not runner.is_under_test}
     kept = set(range(len(entries))[-_AT_THE_END:])
     for at, entry in enumerate(entries):

@@ -19,8 +19,8 @@ from kvtest.api.masking import masked
 from kvtest.cluster.call_faults import TEST
 from kvtest.explore.oracles.allowances import END_STATE, advice
 from kvtest.explore.oracles.comparison import Comparison, Run, name_of
-from kvtest.explore.oracles.failure import EndStateDiffers, OracleFailure
-from kvtest.explore.oracles.fields import ANY_ITEM, Fields, Path, words_of
+from kvtest.explore.oracles.failure import EndStateDiffers
+from kvtest.explore.oracles.fields import ANY_ITEM, Fields, Path, is_narrative, is_report, words_of
 from kvtest.explore.oracles.record import Family, Life
 
 __tracebackhide__ = True
@@ -73,7 +73,7 @@ def _none_missing(comparison: Comparison, family: Family) -> None:
         names = {run.blanker.text(name_of(life.birth)) for life in found}
         lacking = [name for life in expected if (name := undisturbed.blanker.text(name_of(life.birth))) not in names]
         ended = [life for life in run.record.lives.values() if run.blanker.text(name_of(life.birth)) in lacking]
-        raise OracleFailure(
+        raise EndStateDiffers(
             f"Missing at rest: {family}",
             f"There are {len(found)}, where the undisturbed run ends with {len(expected)}"
             f"{': no ' * bool(lacking)}{', '.join(lacking[:_MOST_SHOWN])}\n{advice(END_STATE, family.kind)}",
@@ -121,20 +121,22 @@ def _counts(comparison: Comparison, family: Family, path: Path, found: list[Any]
     extra, lacking = Counter(found) - Counter(expected), Counter(expected) - Counter(found)
     if extra and lacking and extra.keys() <= undisturbed.names - passed_through:
         return False  # another object was chosen
-    if path[0] != "status" and "annotations" not in path:
+    if not (is_report(path) or any(map(is_narrative, path))):
         return True
+    if not (extra and lacking) and _says_nothing(path, extra or lacking):
+        return False
     if all(map(_is_number, [*found, *expected])) and _GAUGES.isdisjoint(words_of(path[-1])):
         return any(map(_falls, histories))  # else it may be a counter
-    if ANY_ITEM in path and set(found) >= set(expected) and set(found) & passed_through <= set(expected):
+    if ANY_ITEM in path and len(found) >= len(expected) and set(found) & passed_through <= set(expected):
         return False  # a list of what has happened
     if not lacking:
-        return not passed_through.isdisjoint(extra) and not _is_cleared_condition(path, extra)
+        return not passed_through.isdisjoint(extra)
     return not extra or _is_state(path) or _is_number(found[0]) or not passed_through.isdisjoint(extra)
 
 
-def _is_cleared_condition(path: Path, extra: Iterable[Any]) -> bool:
-    """A condition that is false says the same as one that is not there."""
-    return "conditions" in path and (path[-1] != "status" or set(extra) == {"False"})
+def _says_nothing(path: Path, values: Iterable[Any]) -> bool:
+    """What is false or zero says the same as what is not there. A condition is judged by its status."""
+    return set(values) <= {False, "False", "false"} or ("conditions" in path and path[-1] != "status")
 
 
 def _history(run: Run, life: Life, path: Path) -> list[list[Any]]:

@@ -14,7 +14,9 @@ class OracleFailure(Failure):
         super().__init__(f"{headline}\n{detail}".strip())
         self.headline = headline
         self.evidence = evidence
+        self.entries: int | None = None
+        """How many the timeline had when the run came to rest, if what came later has no bearing."""
 
 
 class EndStateDiffers(OracleFailure):
-    """A field differs, as it might also between harmless runs."""
+    """Time might yet mend it, or harmless runs might show the same."""

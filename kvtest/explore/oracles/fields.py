@@ -3,7 +3,7 @@
 - What is drawn or read from the clock is blanked wherever it appears: UIDs, hashes, times, addresses, the ends of
   generated names, and the names of nodes.
 - The order of a list is dropped. Its items go by their name or type, if they have one.
-- Bookkeeping is left out: fields whose names speak of errors, retries, times, messages and the like.
+- Bookkeeping is left out: fields whose names speak of errors, retries or times, and in a status messages and history.
 """
 
 from __future__ import annotations
@@ -34,9 +34,9 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9.-]*")
 _WORDS_OF_A_KEY = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _BOOKKEEPING = re.compile(
     r"err|errors?|failures?|warnings?|retr(y|ies|ied)|attempts?|tries|restarts|backoff|counter|reconcile[ds]"
-    r"|reconciliations?|syncs|times?|timestamps?|duration|elapsed|heartbeat|last|previous|messages?|reason"
-    r"|history|logs?|generation|revision"
+    r"|reconciliations?|syncs|times?|timestamps?|duration|elapsed|heartbeat|last|previous|generation|revision"
 )
+_NARRATIVE = re.compile(r"messages?|reason|history|logs?|events|steps|actions|transitions")
 _METADATA = ("name", "namespace", "labels", "annotations", "finalizers", "ownerReferences")
 _LONG_AGO = 1e9
 """A greater number may be a date."""
@@ -79,12 +79,12 @@ class Blanker:
                 found[path].append(self.text(value))
         elif isinstance(value, dict):
             for key, item in value.items():
-                if not is_bookkeeping(key):
+                if not _is_left_out(path, key):
                     self._gather(item, (*path, self.text(key)), found)
         elif isinstance(value, list):
             for item in value:
                 name = item.get("name", item.get("type")) if isinstance(item, dict) else None
-                if not (isinstance(name, str) and is_bookkeeping(name)):
+                if not (isinstance(name, str) and _is_left_out(path, name)):
                     self._gather(item, (*path, self.text(name) if isinstance(name, str) else ANY_ITEM), found)
         elif value is not None and abs(value) < _LONG_AGO:
             found[path].append(value)
@@ -99,7 +99,21 @@ def words_of(key: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def is_bookkeeping(key: str) -> bool:
+def is_narrative(key: str) -> bool:
+    return any(map(_NARRATIVE.fullmatch, words_of(key)))
+
+
+def is_report(path: Path) -> bool:
+    """Whether it leads into a part where controllers say how things came about, as well as how they are."""
+    return path[:1] == ("status",) or "annotations" in path
+
+
+def _is_left_out(path: Path, key: str) -> bool:
+    return _is_bookkeeping(key) or (is_narrative(key) and is_report(path))
+
+
+@lru_cache(maxsize=4096)
+def _is_bookkeeping(key: str) -> bool:
     words = words_of(key)
     if key.startswith("kopf.zalando.org/") or key == "kopf" or words[-2:] == ("resource", "version"):
         return True
