@@ -41,11 +41,19 @@ def check(cluster, bundle):
     assert {right for right in granted(bundle) if right[1].endswith("/finalizers")} - rights == set()
 
 
-def test_kubevirts_role_may_name_each_owner_that_it_does(cluster, make):
+def test_kubevirts_role_may_name_and_change_each_owner_that_it_does(cluster, make):
     kubevirt = cluster.start("kubevirt")
+    cluster.create(make.storage_class(default=True))
+    vm = make.vm(
+        name="web", instancetype=cluster.create(make.instancetype()), data_volumes=[make.data_volume(name="root")]
+    )
+    first = cluster.wait_for(cluster.create(vm), condition="Ready")
 
-    vm = cluster.wait_for(cluster.create(make.vm(spec={"runStrategy": "Always"})), condition="Ready")
-    cluster.wait_for(cluster.create(make.migration(cluster.get("VirtualMachineInstance", vm.name))), phase="Succeeded")
+    cluster.delete(first, propagation="Orphan")
+    cluster.wait_for(first, "gone")
+    cluster.create(vm)
+    cluster.wait_for("DataVolume", "root", lambda volume: volume.controller)
+    cluster.wait_for("VirtualMachineInstance", "web", lambda vmi: vmi.controller)
 
     check(cluster, kubevirt)
 

@@ -204,7 +204,8 @@ def volume(claimed_by="old", *, policy="Delete", phase="Bound", storage_class="f
 
 def data_volume(name, labels=None):
     metadata = {"name": name, "uid": f"uid-of-data-volume-{name}", "labels": labels or {}}
-    return DataVolume(metadata=metadata, spec={"source": {"blank": {}}})
+    storage = {"resources": {"requests": {"storage": "8Gi"}}}
+    return DataVolume(metadata=metadata, spec={"source": {"blank": {}}, "storage": storage})
 
 
 def disk(name="web-disk-0", labels=None):

@@ -43,9 +43,10 @@ rules:
 - apiGroups: [apps]
   resources: [controllerrevisions]
   verbs: [get, list, watch, create]
+# No DataVolume is deleted, but OpenShift asks for that right of whoever adopts one.
 - apiGroups: [cdi.kubevirt.io]
   resources: [datavolumes]
-  verbs: [get, list, watch, create, update]
+  verbs: [get, list, watch, create, update, delete]
 - apiGroups: [instancetype.kubevirt.io]
   resources:
   - virtualmachineclusterinstancetypes
