@@ -290,6 +290,13 @@ test_on_a_node = table.test(
         writes=[patch(running, status={"conditions": [was_probing | probing]})],
     ),
     Case(
+        "a paused guest is not ready",
+        given=[but(running, status={"conditions": [READY, {"type": "Paused", "status": "True"}]}), pod],
+        writes=[
+            patch(running, status={"conditions": [READY | {"status": "False", "reason": "ReadinessGatesNotReady"}]})
+        ],
+    ),
+    Case(
         "a launcher without the condition is not ready",
         given=[running, but(pod, status={"conditions": None})],
         writes=[patch(running, status={"conditions": [not_ready("PodConditionMissing")]})],

@@ -4,6 +4,7 @@ import pytest
 
 from kvtest import ApiError, KvtestWarning, NotSupported, Request, UsageError
 from kvtest.api.kubevirt import VirtualMachine
+from kvtest.api.syntax.times import parse_time
 from kvtest.api.wire import Caller
 
 GROUP = "subresources.kubevirt.io"
@@ -134,6 +135,19 @@ def test_a_forced_restart_leaves_the_guest_one_second(cluster, given, kubevirt):
     kubevirt.restart(cluster.get("vm", "guest"), force=True)
 
     assert cluster.get("vmi", "guest").spec.termination_grace_period_seconds == 1
+
+
+@pytest.mark.slow
+def test_in_real_time_the_old_launcher_is_still_there_after_a_restart_is_accepted(cluster, make, kubevirt):
+    vm = cluster.wait_for(cluster.create(make.vm()), condition="Ready")
+    launcher = kubevirt.launcher_pod(cluster.get("vmi", vm.name))
+    assert cluster.kubeconfig
+
+    kubevirt.restart(vm)
+    asked = cluster.wait_for("vmi", vm.name, lambda vmi: vmi.deleting).metadata.deletion_timestamp
+    cluster.wait_for(launcher, "gone")
+
+    assert cluster.clock.now().timestamp() >= parse_time(asked) + 2
 
 
 def test_a_new_vm_that_uses_the_old_field(cluster, make, given, kubevirt):

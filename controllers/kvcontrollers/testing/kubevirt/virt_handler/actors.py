@@ -31,7 +31,13 @@ def node_actors(cluster: Cluster, is_deployed: Callable[[Client], bool]) -> list
     def handler(context: Context) -> VirtHandler:
         machines = cluster.kubernetes.machines
         cluster.kubernetes.machines.waiting_for_claims.add((Label.APP, LAUNCHER))
-        return VirtHandler(context, machines, transfer_seconds=transfer_seconds, launcher_seconds=launcher_seconds)
+        return VirtHandler(
+            context,
+            machines,
+            transfer_seconds=transfer_seconds,
+            launcher_seconds=launcher_seconds,
+            in_real_time=lambda: cluster.backend.waiter.in_real_time,
+        )
 
     labeller = partial(NodeLabeller, hardware=foreign or is_replaced)
     return [

@@ -7,7 +7,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from kvcontrollers.testing.kubevirt.virt_handler.domain import AGENT_CONNECTED, PAUSED, report_agent, report_pause
@@ -23,8 +23,9 @@ from kvcontrollers.testing.kubevirt.virt_handler.guest import Guest, Write, exit
 from kvcontrollers.testing.kubevirt.virt_handler.interfaces import report_interfaces
 from kvcontrollers.testing.kubevirt.virt_handler.migratability import Migratability, pruned
 from kvcontrollers.testing.kubevirt.virt_handler.transfer import Transfer
+from kvcontrollers.vm.requests import START, stop_of
 from kvtest.api.core import Node, PersistentVolumeClaim, Pod
-from kvtest.api.kubevirt import KubeVirt, Label, Vmi, VmiPhase
+from kvtest.api.kubevirt import KubeVirt, Label, VirtualMachine, Vmi, VmiPhase
 from kvtest.api.objects import Condition, join_key, oldest_first
 from kvtest.api.syntax.times import parse_time
 from kvtest.api.views import Untyped
@@ -33,6 +34,7 @@ from kvtest.runtime import Context, Controller
 from kvtest.runtime.clock import date_offset
 
 _DEFAULT_GRACE_SECONDS = 30
+_RESTART_SECONDS = 2
 
 
 def _vmi_of(pod: Pod) -> list[str]:
@@ -46,7 +48,13 @@ def _nodes_of(vmi: Vmi) -> list[str]:
 
 class VirtHandler(Controller):
     def __init__(
-        self, context: Context, machines: Machines, *, transfer_seconds: float, launcher_seconds: float = 0
+        self,
+        context: Context,
+        machines: Machines,
+        *,
+        transfer_seconds: float,
+        launcher_seconds: float = 0,
+        in_real_time: Callable[[], bool],
     ) -> None:
         """A launcher that a migration leaves idle exits no sooner than `launcher_seconds` after its creation."""
         super().__init__(context)
@@ -54,6 +62,7 @@ class VirtHandler(Controller):
         self._fates = machines.fates
         self._transfer_seconds = transfer_seconds
         self._launcher_seconds = launcher_seconds
+        self._in_real_time = in_real_time
         self._transfer_ends: dict[str, tuple[str, float]] = {}  # by VMI; the state's own time is in whole seconds
         self._agentless: set[str] = set()  # the UIDs of the guests whose agents a fate has kept away
         self._vmis = self.watch(Vmi)
@@ -156,7 +165,7 @@ class VirtHandler(Controller):
         if not vmi.deleting and not is_asked_to_stop:
             return None
         if not self._fates.find(IgnoredShutdown, vmi):
-            return _stop(guest, crashed=False)
+            return None if self._is_shutting_down_to_restart(vmi) else _stop(guest, crashed=False)
         asked = min(
             parse_time(obj.metadata.deletion_timestamp) - (obj.metadata.deletion_grace_period_seconds or 0)
             for obj in (vmi, launcher)
@@ -167,6 +176,15 @@ class VirtHandler(Controller):
         # Being killed is a failure only for a guest that was asked first, which takes some grace and ACPI.
         was_asked = grace != 0 and pruned(vmi.spec.domain).features.acpi.enabled is not False
         return _stop(guest, crashed=was_asked) if self._has_come(vmi, patience_ends) else None
+
+    def _is_shutting_down_to_restart(self, vmi: Vmi) -> bool:
+        """In real time that takes a moment: clients ask for a restart, and only then look up the old launcher."""
+        if not (vmi.deleting and vmi.controller.kind == VirtualMachine.KIND.name and self._in_real_time()):
+            return False
+        vm = self.client.find(VirtualMachine, vmi.key)
+        if vm is None or vm.status.state_change_requests != [stop_of(vmi), START]:
+            return False
+        return not self._has_come(vmi, parse_time(vmi.metadata.deletion_timestamp) + _RESTART_SECONDS)
 
     def _transfer_write(self, guest: Guest) -> Write | None:
         vmi = guest.vmi
