@@ -1,7 +1,8 @@
 """VMIs, launchers and migrations in the states that table rows start from. By default they belong together."""
 
+from kvcontrollers.api.cdi import DataVolume
 from kvcontrollers.launchers import label_id
-from kvtest.api.core import Pod
+from kvtest.api.core import PersistentVolumeClaim, Pod
 from kvtest.api.diffs import merged
 from kvtest.api.frozen import thaw
 from kvtest.api.kubevirt import MIGRATION_FINALIZER, VMI_FINALIZER, Annotation, KubeVirt, Label, Migration, Vmi
@@ -101,3 +102,17 @@ def migrating(guest, *, of="move", **state):
 
 def kubevirt(**configuration):
     return KubeVirt(metadata={"name": "kubevirt"}, spec={"configuration": configuration})
+
+
+def with_volume(guest, **source):
+    return but(guest, spec={"volumes": [{"name": "root", **source}]})
+
+
+def claim(phase="Bound"):
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    return PersistentVolumeClaim(metadata={"name": "root"}, spec=spec, status={"phase": phase})
+
+
+def data_volume(phase=""):
+    spec = {"source": {"blank": {}}, "storage": {"resources": {"requests": {"storage": "1Gi"}}}}
+    return DataVolume(metadata={"name": "root", "uid": "uid-of-root"}, spec=spec, status={"phase": phase})

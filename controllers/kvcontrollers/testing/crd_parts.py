@@ -30,6 +30,13 @@ def map_of(values: Json) -> Json:
     return {"type": "object", "additionalProperties": values}
 
 
+def fields(**names_by_type: str) -> Json:
+    """Properties of which only the type is checked, as in `fields(strings="name model", lists="ports")`."""
+    schemas: dict[str, Json] = {"strings": STRING, "integers": INTEGER, "booleans": BOOLEAN, "quantities": QUANTITY}
+    schemas |= {"objects": object_of(), "lists": list_of({"x-kubernetes-preserve-unknown-fields": True})}
+    return {name: schemas[type] for type, names in names_by_type.items() for name in names.split()}
+
+
 def column(name: str, path: str) -> Json:
     return {"name": name, "type": "string", "jsonPath": path}
 

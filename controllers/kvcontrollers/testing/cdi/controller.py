@@ -81,7 +81,7 @@ class Cdi(Controller):
         metadata = Metadata(name=volume.name, namespace=volume.namespace, owner_references=[volume.as_owner()])
         metadata.labels, metadata.annotations = volume.labels, volume.annotations
         claim = PersistentVolumeClaim(metadata=metadata, spec=wanted.raw)
-        if volume.spec.storage:  # what a StorageProfile would say, of a class that can do everything
+        if not volume.spec.pvc:  # what a StorageProfile would say, of a class that can do everything
             claim.spec.access_modes = wanted.access_modes or ["ReadWriteMany"]
             claim.spec.volume_mode = wanted.volume_mode or "Block"
         for key in _clone_source(volume):

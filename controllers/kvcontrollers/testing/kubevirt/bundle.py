@@ -146,7 +146,7 @@ class KubeVirtBundle(Bundle):
         return [
             *Admission(client, self._now, components, defaults=self._defaults, refusals=self._refusals).webhooks(),
             *EvictionAdmission(client, marks=self._defaults, refusals=self._refusals).webhooks(),
-            *(vm_webhooks(client) if self._refusals else ()),
+            *vm_webhooks(client, defaults=self._defaults, refusals=self._refusals),
             data_volume_webhook(client),
         ]
 

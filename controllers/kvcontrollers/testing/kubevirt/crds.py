@@ -7,7 +7,6 @@ from functools import cache
 from kvcontrollers.testing.cdi.crds import DATA_VOLUME_SPEC
 from kvcontrollers.testing.crd_parts import (
     AGE,
-    BOOLEAN,
     INTEGER,
     QUANTITY,
     STRING,
@@ -17,49 +16,69 @@ from kvcontrollers.testing.crd_parts import (
     map_of,
     object_of,
 )
+from kvcontrollers.testing.kubevirt import known_fields as known
 from kvcontrollers.testing.kubevirt.instancetype_crds import instancetype_crds
 from kvtest.api.frozen import Json
+
+
+def _level(names: Json, *required: str, **detailed: Json) -> Json:
+    """An object with all of KubeVirt's fields, some of which are described further."""
+    return object_of(*required, **(names | detailed))
+
 
 _TIME = {"type": "string", "format": "date-time", "nullable": True}
 _NAMED = list_of(object_of("name", name=STRING))
 _CLAIM = object_of("claimName", claimName=STRING)
-_VOLUME = object_of(
+_VOLUME = _level(
+    known.VOLUME,
     "name",
-    name=STRING,
     persistentVolumeClaim=_CLAIM,
     dataVolume=object_of("name", name=STRING),
     ephemeral=object_of(persistentVolumeClaim=_CLAIM),
 )
 _CONDITIONS = list_of(object_of("status", "type", status=STRING, type=STRING))
-_PHASED_STATUS = object_of(
-    phase=STRING,
-    conditions=_CONDITIONS,
-    phaseTransitionTimestamps=list_of(object_of(phase=STRING, phaseTransitionTimestamp=_TIME)),
-    migrationState=object_of(),
+_PHASED = {
+    "conditions": _CONDITIONS,
+    "phaseTransitionTimestamps": list_of(object_of(phase=STRING, phaseTransitionTimestamp=_TIME)),
+    "migrationState": _level(known.MIGRATION_STATE),
+}
+_DEVICES = _level(
+    known.DEVICES,
+    disks=list_of(_level(known.DISK, "name")),
+    interfaces=list_of(_level(known.INTERFACE, "name")),
+    gpus=_NAMED,
+    hostDevices=_NAMED,
 )
-_VMI_SPEC = object_of(
+_VMI_SPEC = _level(
+    known.VMI_SPEC,
     "domain",
-    domain=object_of(
+    domain=_level(
+        known.DOMAIN,
         "devices",
-        devices=object_of(disks=_NAMED, interfaces=_NAMED, gpus=_NAMED, hostDevices=_NAMED),
-        cpu=object_of(sockets=INTEGER, cores=INTEGER, threads=INTEGER),
-        memory=object_of(guest=QUANTITY, hugepages=object_of(pageSize=STRING)),
-        resources=object_of(requests=map_of(QUANTITY), limits=map_of(QUANTITY)),
+        devices=_DEVICES,
+        cpu=_level(known.CPU),
+        memory=_level(known.MEMORY, hugepages=object_of(pageSize=STRING)),
+        resources=_level(known.RESOURCES, requests=map_of(QUANTITY), limits=map_of(QUANTITY)),
     ),
-    networks=_NAMED,
+    networks=list_of(_level(known.NETWORK, "name")),
     volumes=list_of(_VOLUME),
-    evictionStrategy=STRING,
-    hostname=STRING,
     nodeSelector=map_of(STRING),
     affinity=object_of(podAntiAffinity=object_of(requiredDuringSchedulingIgnoredDuringExecution=list_of(object_of()))),
     tolerations=list_of(object_of()),
-    terminationGracePeriodSeconds=INTEGER,
 )
-_KUBEVIRT_SPEC = object_of(
-    configuration=object_of(
-        evictionStrategy=STRING,
-        migrations=object_of(parallelMigrationsPerCluster=INTEGER, parallelOutboundMigrationsPerNode=INTEGER),
-    ),
+_MATCHER = object_of(name=STRING, kind=STRING, revisionName=STRING, inferFromVolume=STRING)
+_METADATA = object_of(name=STRING, namespace=STRING, labels=map_of(STRING), annotations=map_of(STRING))
+_VM_SPEC = _level(
+    known.VM_SPEC,
+    "template",
+    template=object_of(metadata=_METADATA, spec=_VMI_SPEC),
+    instancetype=_MATCHER,
+    preference=_MATCHER,
+    dataVolumeTemplates=list_of(object_of("spec", metadata=_METADATA, spec=DATA_VOLUME_SPEC)),
+)
+_KUBEVIRT_SPEC = _level(
+    known.KUBEVIRT_SPEC,
+    configuration=_level(known.CONFIGURATION, migrations=_level(known.MIGRATION_CONFIGURATION)),
     workloadUpdateStrategy=object_of(
         workloadUpdateMethods=list_of(STRING), batchEvictionSize=INTEGER, batchEvictionInterval=STRING
     ),
@@ -70,7 +89,8 @@ def _root(spec: Json, status: Json) -> Json:
     return {"type": "object", "required": ["spec"], "properties": {"spec": spec, "status": status}}
 
 
-VMI_SCHEMA = _root(_VMI_SPEC, _PHASED_STATUS)
+VMI_SCHEMA = _root(_VMI_SPEC, _level(known.VMI_STATUS, interfaces=list_of(_level(known.INTERFACE_STATUS)), **_PHASED))
+VM_SCHEMA = _root(_VM_SPEC, _level(known.VM_STATUS, conditions=_CONDITIONS))
 
 
 _PHASE = column("Phase", ".status.phase")
@@ -85,33 +105,21 @@ def vmi_crd() -> Json:
 
 @cache
 def migration_crd() -> Json:
-    schema = _root(object_of(vmiName=STRING), _PHASED_STATUS)
+    schema = _root(_level(known.MIGRATION_SPEC), _level(known.MIGRATION_STATUS, **_PHASED))
     return _crd("VirtualMachineInstanceMigration", "vmim", schema, [_PHASE, column("VMI", ".spec.vmiName")])
 
 
 @cache
 def vm_crd() -> Json:
-    template = object_of(metadata=object_of(labels=map_of(STRING), annotations=map_of(STRING)), spec=_VMI_SPEC)
-    matcher = object_of(name=STRING, kind=STRING, revisionName=STRING, inferFromVolume=STRING)
-    disk = object_of(
-        "spec", metadata=object_of(name=STRING, namespace=STRING) | {"nullable": True}, spec=DATA_VOLUME_SPEC
-    )
-    spec = object_of(
-        "template",
-        template=template,
-        running=BOOLEAN,
-        runStrategy=STRING,
-        instancetype=matcher,
-        preference=matcher,
-        dataVolumeTemplates=list_of(disk),
-    )
     columns = [AGE, column("Status", ".status.printableStatus"), _READY]
-    return _crd("VirtualMachine", "vm", _root(spec, object_of(conditions=_CONDITIONS)), columns)
+    return _crd("VirtualMachine", "vm", VM_SCHEMA, columns)
 
 
 @cache
 def kubevirt_crd() -> Json:
-    return _crd("KubeVirt", "kv", _root(_KUBEVIRT_SPEC, object_of(conditions=_CONDITIONS)), [AGE, _PHASE])
+    return _crd(
+        "KubeVirt", "kv", _root(_KUBEVIRT_SPEC, _level(known.KUBEVIRT_STATUS, conditions=_CONDITIONS)), [AGE, _PHASE]
+    )
 
 
 @cache

@@ -28,7 +28,8 @@ def shape_problems(value: object, schema: Json, path: str = "") -> Iterator[str]
             f"{prefix}{name} in body is required" for name in schema.get("required", ()) if value.get(name) is None
         )
         for name, child in schema.get("properties", {}).items():
-            yield from shape_problems(value.get(name), child, prefix + name)
+            if name in value:
+                yield from shape_problems(value[name], child, prefix + name)
 
 
 def spec_problems(spec: VmiSpec) -> Iterator[str]:

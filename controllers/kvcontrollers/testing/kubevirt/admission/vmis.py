@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from kvcontrollers.configuration import ClusterConfiguration
 from kvcontrollers.launchers import label_id
 from kvcontrollers.testing.kubevirt.admission.decoding import same_spec
+from kvcontrollers.testing.kubevirt.admission.spelling import VMI_LEVELS, refuse, unknown_fields
 from kvcontrollers.testing.kubevirt.admission.vmi_checks import shape_problems, spec_problems
 from kvcontrollers.testing.kubevirt.crds import VMI_SCHEMA
 from kvtest.api.admission import Operation, Review, Webhook
@@ -59,9 +60,11 @@ class Admission:
             if self.refusals and not self._is_component(review):
                 Vmi(review.object).status = Vmi(review.old).status
             return
+        if not self._is_component(review):  # the author of a VM's template has been told already
+            review.warnings.extend(unknown_fields(review, VMI_LEVELS))
         problems = list(shape_problems(review.object, VMI_SCHEMA))
         if self.refusals:
-            _refuse(problems)
+            refuse(problems, review, VMI_LEVELS)
         if self.defaults and not problems:
             self._default_vmi(Vmi(review.object))
 
@@ -76,7 +79,7 @@ class Admission:
         problems = list(spec_problems(vmi.spec))
         if _reserved_labels(vmi) and not self._is_component(review):
             problems.append("creation of the following reserved kubevirt.io/ labels on a VMI object is prohibited")
-        _refuse(problems)
+        refuse(problems, review, VMI_LEVELS)
 
     def _check_vmi_update(self, review: Review) -> None:
         if self._is_component(review):
@@ -138,11 +141,6 @@ def _webhook(
     name: str, kind: type[Object], review: Callable[[Review], None], *operations: Operation, mutating: bool = False
 ) -> Webhook:
     return Webhook(f"{name}.kubevirt.io", kind.KIND.api_version, kind.KIND.resource, operations, review, mutating)
-
-
-def _refuse(problems: Iterable[str]) -> None:
-    if message := ", ".join(problems):
-        raise Invalid(message)
 
 
 def _reserved_labels(vmi: Vmi) -> dict[str, str]:

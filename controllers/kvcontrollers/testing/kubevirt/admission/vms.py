@@ -1,4 +1,4 @@
-"""virt-api's webhook for VirtualMachines."""
+"""virt-api's webhooks for VirtualMachines."""
 
 from __future__ import annotations
 
@@ -6,18 +6,33 @@ from collections.abc import Iterator
 from functools import partial
 
 from kvcontrollers.testing.kubevirt.admission import vm_needs
-from kvcontrollers.testing.kubevirt.admission.vmi_checks import spec_problems
+from kvcontrollers.testing.kubevirt.admission.spelling import VM_LEVELS, refuse, unknown_fields
+from kvcontrollers.testing.kubevirt.admission.vm_defaults import apply_defaults
+from kvcontrollers.testing.kubevirt.admission.vmi_checks import shape_problems, spec_problems
+from kvcontrollers.testing.kubevirt.crds import VM_SCHEMA
 from kvcontrollers.vm.strategy import RunStrategy
 from kvtest.api.admission import Review, Webhook
-from kvtest.api.errors import Invalid
 from kvtest.api.kubevirt import VirtualMachine, VmSpec
 from kvtest.runtime import Client
 
 
-def vm_webhooks(client: Client) -> list[Webhook]:
+def vm_webhooks(client: Client, *, defaults: bool, refusals: bool) -> list[Webhook]:
     kind = VirtualMachine.KIND
-    name = "virtualmachine-validator.kubevirt.io"
-    return [Webhook(name, kind.api_version, kind.resource, ("CREATE", "UPDATE"), partial(_review, client))]
+    webhook = partial(Webhook, api_version=kind.api_version, resource=kind.resource, operations=("CREATE", "UPDATE"))
+    mutator = webhook("virtualmachines-mutator.kubevirt.io", review=partial(_mutate, client, defaults), mutating=True)
+    validator = webhook("virtualmachine-validator.kubevirt.io", review=partial(_review, client))
+    return [mutator, validator] if refusals else [mutator]
+
+
+def _mutate(client: Client, defaults: bool, review: Review) -> None:
+    """It comes before the CRD, which may refuse the VM for lack of the very field that was misspelt."""
+    unknown, problems = list(unknown_fields(review, VM_LEVELS)), list(shape_problems(review.object, VM_SCHEMA))
+    review.warnings.extend(unknown)
+    if unknown:
+        refuse(problems, review, VM_LEVELS)
+    vm = VirtualMachine(review.object)
+    if defaults and not problems and not vm.deleting:
+        apply_defaults(vm, client.find)
 
 
 def _review(client: Client, review: Review) -> None:
@@ -31,8 +46,7 @@ def _review(client: Client, review: Review) -> None:
         *vm_needs.data_volume_problems(vm, review.namespace),
         *_strategy_problems(vm.spec),
     ]
-    if problems:
-        raise Invalid(", ".join(problems))
+    refuse(problems, review, VM_LEVELS)
     if vm.spec.running is not None:
         review.warnings.append("spec.running is deprecated, please use spec.runStrategy instead.")
 
