@@ -259,3 +259,45 @@ def test_an_outcome_is_announced_twice(lab, rogue):
 
     with breaks("announced once.*second event"):
         announce(rogue, task, task.status.message)
+
+
+def test_a_copy_begins_from_a_plan_that_is_not_on_record(cluster, rogue, copying):
+    cluster.patch(copying, {"metadata": {"annotations": None}})
+    run = only(cluster, "Migration")
+    metadata = {"namespace": run.namespace, "name": "again", "ownerReferences": [copying.as_owner()]}
+
+    with breaks("a ready Plan that is on record.*has no record"):
+        rogue.create(type(run)(metadata=metadata, spec=run.spec))
+
+
+def test_a_claim_is_deleted_under_its_data_volume(cluster, lab, rogue, copying):
+    lab.verbs.mend("vm-1")
+    lab.verbs.vary_forklift("vm-1", "keeps-data-volumes")
+    cluster.wait_for("Migration", "move-vm-1", condition="Succeeded")
+
+    with breaks("would copy the disk again"):
+        rogue.delete(only(cluster, "PersistentVolumeClaim"))
+
+
+def test_a_volume_loses_its_protection_before_the_old_claim_has_gone(cluster, rogue, copied):
+    volume = rogue.patch(only(cluster, "PersistentVolume"), {"spec": {"persistentVolumeReclaimPolicy": "Retain"}})
+
+    with breaks("retained until its new claim has it.*old claim"):
+        rogue.patch(volume, {"spec": {"persistentVolumeReclaimPolicy": "Delete"}})
+
+
+def test_the_volume_of_a_foreign_claim_is_changed(cluster, rogue, copied):
+    cluster.patch(only(cluster, "PersistentVolumeClaim"), {"metadata": {"labels": None}})
+
+    with breaks("nothing foreign is touched"):
+        rogue.patch(only(cluster, "PersistentVolume"), {"spec": {"persistentVolumeReclaimPolicy": "Retain"}})
+
+
+def test_a_source_misses_the_loss_of_its_connection(cluster, lab, copied):
+    cluster.resume(TASK_CONTROLLER)
+    cluster.wait_for(copied, phase="Succeeded")
+
+    lab.verbs.disconnect(only(cluster, "VCenter"))
+
+    with breaks("disagree on being ready"):
+        at_rest(cluster)

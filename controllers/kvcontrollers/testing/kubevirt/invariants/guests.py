@@ -39,6 +39,8 @@ class WriteRules:
     def __init__(self, components: Collection[str], syncs: Syncs) -> None:
         self.forged: set[tuple[str, str]] = set()
         """The namespace and name of each VMI that is excused."""
+        self.tampered: set[tuple[str, str]] = set()
+        """Those of them that have had more done to them than being forced out, by the removal of a finalizer."""
         self._components = components
         self._syncs = syncs
         self._completed: set[str] = set()
@@ -75,9 +77,11 @@ class WriteRules:
         return Invariant(name, unless_forged, after, survives_stale_lists=survives_stale_lists)
 
     def _note_forgery(self, world: World) -> None:
-        if world.actor not in self._components and _is_kubevirts_to_write(world.old, world.new):
-            for version in filter(None, (world.old, world.new)):
-                self.forged.add((version.namespace, vmi_name(version)))
+        old, new = world.old, world.new
+        if world.actor not in self._components and ((is_tampering := _is_tampering(old, new)) or _is_forcing(old, new)):
+            guests = {(version.namespace, vmi_name(version)) for version in (old, new) if version}
+            self.forged |= guests
+            self.tampered |= guests if is_tampering else set()
 
     def _within_limits(self, world: World) -> None:
         """Only a new target adds to the count, so the targets that may still count are remembered."""
@@ -225,12 +229,12 @@ def _node_being_left(world: World, target: Pod) -> str | None:
     return state.source_node if state.migration_uid == migration.uid else vmi.status.node_name
 
 
-def _is_kubevirts_to_write(old: Object | None, new: Object | None) -> bool:
+def _is_tampering(old: Object | None, new: Object | None) -> bool:
     if isinstance(new, Pod):
         return bool(vmi_name(old or new)) and (not old or (old.labels, old.controller) != (new.labels, new.controller))
-    if not old or isinstance(old, Pod):
-        return False
-    held, still_held = old.metadata.finalizers, new.metadata.finalizers if new else []
-    if any(name in held and name not in still_held for name in (VMI_FINALIZER, MIGRATION_FINALIZER)):
-        return True
-    return new is not None and old.raw.get("status") != new.raw.get("status")
+    return bool(old and new and (old.raw.get("status"), vmi_name(old)) != (new.raw.get("status"), vmi_name(new)))
+
+
+def _is_forcing(old: Object | None, new: Object | None) -> bool:
+    held, still_held = (version.metadata.finalizers if version else [] for version in (old, new))
+    return any(name in held and name not in still_held for name in (VMI_FINALIZER, MIGRATION_FINALIZER))

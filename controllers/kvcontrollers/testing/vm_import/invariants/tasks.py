@@ -16,6 +16,8 @@ from kvcontrollers.testing.vm_import.invariants.history import (
     is_deletion,
     owning_task,
 )
+from kvcontrollers.testing.vm_import.invariants.ordering import OrderInvariants
+from kvcontrollers.testing.vm_import.invariants.sources import sources_tell_the_truth
 from kvcontrollers.vmimport import TASK_CONTROLLER, names
 from kvcontrollers.vmimport.kinds import Phase, VMImportSource, VMImportTask
 from kvtest.api.core import Event, PersistentVolume, PersistentVolumeClaim
@@ -53,6 +55,8 @@ class TaskInvariants:
             Invariant("no secret is shown", self._no_secret_shown, reporters),
             Invariant("writes stay in the task's namespace", self._writes_stay_home),
             Invariant("an outcome is announced once, after it is stored", self._announced_once, ("Event",)),
+            *OrderInvariants(self._history).all(),
+            Invariant("a source tells the truth about its Provider", sources_tell_the_truth, at_rest=True),
         ]
 
     def _nothing_foreign(self, world: World) -> None:
@@ -70,8 +74,10 @@ class TaskInvariants:
 
     def _may_change(self, world: World, obj: Object) -> bool:
         match obj.kind:
-            case "VMImportTask" | "VMImportSource" | "PersistentVolume":
+            case "VMImportTask" | "VMImportSource":
                 return True
+            case "PersistentVolume":
+                return _is_for_an_import(world, PersistentVolume(obj.raw))
             case "Secret":
                 return names.MANAGED.items() <= obj.labels.items()
             case "Provider":
@@ -145,6 +151,13 @@ class TaskInvariants:
         if task and task.uid == subject.uid:
             stored = task.status.terminal and task.status.message == event.message
             assert stored, f"{task} is {task.status.phase or 'new'}, but its event says: {event.message}"
+
+
+def _is_for_an_import(world: World, volume: PersistentVolume) -> bool:
+    """Between its two claims it may have none."""
+    holder = volume.spec.claim_ref
+    claim = world.find(PersistentVolumeClaim, holder.namespace, holder.name) if holder.name else None
+    return not claim or claim.uid != holder.uid or not claim.labels.keys().isdisjoint(("plan", names.OUTPUT_OF_TASK))
 
 
 def _may_show_by_chance(world: World, source: VMImportSource, password: str) -> bool:
