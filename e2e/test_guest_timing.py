@@ -93,7 +93,9 @@ def test_namesakes_in_two_namespaces_keep_apart(cluster, make):
 
 
 def test_a_vm_leaves_a_namesake_alone_and_starts_once_it_has_gone(cluster, make):
-    theirs = cluster.create(make.vmi(labels={"owner": "them"}))
+    theirs = make.vmi()
+    theirs.metadata.owner_references = [cluster.create(make.config_map()).as_owner()]
+    theirs = cluster.create(theirs)
     cluster.wait_for(theirs, phase="Running")
     vm = cluster.create(make.vm(name=theirs.name, run_strategy="Halted"))
     for strategy in ("Manual", "Always"):

@@ -270,7 +270,7 @@ def test_a_copy_begins_from_a_plan_that_is_not_on_record(cluster, rogue, copying
         rogue.create(type(run)(metadata=metadata, spec=run.spec))
 
 
-def test_a_claim_is_deleted_under_its_data_volume(cluster, lab, rogue, copying):
+def test_a_claim_is_deleted_under_a_data_volume_that_forklift_kept(cluster, lab, rogue, copying):
     lab.verbs.mend("vm-1")
     lab.verbs.vary_forklift("vm-1", "keeps-data-volumes")
     cluster.wait_for("Migration", "move-vm-1", condition="Succeeded")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from kvcontrollers.api.cdi import DataVolume
 from kvcontrollers.testing.kubevirt.invariants.grounds.decisions import Decision, Rule
 from kvcontrollers.testing.kubevirt.invariants.syncs import VMIS
 from kvcontrollers.testing.kubevirt.invariants.terms import UNDER_WAY, can_take_a_guest, is_dying, is_stand_in
@@ -10,6 +11,7 @@ from kvtest.api.frozen import Json
 from kvtest.api.kubevirt import VMI_FINALIZER, Label, Migration, Vmi
 
 _NODES_CONDITIONS = ("LiveMigratable", "HotVCPUChange", "HotMemoryChange", "Paused")
+_FILLING = ("ImportScheduled", "ImportInProgress", "Failed")
 _NODES_FIELDS = ("migrationState", "evacuationNodeName", "migrationMethod")
 
 
@@ -47,6 +49,10 @@ def _launcher_is_wanted(decision: Decision) -> None:
     assert not guest.pods, f"{vmi} has had {guest.pods[0]}"
     assert not guest.leftovers, f"an earlier guest may still run in {guest.leftovers[0]}"
     check_placement(pod, vmi)
+    for volume in () if is_stand_in(pod) or decision.sync.stale_kinds else vmi.spec.volumes:
+        name = volume.data_volume.name
+        source = decision.world.find(DataVolume, vmi.namespace, name) if name else None
+        assert not source or source.status.phase not in _FILLING, f"{source} is {source and source.status.phase}"
     assert not (decision.knew(Vmi) and vmi.deleting), f"{vmi} is being deleted"
     for migration in guest.migrations if decision.knew(Migration) else ():
         assert migration.status.phase not in UNDER_WAY, f"{migration} of an earlier VMI is still under way"

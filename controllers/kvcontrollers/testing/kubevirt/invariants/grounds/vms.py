@@ -36,6 +36,14 @@ def _stop_is_wanted(decision: Decision) -> None:
         assert will_rerun or vmi.status.phase != "Failed", f"{vmi} failed, and no new start is on record"
 
 
+def _only_orphans_are_adopted(decision: Decision) -> None:
+    vmi, vm = decision.old, decision.guest.vm
+    assert not vmi.controller, f"{vmi} has a controller already"
+    if decision.could_ask and decision.new:
+        assert decision.new.controller.uid == vm.uid, f"{vmi} was given to a VM that has gone"
+        assert not vm.deleting, f"{vm} is being deleted"
+
+
 def _failures_are_counted_once(decision: Decision) -> None:
     if not decision.new:
         return
@@ -59,5 +67,6 @@ def _failures_are_counted_once(decision: Decision) -> None:
 RULES = [
     Rule("a VM starts only when its strategy says", VMS, "creates", Vmi, _start_is_wanted),
     Rule("a VM stops only when its strategy says", VMS, "deletes", Vmi, _stop_is_wanted),
+    Rule("a VM adopts only an orphan", VMS, "changes", Vmi, _only_orphans_are_adopted),
     Rule("each failed start is counted once", VMS, "changes", VirtualMachine, _failures_are_counted_once),
 ]
