@@ -77,6 +77,7 @@ def _init(thread: ScheduledThread, original: Any, loop: Any, *args: Any, **optio
     group = thread.group
     if group.epoch is not None:
         loop.time, loop._clock_resolution = lambda: group.now, _RESOLUTION
+        group.event_loop_timers.append(lambda: [timer.when() for timer in loop._scheduled if not timer.cancelled()])
     group.after_kill.append(lambda: loop.is_running() or loop.close())
 
 

@@ -17,6 +17,7 @@ from kvtest.explore.oracles.timers import SetTimer
 __tracebackhide__ = True
 
 _SECONDS_FOR_A_FAULT = 120.0
+_AT_ONCE = 10.0
 _JITTER = 2.0
 """A poll may be this many times as long as the longest in the undisturbed run."""
 _CAUSES = {
@@ -53,7 +54,7 @@ def _ends_an_expectation(step: Step) -> bool:
 
 
 def _wait(step: Step, timer: SetTimer) -> float:
-    """Of a program's timers only the next is known, so a long silence may hide a slow poll behind a quick one."""
+    """A program may build a slow poll out of short sleeps, so its silence proves nothing."""
     return timer.length if timer.reason == "sleep" else max(timer.length, step.silence)
 
 
@@ -67,7 +68,7 @@ def _is_explained(comparison: Comparison, timer: SetTimer, wait: float) -> bool:
 def _report(comparison: Comparison, step: Step, timer: SetTimer, lateness: str) -> None:
     if comparison.allowances.cover(STALLS, timer.owner):
         return
-    at_once = (later for later in comparison.run.record.steps[step.order :] if later.time == step.time)
+    at_once = (later for later in comparison.run.record.steps[step.order :] if later.time <= step.time + _AT_ONCE)
     if work := next((each for each in at_once if each.actor == step.actor and _is_work(comparison, each)), None):
         lines = (
             f"It wrote {name_of(work)} only at {comparison.when(work.time)}. {lateness}",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from kvtest.fakes.loop.process import Timer
@@ -27,7 +28,7 @@ class Timers:
     def __init__(self, loop: Loop) -> None:
         self.longest_poll: dict[str, float] = {}
         """By runner."""
-        self.pending: dict[tuple[str, str], SetTimer] = {}
+        self.pending: dict[Hashable, SetTimer] = {}
         """As they stood just before the last jump."""
         self._loop = loop
         self._now = loop.clock.now()
@@ -35,7 +36,7 @@ class Timers:
     def look(self, _date: float = 0) -> None:
         """For when the clock has moved, and no timer has fired yet."""
         self.pending = {
-            (name, timer.key): self._dated(name, timer)
+            _place(name, timer): self._dated(name, timer)
             for name, runner in self._loop.runners.items()
             if runner.is_under_test
             for timer in runner.timers()
@@ -49,7 +50,7 @@ class Timers:
         return max(fired, key=lambda each: each.length, default=None)
 
     def _dated(self, owner: str, timer: Timer) -> SetTimer:
-        before = self.pending.get((owner, timer.key))
+        before = self.pending.get(_place(owner, timer))
         if before and abs(before.due - timer.due) < _SAME_INSTANT:
             return before._replace(reason=timer.reason) if before.reason == "expectation" else before
         is_set_again = before and before.reason != "expectation" and abs(before.due - self._now) < _SAME_INSTANT
@@ -57,3 +58,8 @@ class Timers:
         if reason in ("poll", "sleep"):
             self.longest_poll[owner] = max(self.longest_poll.get(owner, 0), timer.due - self._now)
         return SetTimer(owner, timer.key, reason, self._now, timer.due)
+
+
+def _place(owner: str, timer: Timer) -> Hashable:
+    """A key has one timer at a time, but an event loop has many."""
+    return owner, timer.key, timer.reason == "sleep" and round(timer.due, 1)

@@ -21,10 +21,10 @@ class Crash(BaseException):
 
 class Timer(NamedTuple):
     key: str
-    """What it wakes: a controller's key, or a program's thread."""
+    """What it wakes: a controller's key, or a program's thread or task."""
     due: float
     reason: str
-    """One of a work queue's reasons, or `sleep` for a thread."""
+    """One of a work queue's reasons, or `sleep` for a program."""
 
 
 class Process(ABC):

@@ -153,6 +153,8 @@ class ThreadGroup:
         self.connections = Connections()
         self.outside = Outside()
         self.signal_handlers: dict[int, Callable[[], object]] = {}
+        self.event_loop_timers: list[Callable[[], list[float]]] = []
+        """For each event loop, when its timers are due. Its thread's `due` shows only the first."""
         self.at_kill: list[Callable[[], object]] = []
         """Called just before the threads unwind."""
         self.after_kill: list[Callable[[], object]] = []

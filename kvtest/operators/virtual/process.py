@@ -155,8 +155,9 @@ class VirtualRunner(Runner):
             yield from [f"{self.name} is waiting at {line}" for line in lines if line][:_THREADS_NAMED]
 
     def timers(self) -> Iterable[Timer]:
-        sleeping = (each for each in self._threads.threads if each.due < math.inf)
-        return [Timer(f"its thread {each.thread.name}", self._origin + each.due, "sleep") for each in sleeping]
+        sleeps = [("a task of its event loop", due) for dues in self._threads.event_loop_timers for due in dues()]
+        sleeps += ((f"its thread {each.thread.name}", each.due) for each in self._threads.threads)
+        return [Timer(sleeper, self._origin + due, "sleep") for sleeper, due in sleeps if due < math.inf]
 
     def unfair_effects(self) -> frozenset[str]:
         waiting = (call for call, _ in self._calls)

@@ -30,7 +30,7 @@ def install(cluster, on, handler, **options):
     cluster.wait_until(lambda: "a" in [each.name for each in cluster.list("ConfigMap")])
 
 def test_hangs(cluster):
-    install(cluster, kopf.on.create, furnish(600))
+    install(cluster, kopf.on.create, furnish(300))
 
 def test_retries_after_a_minute(cluster):
     install(cluster, kopf.on.create, furnish(60))
@@ -69,10 +69,10 @@ def run(pytester, monkeypatch):
 
 def test_kopfs_hang_is_reported_and_replayed_until_the_reports_line_allows_it(run, pytester):
     tests = pytester.makepyfile(test_kopf=KOPF)
-    found = run("--kvtest-explore=12")
+    found = run("--kvtest-explore=16")
     found.assert_outcomes(failed=1, passed=2)
     replay = ("-k", "hangs", re.search(r"--kvtest-replay=\S+", found.stdout.str())[0])
-    run(*replay).stdout.fnmatch_lines(["Stalled: operator *(replayed, 1 fault)", "*operator's timer for its thread *"])
+    run(*replay).stdout.fnmatch_lines(["Stalled: operator *(replayed, 1 fault)", "*operator's timer for a task *"])
 
     marker = re.search(r"^@pytest.mark.kvtest_allow.*", found.stdout.str(), re.MULTILINE)[0]
     tests.write_text(KOPF.replace("def test_hangs", f"{marker}\ndef test_hangs"))
