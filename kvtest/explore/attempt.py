@@ -92,7 +92,7 @@ class Attempt:
         )
         backend.programs.lock_step = self.lock_step
         backend.loop.chooser = self._disturber
-        self._record = Record(backend.loop)
+        self._record = Record(backend.loop, is_undisturbed=self._plan is None)
         backend.loop.server.observers += [self._disturber.saw, self._record.saw]
         backend.loop.clock.followers.append(self._record.timers.look)
 

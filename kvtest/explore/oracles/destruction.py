@@ -111,25 +111,20 @@ class _Deletion:
         return is_half_done and not _ERRORS.isdisjoint(self.comparison.faults)
 
     def _is_routine(self) -> bool:
-        """It is a pod or a Job that the controller replaces in the undisturbed run too."""
-        if self.victim.kind not in _DISPOSABLE:
+        """The controller replaces such things in the undisturbed run too. What a custom kind stands for is unknown."""
+        is_custom = "." in self.victim.last["apiVersion"].replace(".k8s.io/", "/")
+        if self.victim.kind not in _DISPOSABLE and (is_custom or not self._loses_nothing()):
             return False
         siblings = self._siblings(self.comparison.undisturbed)
-        made = {(life.birth.actor, life.birth.stage, life.owner.get("uid"), id(life)) for life in siblings}
-        return any(
-            (life.deletion.actor, life.deletion.stage, life.owner.get("uid")) == (actor, stage, owner)
-            and other != id(life)
-            for life in siblings
-            if life.deletion
-            for actor, stage, owner, other in made
-        )
+        return any(_replaces(new, old) for old in siblings if old.deletion for new in siblings if new is not old)
 
     def _follows_old_orders(self) -> bool:
-        """A list from the past shows an earlier spec, which any controller obeys. That is fair while nothing is lost.
+        """A list from the past shows an earlier spec, which any controller obeys."""
+        return "stale-restart" in self.comparison.faults and self._loses_nothing()
 
-        It is not if the test has made an object anew: its predecessor's orders are not for this one.
-        """
-        if "stale-restart" not in self.comparison.faults or self.victim.kind in _HOLDING_DATA or not self.successor:
+    def _loses_nothing(self) -> bool:
+        """That cannot be said if the test has made an object anew: the old one's orders are not for the new."""
+        if self.victim.kind in _HOLDING_DATA or self.successor is None:
             return False
         made = [name_of(life.birth) for life in self.run.record.lives.values() if life.birth.actor == TEST]
         return len(made) == len(set(made)) and self.victim.last.get("data") == self.successor.last.get("data")
@@ -155,6 +150,11 @@ def _identity(run: Run, life: Life) -> Hashable:
 
 def _origin(run: Run, life: Life) -> Hashable:
     return life.birth.actor, life.owner.get("kind"), run.blanker.text(life.owner.get("name", ""))
+
+
+def _replaces(new: Life, old: Life) -> bool:
+    end, birth = old.deletion, new.birth
+    return end is not None and (end.actor, end.stage, old.owner) == (birth.actor, birth.stage, new.owner)
 
 
 def _spec(run: Run, life: Life) -> object:

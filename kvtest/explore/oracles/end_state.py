@@ -38,15 +38,24 @@ class Noise(NamedTuple):
     kind: str
     path: Path
     in_presence: bool
+    """If so, it stands for all that is inside it too."""
 
 
 def noise_between(one: Run, other: Run, *, is_reordered: bool) -> Iterator[Noise]:
     """A state that depends on the order of events is no noise, but just what is looked for."""
     for family in one.record.families():
         if len(one.survivors(family)) == len(other.survivors(family)):
-            for path, found, expected in _unequal(other.fields_at_rest(family), one.fields_at_rest(family)):
+            usual = one.fields_at_rest(family)
+            for path, found, expected in _unequal(other.fields_at_rest(family), usual):
+                if not (is_reordered or expected):  # a key is drawn, and will be yet another in the next run
+                    yield Noise(family.kind, _known_part(path, usual), True)
                 if not (is_reordered and _is_state(path)):
                     yield Noise(family.kind, path, len(found) != len(expected))
+
+
+def _known_part(path: Path, known: Iterable[Path]) -> Path:
+    starts = {other[:length] for other in known for length in range(1, len(other))}
+    return next((path[:length] for length in range(len(path), 0, -1) if path[:length] in starts), path)
 
 
 def same_end_state(comparison: Comparison, noise: frozenset[Noise]) -> None:
@@ -91,7 +100,7 @@ def _same_fields(comparison: Comparison, family: Family, noise: frozenset[Noise]
     paths = [
         path
         for path, found, expected in _unequal(mine, theirs)
-        if Noise(kind, path, True) not in noise
+        if noise.isdisjoint(Noise(kind, path[: end + 1], True) for end in range(len(path)))
         and not (Noise(kind, path, False) in noise and len(found) == len(expected))
         and not comparison.allowances.cover(END_STATE, kind, _spelt(path))
         and _counts(comparison, family, path, found, expected)

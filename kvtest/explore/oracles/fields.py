@@ -22,6 +22,7 @@ Fields: TypeAlias = dict[Path, list[Any]]
 """A path has several values where it leads through a list."""
 
 BLANK, ANY_ITEM = "…", "*"
+_ITS_NODE = "(its node)"
 UID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _TIME = re.compile(
     r"\d{4}-\d\d-\d\d(?:[T ]\d\d[:.-]\d\d(?:[:.-]\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?"
@@ -65,7 +66,8 @@ class Blanker:
         found: Fields = defaultdict(list)
         for obj in objects:
             metadata, status = obj["metadata"], obj.get("status")
-            self._gather(obj | {"metadata": {name: metadata.get(name) for name in _METADATA}}, (), found)
+            node = status.get("nodeName") if isinstance(status, dict) else None
+            self._gather(obj | {"metadata": {name: metadata.get(name) for name in _METADATA}}, (), found, node)
             if "deletionTimestamp" in metadata:
                 found["metadata", "deletionTimestamp"].append("set")
             if isinstance(status, dict) and "observedGeneration" in status:
@@ -73,19 +75,21 @@ class Blanker:
                 found["status", "observedGeneration"].append("current" if is_current else "behind")
         return found
 
-    def _gather(self, value: Any, path: Path, found: Fields) -> None:
-        if isinstance(value, str):
+    def _gather(self, value: Any, path: Path, found: Fields, node: object) -> None:
+        if node and value == node:  # which node it is makes no difference, but its fields should agree
+            found[path].append(_ITS_NODE)
+        elif isinstance(value, str):
             if value and not _TIME.fullmatch(value):  # a time may be missing after a crash, but a reference may not
                 found[path].append(self.text(value))
         elif isinstance(value, dict):
             for key, item in value.items():
                 if not _is_left_out(path, key):
-                    self._gather(item, (*path, self.text(key)), found)
+                    self._gather(item, (*path, self.text(key)), found, node)
         elif isinstance(value, list):
             for item in value:
                 name = item.get("name", item.get("type")) if isinstance(item, dict) else None
                 if not (isinstance(name, str) and _is_left_out(path, name)):
-                    self._gather(item, (*path, self.text(name) if isinstance(name, str) else ANY_ITEM), found)
+                    self._gather(item, (*path, self.text(name) if isinstance(name, str) else ANY_ITEM), found, node)
         elif value is not None and abs(value) < _LONG_AGO:
             found[path].append(value)
 

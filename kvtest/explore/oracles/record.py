@@ -107,7 +107,7 @@ class Stage:
 
 
 class Record:
-    def __init__(self, loop: Loop) -> None:
+    def __init__(self, loop: Loop, *, is_undisturbed: bool) -> None:
         self.steps: list[Step] = []
         self.stages = [Stage(loop.clock.now())]
         self.lives: dict[str, Life] = {}
@@ -121,6 +121,7 @@ class Record:
         self.awaits_a_timer = False
         """It was closed before a slow timer had had its turn, so more may have been to come."""
         self._loop = loop
+        self._is_undisturbed = is_undisturbed
         self._situation = 0
         self._last_write = loop.clock.now()
         self._families: dict[Family, list[Life]] | None = None
@@ -132,6 +133,8 @@ class Record:
         if actor == TEST:
             deed, loop = (commit.verb, obj["kind"]), self._loop
             self.stages.append(Stage(now, deed, self._situation, loop.chooser.is_behind, bool(loop.stepping)))
+            if self._is_undisturbed:  # this write may end a poll before any time has passed
+                self.timers.look()
         elif (runner := self._loop.runners.get(actor)) and runner.is_under_test:
             self.under_test.add(actor)
         silence, self._last_write = now - self._last_write, now

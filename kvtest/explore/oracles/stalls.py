@@ -6,7 +6,8 @@ of a poll that the undisturbed run shows too.
 
 from __future__ import annotations
 
-from collections import Counter
+import math
+from collections import defaultdict
 
 from kvtest.explore.oracles.allowances import STALLS, advice
 from kvtest.explore.oracles.comparison import Comparison, name_of
@@ -19,7 +20,7 @@ __tracebackhide__ = True
 _SECONDS_FOR_A_FAULT = 120.0
 _AT_ONCE = 10.0
 _JITTER = 2.0
-"""A poll may be this many times as long as the longest in the undisturbed run."""
+"""A timer is familiar up to this many times the longest of its sort in the undisturbed run."""
 _CAUSES = {
     "expectation": "It was waiting for an event that never came, until the expectation lapsed.",
     "poll": "The undisturbed run shows no poll that slow.",
@@ -30,13 +31,12 @@ _CAUSES = {
 def no_stall(comparison: Comparison) -> None:
     run, undisturbed = comparison.run.record, comparison.undisturbed.record
     shared = run.stages_shared_with(undisturbed, hurry_counts=False)
-    explained: Counter[int] = Counter()
+    explained: defaultdict[int, float] = defaultdict(float)
     for step in run.steps:
         if (timer := step.timer) and step.stage < shared and (wait := _wait(step, timer)) > _SECONDS_FOR_A_FAULT:
             took, usual = step.time - run.stages[step.stage].began, undisturbed.stages[step.stage].took
-            if _is_explained(comparison, timer, wait):
-                explained[step.stage] += int(wait)
-            elif took - usual - explained[step.stage] > _SECONDS_FOR_A_FAULT * len(comparison.faults):
+            explained[step.stage] += min(wait, _explained(comparison, timer))
+            if took - usual - explained[step.stage] > _SECONDS_FOR_A_FAULT * len(comparison.faults):
                 lateness = f"That is {took:.0f} s after the test's last write; undisturbed, it takes {usual:.0f} s."
                 _report(comparison, step, timer, lateness)
 
@@ -58,11 +58,17 @@ def _wait(step: Step, timer: SetTimer) -> float:
     return timer.length if timer.reason == "sleep" else max(timer.length, step.silence)
 
 
-def _is_explained(comparison: Comparison, timer: SetTimer, wait: float) -> bool:
+def _explained(comparison: Comparison, timer: SetTimer) -> float:
+    """How many seconds a wait that this timer ends may take. Each fault may cost one round of a familiar timer."""
+    undisturbed = comparison.undisturbed.record
+    if timer.reason == "back-off":
+        return math.inf
     if timer.reason in ("poll", "sleep"):
-        longest = _JITTER * comparison.undisturbed.record.timers.longest_poll.get(timer.owner, 0)
-        return timer.length <= longest and wait <= (len(comparison.faults) + 1) * timer.length
-    return timer.reason == "back-off"
+        longest = undisturbed.timers.longest_poll.get(timer.owner, 0)
+    else:
+        fired = filter(None, (step.timer for step in undisturbed.steps))
+        longest = max((t.length for t in fired if (t.owner, t.reason) == (timer.owner, timer.reason)), default=0)
+    return (len(comparison.faults) + 1) * timer.length if timer.length <= _JITTER * longest else 0
 
 
 def _report(comparison: Comparison, step: Step, timer: SetTimer, lateness: str) -> None:

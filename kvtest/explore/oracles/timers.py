@@ -29,12 +29,12 @@ class Timers:
         self.longest_poll: dict[str, float] = {}
         """By runner."""
         self.pending: dict[Hashable, SetTimer] = {}
-        """As they stood just before the last jump."""
+        """As they stood at the last look."""
         self._loop = loop
         self._now = loop.clock.now()
 
     def look(self, _date: float = 0) -> None:
-        """For when the clock has moved, and no timer has fired yet."""
+        """Must be called whenever the clock has moved, before any timer fires."""
         self.pending = {
             _place(name, timer): self._dated(name, timer)
             for name, runner in self._loop.runners.items()

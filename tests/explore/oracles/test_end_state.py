@@ -91,7 +91,11 @@ def draws_names_and_passwords(v1, custom, name, obj):
         metadata = child_of(obj, name=f"{name}-{secrets.token_hex(3)}", labels={"id": str(uuid.uuid4())})
         data = {"password": base64.b64encode(secrets.token_bytes(9)).decode()}
         made = [v1.create_namespaced_secret("default", {"metadata": metadata, "data": data})]
-    settings = {"secret": made[0].metadata.name, "port": str(secrets.randbelow(60000))}
+    settings = {
+        "secret": made[0].metadata.name,
+        "port": str(secrets.randbelow(60000)),
+        f"k{secrets.token_hex(2)}": "on",
+    }
     unless(409, v1.create_namespaced_config_map, "default", {"metadata": child_of(obj, name=name), "data": settings})
     set_status(custom, obj, phase="Ready", size=obj["spec"]["size"], secret=made[0].metadata.name)
 
