@@ -51,10 +51,11 @@ def freeze(value: T) -> T:
         return value
     frozen: Any = value
     if isinstance(value, dict):
-        frozen = FrozenDict(value)
-        for name, item in value.items():
+        members = {**value}
+        for name, item in members.items():
             if type(item) not in _IMMUTABLE:
-                dict.__setitem__(frozen, name, freeze(item))
+                members[name] = freeze(item)
+        frozen = FrozenDict(members)
     elif isinstance(value, list):
         frozen = FrozenList(map(freeze, value))
     return frozen  # type: ignore[no-any-return]

@@ -1,16 +1,17 @@
 """Decoding a custom resource: one walk that drops unknown fields and nulls, fills in defaults and tidies metadata.
 
-The result is frozen. Any part of it that equals the same part of the old object is that very part, and a part that
-already is one isn't visited.
+The result is frozen. Any part of it that equals the same part of the old object is that very part, and isn't
+visited unless it may lack a default.
 """
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from kvtest.api.frozen import FrozenDict, FrozenList, Json
+from kvtest.api.frozen import EMPTY, FrozenDict, FrozenList, Json
 from kvtest.schema.builtin.decoding import Decoded
 from kvtest.schema.builtin.scalars import DecodeError, untyped
 from kvtest.schema.fields import Invalid
@@ -34,8 +35,8 @@ class Pruner:
 
     def decode(self, value: Any, old: Any, path: str, unknown: list[str]) -> Any:
         """`path` is where `value` is; the paths of dropped fields are added to `unknown`."""
-        if value is old:
-            return value
+        if value is old or (value == old and not self._has_defaults and identical(value, old)):
+            return old
         if isinstance(value, dict):
             return self._object(value, old if type(old) is FrozenDict else None, path, unknown)
         if isinstance(value, (list, tuple)):
@@ -46,22 +47,24 @@ class Pruner:
     def _object(self, value: Json, old: Json | None, path: str, unknown: list[str]) -> Json:
         prefix = f"{path}." if path else ""
         decoded = {}
+        properties, known = self._properties, old or EMPTY
         for key, item in value.items():
-            before = old.get(key, ABSENT) if old else ABSENT
-            child = self._properties.get(key) or self._others
+            before = known.get(key, ABSENT)
             if item is before:
                 decoded[key] = item
             elif self._is_resource and key in _RESOURCE_FIELDS:
                 decoded[key] = self._resource_field(key, item, before, prefix, unknown)
-            elif child is None:
+            elif (child := properties.get(key) or self._others) is None:
                 unknown.append(f"{prefix}{key}")
+            elif type(item) is str:
+                decoded[str(key)] = before if item == before else item
             elif item is not None or child._nullable:
                 decoded[str(key)] = child.decode(item, before, f"{prefix}{key}", unknown)
             elif child._default is not None:
                 decoded[str(key)] = child._default
         for key, default in self._defaults.items():
             decoded.setdefault(key, default)
-        if old is not None and len(old) == len(decoded) and all(old.get(k, ABSENT) is v for k, v in decoded.items()):
+        if old is not None and identical(decoded, old):
             return old
         return FrozenDict(sorted(decoded.items()))
 
@@ -73,7 +76,7 @@ class Pruner:
             else items.decode(item, old[index] if old and index < len(old) else ABSENT, f"{path}[{index}]", unknown)
             for index, item in enumerate(value)
         )
-        if old is not None and len(old) == len(decoded) and all(a is b for a, b in zip(old, decoded, strict=True)):
+        if old is not None and identical(decoded, old):
             return old
         return decoded
 
@@ -82,6 +85,8 @@ class Pruner:
             if prefix and not isinstance(value, str):
                 raise DecodeError(str(Invalid(prefix + key, value, "must be a string")))
             return old if value == old else untyped(value)
+        if not prefix and identical(value, old):
+            return old
         try:
             metadata, dropped = self._decode_metadata(value, old if type(old) is FrozenDict else None)
         except DecodeError as error:
@@ -120,6 +125,11 @@ class Pruner:
     def _default(self) -> Any:
         default = self._raw.get("default")
         return None if default is None else self.decode(default, ABSENT, "default", [])
+
+    @cached_property
+    def _has_defaults(self) -> bool:
+        """At any depth. An old object may lack them: one that is read in another version gets none."""
+        return '"default":' in json.dumps(self._raw)
 
     @cached_property
     def _defaults(self) -> Json:

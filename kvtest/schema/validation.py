@@ -52,6 +52,8 @@ class Validator:
         self._list_keys = raw.get("x-kubernetes-list-map-keys", ())
         self._checks = [check for keywords, check in _CHECKS if not raw.keys().isdisjoint(keywords)]
         self._properties: dict[str, Validator] = {}
+        self._unchecked_type = None if self._checks else {"string": str, "boolean": bool}.get(self._type)
+        """Most fields ask for nothing but a scalar type, and a value of that type needs no visit."""
 
     def check(self, value: Any, old: Any = ABSENT, path: Path = ()) -> Findings:
         findings = Findings()
@@ -79,10 +81,15 @@ class Validator:
 
     def _visit_fields(self, value: Json, old: Json, path: Path, findings: Findings) -> None:
         for key, item in value.items():
-            if child := self.property(key):
-                child._visit(item, old.get(key, ABSENT), (*path, key), findings)
+            if (before := old.get(key, ABSENT)) is item and key in self._properties:
+                continue
+            if child := self._properties.get(key) or self.property(key):
+                if type(item) is child._unchecked_type:
+                    findings.visited += 1
+                else:
+                    child._visit(item, before, (*path, key), findings)
             elif self._values:
-                self._values._visit(item, old.get(key, ABSENT), (*path, MapKey(key)), findings)
+                self._values._visit(item, before, (*path, MapKey(key)), findings)
             elif self._raw.get("additionalProperties") is False:
                 findings.values.append(
                     Invalid(dotted(path), key, f"{dotted(path)}.{key} in body is a forbidden property")

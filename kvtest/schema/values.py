@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from kvtest.api.frozen import Json
@@ -18,10 +19,15 @@ def identical(left: Any, right: Any) -> bool:
 
 def _same_types(left: Any, right: Any) -> bool:
     if isinstance(left, dict):
-        return all(value is right[key] or _same_types(value, right[key]) for key, value in left.items())
-    if isinstance(left, list):
-        return all(a is b or _same_types(a, b) for a, b in zip(left, right, strict=True))
-    return isinstance(left, bool) == isinstance(right, bool)
+        members: Iterable[tuple[Any, Any]] = left.items()
+    elif isinstance(left, list):
+        members = enumerate(left)
+    else:
+        return isinstance(left, bool) == isinstance(right, bool)
+    for key, value in members:  # noqa: SIM110 (every update comes here, and a generator costs twice as much)
+        if type(value) is not str and value is not right[key] and not _same_types(value, right[key]):
+            return False
+    return True
 
 
 def go_type(value: Any) -> str:

@@ -44,7 +44,7 @@ def difference(left: Json, right: Json) -> Json:
         ours = left.get(step)
         if ours is None:
             continue
-        rest = _node(difference(_spelt_out(ours), _spelt_out(theirs))) if step != SELF else None
+        rest = _node(difference(ours or _ONLY_SELF, theirs or _ONLY_SELF)) if step != SELF else None
         if rest is ours:
             continue
         if remaining is None:
@@ -69,10 +69,7 @@ def paths(fields: Json) -> Iterator[tuple[str, ...]]:
 
 
 _ONLY_SELF = FrozenDict({SELF: EMPTY})
-
-
-def _spelt_out(node: Json) -> Json:
-    return node or _ONLY_SELF
+"""A member with no children, spelt out."""
 
 
 def _node(spelt_out: Json) -> Json | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
 
 from kvtest.api.errors import ApiError
@@ -55,10 +56,12 @@ class Writer(NamedTuple):
         return {other.api_version: other.changes(other.converted(old), other.converted(new)) for other in others}
 
     def ownable(self, obj: Json) -> Json:
-        visible = dict(obj)
+        visible = {**obj, "metadata": (metadata := {})}
         visible.pop("apiVersion", None)
         visible.pop("kind", None)
-        visible["metadata"] = {key: value for key, value in obj["metadata"].items() if key not in _UNOWNED}
+        for key, value in obj["metadata"].items():
+            if key not in _UNOWNED:
+                metadata[key] = value
         for path in self.ignored:
             section, _, field = path.partition(".")
             (visible[section] if field else visible).pop(field or section, None)
@@ -86,7 +89,7 @@ class Writer(NamedTuple):
             "fieldsV1": fields,
             "subresource": self.subresource,
         }
-        return FrozenDict({key: value for key, value in entry.items() if value})
+        return FrozenDict(filter(itemgetter(1), entry.items()))
 
 
 def record_update(writer: Writer, old: Json, draft: Json) -> None:
@@ -109,10 +112,11 @@ def record_update(writer: Writer, old: Json, draft: Json) -> None:
 
 def _hides_a_misfit(writer: Writer, old: Json, draft: Json) -> bool:
     """A section that the write cannot change escapes validation, but tracking still trips over it."""
-    if not writer.ignored:
-        return False
-    sent = {key: draft[key] for key in writer.ignored if key in draft and draft[key] != old.get(key)}
-    return bool(sent) and any("duplicate entries" not in problem for problem in misfits(sent, writer.schema))
+    for key in writer.ignored:
+        if key in draft and draft[key] != old.get(key):
+            if any("duplicate entries" not in problem for problem in misfits({key: draft[key]}, writer.schema)):
+                return True
+    return False
 
 
 def after_update(
@@ -124,13 +128,13 @@ def after_update(
             owned = union(difference(fields_of(entry), removed), changed)
         elif entry["apiVersion"] in elsewhere:
             result.append(without(entry, union(*elsewhere[entry["apiVersion"]])))
-        elif _group(entry["apiVersion"]) == _group(writer.api_version):  # the two Event groups forget each other
+        elif _is_same_group(entry["apiVersion"], writer.api_version):  # the two Event groups forget each other
             result.append(without(entry, lost))
-    return _capped([entry for entry in (*result, writer.entry("Update", owned)) if fields_of(entry)])
+    return _capped(list(filter(fields_of, (*result, writer.entry("Update", owned)))))
 
 
-def _group(api_version: str) -> str:
-    return api_version.rpartition("/")[0]
+def _is_same_group(one: str, other: str) -> bool:
+    return one == other or one.rpartition("/")[0] == other.rpartition("/")[0]
 
 
 def fields_of(entry: Json) -> Json:
@@ -138,8 +142,8 @@ def fields_of(entry: Json) -> Json:
 
 
 def without(entry: Json, lost: Json) -> Json:
-    kept = difference(fields_of(entry), lost)
-    return entry if kept is fields_of(entry) else FrozenDict(entry, fieldsV1=kept)
+    kept = difference(owned := fields_of(entry), lost)
+    return entry if kept is owned else FrozenDict(entry, fieldsV1=kept)
 
 
 def write_entries(draft: Json, entries: Iterable[Json]) -> None:

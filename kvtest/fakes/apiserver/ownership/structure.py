@@ -10,6 +10,7 @@ from kvtest.api.errors import ApiError
 from kvtest.api.frozen import EMPTY, FrozenDict, Json
 from kvtest.fakes.apiserver.ownership.fieldsets import SELF, member
 from kvtest.schema import Schema
+from kvtest.schema.paths import ABSENT
 from kvtest.schema.values import identical
 
 Parts: TypeAlias = dict[str, tuple[Any, Schema | None]]
@@ -85,21 +86,25 @@ def is_declared(step: str, schema: Schema | None) -> bool:
 
 def compare(old: Any, new: Any, schema: Schema | None) -> tuple[Json, Json]:
     """Within two divisible values, the fields that were added or changed, and those that were removed."""
-    if old and isinstance(old, dict) and isinstance(new, dict):
-        old, new = _without_shared(old, new)
     if not old:
         return _children(new, schema) if new else EMPTY, EMPTY
-    before, after = _tracked(old, schema), _tracked(new, schema) if new else {}
-    changed = {}
-    removed = {step: _everything(*part) for step, part in before.items() if step not in after}
+    if isinstance(old, dict) and isinstance(new, dict):
+        before, after = _unequal_parts(old, new, schema)
+    else:
+        before, after = _tracked(old, schema), _tracked(new, schema) if new else {}
+    changed, removed = {}, {}
+    for step in before:
+        if step not in after:
+            removed[step] = _everything(*before[step])
     for step, (value, child) in after.items():
         if step not in before:
             changed[step] = _everything(value, child)
             continue
         previous = before[step][0]
-        if previous is value or identical(previous, value):
+        if previous is value or (previous == value and identical(previous, value)):
             continue
-        was, now = _divisible_or_none(previous, child), _divisible_or_none(value, child)
+        was = previous if is_divisible(previous, child) else None
+        now = value if is_divisible(value, child) else None
         changed_below, removed_below = compare(was, now, child) if was or now else (EMPTY, EMPTY)
         if was is not previous or now is not value or not (was or now):
             changed[step] = member(changed_below)
@@ -107,20 +112,22 @@ def compare(old: Any, new: Any, schema: Schema | None) -> tuple[Json, Json]:
             changed[step] = changed_below
         if removed_below:
             removed[step] = removed_below
-    return FrozenDict(changed), FrozenDict(removed)
+    return FrozenDict(changed), FrozenDict(removed) if removed else EMPTY
 
 
-def _without_shared(old: Json, new: Json) -> tuple[Json, Json]:
-    """Most fields of an update are the stored ones themselves."""
-    if shared := [key for key in old if key in new and new[key] is old[key]]:
-        old, new = dict(old), dict(new)
-        for key in shared:
-            del old[key], new[key]
-    return old, new
-
-
-def _divisible_or_none(value: Any, schema: Schema | None) -> Any:
-    return value if is_divisible(value, schema) else None
+def _unequal_parts(old: Json, new: Json, schema: Schema | None) -> tuple[Parts, Parts]:
+    """The `parts` of two mappings, less those that they share. Most fields of an update are the stored ones."""
+    before, after = {}, {}
+    for key, value in new.items():
+        if (previous := old.get(key, ABSENT)) is not value:
+            step, child = f"f:{key}", schema and schema.child(key)
+            after[step] = value, child
+            if previous is not ABSENT:
+                before[step] = previous, child
+    for key in old:
+        if key not in new:
+            before[f"f:{key}"] = old[key], schema and schema.child(key)
+    return before, after
 
 
 def _everything(value: Any, schema: Schema | None) -> Json:
@@ -134,10 +141,11 @@ def _children(value: Any, schema: Schema | None, own: Json = EMPTY) -> Json:
     fields = {**own}
     if isinstance(value, dict):  # spelt out, because every create spends its time here
         for key, child in value.items():
-            is_leaf = not isinstance(child, (dict, list))
+            is_leaf = type(child) is str or not child
             fields[f"f:{key}"] = EMPTY if is_leaf else _everything(child, schema and schema.child(key))
     else:
-        fields.update((step, _everything(*part)) for step, part in _tracked(value, schema).items())
+        for step, part in _tracked(value, schema).items():
+            fields[step] = _everything(*part)
     return FrozenDict(fields)
 
 
