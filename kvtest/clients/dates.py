@@ -18,7 +18,8 @@ class _CurrentTypes(dict[str, object]):
 
 def _api_client(module: Any, _patches: Patches) -> None:
     """Never undone: a client that was imported while the time was frozen would be left with freezegun's classes."""
-    module.ApiClient.NATIVE_TYPES_MAPPING = _CurrentTypes(module.ApiClient.NATIVE_TYPES_MAPPING)
+    if not isinstance(module.ApiClient.NATIVE_TYPES_MAPPING, _CurrentTypes):
+        module.ApiClient.NATIVE_TYPES_MAPPING = _CurrentTypes(module.ApiClient.NATIVE_TYPES_MAPPING)
 
 
 PATCHES: dict[str, Patch] = {

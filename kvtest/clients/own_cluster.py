@@ -21,11 +21,13 @@ class OwnCluster(NamedTuple):
     files: tuple[str, ...]
 
     @classmethod
-    def now(cls) -> OwnCluster:
-        listed = [name for key in ("KUBECONFIG", HIDDEN_KUBECONFIG) for name in listed_files(os.environ.get(key, ""))]
+    def now(cls, variables: dict[str, str] | None = None) -> OwnCluster:
+        """`variables` are the `cluster_variables`, if they have just been read."""
+        variables = cluster_variables() if variables is None else variables
+        listed = listed_files(variables.get("KUBECONFIG", "") + os.pathsep + os.environ.get(HIDDEN_KUBECONFIG, ""))
         # Not yet resolved: this runs for each test, and few tests ever ask.
-        files = tuple(os.path.abspath(os.path.expanduser(name)) for name in (USUAL_PLACE, *listed))  # noqa: PTH100, PTH111
-        return cls(cluster_variables(), files)
+        files = [os.path.abspath(os.path.expanduser(name)) for name in (USUAL_PLACE, *listed)]  # noqa: PTH100, PTH111
+        return cls(variables, tuple(files))
 
 
 def cluster_variables() -> dict[str, str]:

@@ -13,13 +13,16 @@ from typing import Any, TypeAlias
 from kvtest.clients import guard
 
 Patch: TypeAlias = Callable[[Any, "Patches"], None]
-_ABSENT = object()
+_ABSENT, _ANYTHING = object(), object()
 
 
 class Patches:
     def __init__(self, by_module: Mapping[str, Patch]) -> None:
         self._by_module = by_module
-        self._undoing: list[Callable[[], object]] = []
+        self._undoing: list[tuple[object, str, object, object]] = []
+        """Each patch's owner and name, what was there, and what must still be there for that to come back."""
+        self._wrappers: dict[tuple[object, str], tuple[object, object]] = {}
+        """What was last found in each place, and its wrapper. The patches go on and off for every test."""
         self.are_applied = False
 
     def apply(self) -> None:
@@ -36,31 +39,28 @@ class Patches:
         if self in sys.meta_path:
             sys.meta_path.remove(self)
         while self._undoing:
-            self._undoing.pop()()
+            owner, name, old, ours = self._undoing.pop()
+            if old is _ABSENT:
+                delattr(owner, name)
+            elif ours is _ANYTHING or vars(owner).get(name) is ours:  # a longer-lived fixture's mock over it stays
+                setattr(owner, name, old)
 
     def set(self, owner: object, name: str, value: object) -> None:
         """The old value comes back whatever has been put there since."""
-        old = vars(owner).get(name, _ABSENT)
-        self._undoing.append(lambda: delattr(owner, name) if old is _ABSENT else setattr(owner, name, old))
+        self._undoing.append((owner, name, vars(owner).get(name, _ABSENT), _ANYTHING))
         setattr(owner, name, value)
 
     def wrap(self, owner: object, name: str, guarded: Callable[..., Any]) -> None:
-        """Guarded code that calls this function or method gets `guarded(original, ...)`. Other code sees no change."""
+        """Guarded code that calls this function or method gets `guarded(original, ...)`. Other code sees no change.
+
+        The first `guarded` for a function is kept for later applications, so it must hold no state.
+        """
         found = vars(owner)[name]
-        original: Any = found.__func__ if isinstance(found, classmethod) else found
-
-        @wraps(original)
-        def wrapper(*args: object, **options: object) -> object:
-            __tracebackhide__ = True
-            return guarded(original, *args, **options) if guard.is_on() else original(*args, **options)
-
-        def unwrap() -> None:
-            if vars(owner).get(name) is ours:  # a mock that a longer-lived fixture has put over it stays
-                setattr(owner, name, found)
-
-        ours: object = classmethod(wrapper) if isinstance(found, classmethod) else wrapper
+        wrapped, ours = self._wrappers.get((owner, name), (_ABSENT, None))
+        if wrapped is not found:
+            self._wrappers[owner, name] = found, (ours := _wrapper_of(found, guarded))
         setattr(owner, name, ours)
-        self._undoing.append(unwrap)
+        self._undoing.append((owner, name, found, ours))
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         """As an import hook, lets the finders after it find the module, and patches it as soon as it has run."""
@@ -82,6 +82,17 @@ class Patches:
 
             problem = f"kvtest cannot keep this version of {name} off your own cluster: {missing!r}"
             warnings.warn(problem, KvtestWarning, stacklevel=1)
+
+
+def _wrapper_of(found: Any, guarded: Callable[..., Any]) -> object:
+    original: Any = found.__func__ if isinstance(found, classmethod) else found
+
+    @wraps(original)
+    def wrapper(*args: object, **options: object) -> object:
+        __tracebackhide__ = True
+        return guarded(original, *args, **options) if guard.is_on() else original(*args, **options)
+
+    return classmethod(wrapper) if isinstance(found, classmethod) else wrapper
 
 
 class _CallingBack:

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,14 +50,14 @@ class Redirection:
             if self._endpoint:
                 self._cluster = _held(self._endpoint)
             # What a fixture has put in KUBECONFIG is the test's own doing, and not the developer's cluster.
-            self._hides = _NOTHING if self._cluster and guard.hidden else OwnCluster.now()
+            self._hides = _NOTHING if self._cluster and guard.hidden else OwnCluster.now(self._found)
             if not guard.hidden:
                 guard.outside = self._found
             guard.hidden.append(self._hides)
             if self._is_for_a_test:
                 guard.tests.append(self)
             self._is_held = True
-            _set_variables({"KUBECONFIG": guard.default_path()})
+            _set_variables({"KUBECONFIG": guard.default_path()}, ("KUBECONFIG", *self._found))
             _patches.apply()
             if self._cluster:
                 _cached_defaults.undo()
@@ -112,8 +113,8 @@ def _held(endpoint: Endpoint) -> guard.HeldCluster:
     return cluster
 
 
-def _set_variables(values: dict[str, str]) -> None:
-    for name in CLUSTER_VARIABLES:
+def _set_variables(values: dict[str, str], names: Iterable[str] = CLUSTER_VARIABLES) -> None:
+    for name in names:
         if values.get(name):
             os.environ[name] = values[name]
         elif name in os.environ:

@@ -18,7 +18,7 @@ _started: WeakKeyDictionary[Any, Callable[[Any], bool]] = WeakKeyDictionary()
 
 def any_still_running() -> bool:
     with _lock:
-        for work, is_running in list(_started.items()):
+        for work, is_running in list(_started.items()) if _started else ():
             if not is_running(work):
                 del _started[work]
         return bool(_started)
