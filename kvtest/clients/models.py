@@ -43,12 +43,12 @@ def as_view(given: object, source: str) -> Object:
 
 def as_json(value: object) -> Any:
     """A deep copy in which views and models, at any depth, have become dicts."""
-    if isinstance(value, _SCALAR):
-        return value
     if isinstance(value, dict):
         return {name: child if type(child) is str else as_json(child) for name, child in value.items()}
-    if isinstance(value, list | tuple):
-        return [as_json(item) for item in value]
+    if isinstance(value, (list, tuple)):
+        return list(map(as_json, value))
+    if isinstance(value, _SCALAR):
+        return value
     if isinstance(value, View):
         return as_json(value.raw)
     return _serialiser().sanitize_for_serialization(value) if is_model(type(value)) else value

@@ -425,7 +425,7 @@ class Cluster(Suggesting):
     def _hand_out(self, obj: Object) -> Object:
         __tracebackhide__ = True
         self.timeline.warner.raise_held_in_the_test()
-        return self._schemas.checked(obj.copy())
+        return self._schemas.editable(obj)
 
     def _names_something(self, kind: object, namespace: str, word: str) -> bool:
         return word == self.namespace or bool(

@@ -4,18 +4,20 @@
 - A typed view refuses any other name. An untyped one refuses it only where the server would drop it.
 - The schema is not looked up until then, and is looked up afresh before a name is refused: a CRD may have changed.
 - They are subclasses, made for what a test holds. The views that controllers read by the million pay nothing.
+- One that is handed out for editing copies its JSON when it is first used. Many a reply never is.
 """
 
 from __future__ import annotations
 
 import re
+import threading
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from kvtest.api.errors import ApiError, did_you_mean
-from kvtest.api.frozen import EMPTY, Json
-from kvtest.api.objects import AnyObject, Condition, Status
+from kvtest.api.frozen import EMPTY, Json, thaw
+from kvtest.api.objects import AnyObject, Condition, Object, Status
 from kvtest.api.views import Untyped, View, absent_list, camel_case, set_data
 from kvtest.schema import Schema
 from kvtest.schema.conditions import ConditionUses
@@ -38,6 +40,13 @@ class Schemas:
         """A view of the same JSON."""
         return _checked(obj, _Place(self, obj._data.get("apiVersion", ""), obj._data.get("kind", "")))
 
+    def editable(self, frozen: AnyObject) -> AnyObject:
+        """A view of a deep copy."""
+        view: AnyObject = object.__new__(_subclass(type(frozen)))
+        _set_place(view, _Place(self, frozen._data.get("apiVersion", ""), frozen._data.get("kind", "")))
+        _set_original(view, frozen)
+        return view
+
     def of(self, api_version: str, kind: str, *, afresh: bool) -> Schema | None:
         if afresh or (api_version, kind) not in self._known:
             try:
@@ -45,6 +54,12 @@ class Schemas:
             except ApiError:  # the CRD has gone, or may not be read
                 return None
         return self._known[api_version, kind]
+
+
+def for_reading(obj: Object) -> Object:
+    """An equal of `obj`, for kvtest's own use, that can be read without setting off a copy."""
+    original = getattr(obj, "_original", None) if isinstance(obj, _Checked) else None
+    return obj if original is None else original
 
 
 class _Place(NamedTuple):
@@ -83,10 +98,12 @@ class _SameKind(type(View)):  # type: ignore[misc]
 
 
 class _Checked(View):
-    __slots__ = ("_place",)
+    __slots__ = ("_original", "_place")
 
     if TYPE_CHECKING:
         _place: _Place
+        _original: Object | None
+        """What it is to be a copy of, for as long as it has no `_data`."""
     else:
 
         def __new__(cls, *args, **fields):
@@ -95,6 +112,8 @@ class _Checked(View):
 
         def __getattr__(self, attribute):
             __tracebackhide__ = True
+            if attribute == "_data":
+                return self._copy_original()
             if attribute.startswith("_"):
                 raise AttributeError(attribute)
             if name := self._stored_key(attribute):
@@ -121,6 +140,13 @@ class _Checked(View):
     def copy(self) -> Self:
         return _checked(super().copy(), self._place)
 
+    def _copy_original(self) -> Json:
+        with _copying:
+            if (original := self._original) is not None:
+                set_data(self, thaw(original._data))
+                _set_original(self, None)
+        return self._data
+
     def _add(self, attribute: str, value: object) -> None:
         __tracebackhide__ = True
         self._write(self._field(attribute)[0], value)
@@ -146,6 +172,8 @@ class _Checked(View):
 
 
 _set_place = vars(_Checked)["_place"].__set__
+_set_original = vars(_Checked)["_original"].__set__
+_copying = threading.RLock()
 
 
 def _checked(value: T, place: _Place) -> T:

@@ -24,7 +24,7 @@ def _same_types(left: Any, right: Any) -> bool:
         members = enumerate(left)
     else:
         return isinstance(left, bool) == isinstance(right, bool)
-    for key, value in members:  # noqa: SIM110 (every update comes here, and a generator costs twice as much)
+    for key, value in members:
         if type(value) is not str and value is not right[key] and not _same_types(value, right[key]):
             return False
     return True

@@ -1,5 +1,6 @@
 import io
 import json
+import pickle
 
 import pytest
 
@@ -26,6 +27,21 @@ def test_what_comes_back_is_a_copy_to_edit(cluster):
     assert cluster.update(settings).data == {"a": "2"}
     with pytest.raises(Conflict):
         cluster.update(settings)
+
+
+@pytest.mark.parametrize(
+    "read",
+    [lambda obj: obj.raw, lambda obj: obj.copy().raw, lambda obj: pickle.loads(pickle.dumps(obj)).raw],
+    ids=["raw", "copy", "pickle"],
+)
+def test_a_reply_that_is_first_read_later_is_still_its_own_copy(cluster, read):
+    created = cluster.create(SETTINGS)
+    fetched = cluster.get(created)
+    cluster.patch(created, {"data": {"a": "2"}})
+    raw = read(created)
+    assert type(raw) is type(raw["data"]) is dict
+    assert raw["data"].pop("a") == "1"
+    assert fetched.data == {"a": "1"}
 
 
 def test_official_models_need_not_carry_their_kind(cluster):

@@ -10,6 +10,7 @@ from kvtest.api.objects import Object
 from kvtest.bundles.base import bundle_serving
 from kvtest.clients.models import as_object, view_for_model
 from kvtest.runtime.client import Client
+from kvtest.schema.checked_views import for_reading
 
 
 class Naming:
@@ -42,7 +43,7 @@ class Naming:
 
     def placed(self, given: object, namespace: str = "") -> Object:
         """To be read and sent, not edited: it may be the caller's own."""
-        if isinstance(given, Object) and given.namespace:
+        if isinstance(given, Object) and (given := for_reading(given)).namespace:
             return given
         obj = as_object(given, self._client)
         if not obj.namespace and self._client.kind_of(obj).namespaced:

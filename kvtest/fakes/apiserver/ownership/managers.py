@@ -113,9 +113,10 @@ def record_update(writer: Writer, old: Json, draft: Json) -> None:
 def _hides_a_misfit(writer: Writer, old: Json, draft: Json) -> bool:
     """A section that the write cannot change escapes validation, but tracking still trips over it."""
     for key in writer.ignored:
-        if key in draft and draft[key] != old.get(key):
-            if any("duplicate entries" not in problem for problem in misfits({key: draft[key]}, writer.schema)):
-                return True
+        if key not in draft or draft[key] == old.get(key):
+            continue
+        if any("duplicate entries" not in problem for problem in misfits({key: draft[key]}, writer.schema)):
+            return True
     return False
 
 
