@@ -90,6 +90,8 @@ def test_namesakes_in_two_namespaces_keep_apart(cluster, make):
 
     cluster.wait_for(here, "gone")
     assert phase_after_a_while(cluster, there) == "Running"
+    cluster.delete(there)
+    cluster.wait_for(there, "gone")
 
 
 def test_a_vm_leaves_a_namesake_alone_and_starts_once_it_has_gone(cluster, make):
