@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from kvtest.plugin import backends, options, unexplored, visits
+from kvtest.plugin import backends, options, skips, unexplored, visits
 from kvtest.plugin.explore_options import allowances_of, explore_options_of, waivers_of, wants_any, wants_replay
 from kvtest.plugin.quiet_runs import ATTEMPT, run_quietly
 
@@ -132,9 +132,10 @@ def pytest_runtest_makereport(
     plan, attempt = item.stash.get(_PLAN, None), item.stash.get(ATTEMPT, None)
     if plan and call.excinfo:
         plan.has_raised = True
+    is_its_outcome = call.when == "call" or (call.when == "setup" and not report.passed)
     if plan and plan.exploration and call.when == "call" and plan.exploration.coverage.runs:
         report.user_properties.append((_COVERAGE, asdict(plan.exploration.coverage)))
-    elif (call.when == "call" or (call.when == "setup" and not report.passed)) and (why := _why_left_out(item, report)):
+    elif is_its_outcome and (why := _why_left_out(item, report, is_skipped=report.skipped or skips.is_lacking(call))):
         unexplored.record(report, why)
     if plan and plan.exploration and attempt and call.excinfo and report.failed:
         _tell_story(item, report, plan.exploration, attempt, call.excinfo.value)
@@ -180,7 +181,7 @@ def _print_coverage(terminalreporter: pytest.TerminalReporter, covered: dict[str
             terminalreporter.line(f"{test}: not confirmed: {failure}")
 
 
-def _why_left_out(item: pytest.Item, report: pytest.TestReport) -> str:
+def _why_left_out(item: pytest.Item, report: pytest.TestReport, *, is_skipped: bool) -> str:
     """For a test that was not explored. Empty unless it was meant to be."""
     everything = options.number(item.config, "explore") and "kvtest_k8s" in getattr(item, "fixturenames", ())
     if not (everything or item.get_closest_marker("kvtest_explore")) or options.value(item.config, "replay"):
@@ -189,7 +190,7 @@ def _why_left_out(item: pytest.Item, report: pytest.TestReport) -> str:
         return "marked kvtest_explore(0)" if everything else ""
     if options.value(item.config, "backend") != "fake":
         return "only the fake back end can be explored" if everything else ""
-    if report.skipped:
+    if is_skipped:
         return "skipped, or expected to fail"
     plan = item.stash.get(_PLAN, None)
     if report.failed and plan and (plan.problem or (plan.exploration and plan.exploration.failure)):
@@ -301,6 +302,7 @@ def _tell_story(
     ]
     if k8s := item.config.getoption("kvtest_k8s"):
         command.append(f"--kvtest-k8s={k8s}")
+    command += (f"--kvtest-{name}={path}" for name, path in attempt.backend.binaries.items())
     command.append(f"--kvtest-replay={to_token(attempt.seed, exploration.found, exploration.script)}")
     told = story.tell(attempt.backend, failure)
     if attempt.draw.taken:

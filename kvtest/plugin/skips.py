@@ -11,16 +11,20 @@ import pytest
 _NAMED = 3
 
 
+def is_lacking(call: pytest.CallInfo[None]) -> bool:
+    if call.excinfo is None or "kvtest.cluster.needs" not in sys.modules:
+        return False
+    from kvtest.cluster.needs import Lacking
+
+    return isinstance(call.excinfo.value, Lacking)
+
+
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if call.excinfo is None or "kvtest.cluster.needs" not in sys.modules:
-        return report
-    from kvtest.cluster.needs import Lacking
-
-    if isinstance(call.excinfo.value, Lacking):
+    if call.excinfo and is_lacking(call):
         path, line, _ = item.reportinfo()
         report.outcome = "skipped"
         report.longrepr = (str(path), (line or 0) + 1, f"Skipped: {call.excinfo.value}")

@@ -14,7 +14,7 @@ from kvtest.backends.fake.endpoint import FakeEndpoint
 from kvtest.backends.fake.waiter import REAL_PATIENCE, LoopWaiter
 from kvtest.cluster.programs import LockStep, Programs
 from kvtest.fakes.apiserver import Commit
-from kvtest.fakes.loop.pacing import Pacer
+from kvtest.fakes.loop.pacing import Pacer, Stopwatch
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.operators.process_group import CAN_SEE_THREADS
 from kvtest.operators.real_time import Access, RealTimeProgram
@@ -38,6 +38,7 @@ class LoopPrograms(Programs):
     def __init__(self, loop: Loop, timeline: Timeline, waiter: LoopWaiter, endpoint: FakeEndpoint) -> None:
         super().__init__(timeline)
         self.loop = loop
+        self.seconds_at_work = 0.0
         self._waiter = waiter
         self._endpoint = endpoint
         self._lives: dict[RealTimeProgram, ProgramProcess] = {}
@@ -200,7 +201,10 @@ class LoopPrograms(Programs):
         if terms.has_struck and seconds == REAL_PATIENCE:
             seconds += _MARGIN  # kopf retries after just that long
         patience, longest = min(seconds, terms.give_up_after), 0.0
-        for _ in pacer.moments(patience + min(2 * patience, _MARGIN) + _MARGIN / 2):
+        # A command that is never silent gets a limit too. Its time at work is added, since a busy machine stretches it.
+        limit, stopwatch = patience + min(2 * patience, _MARGIN) + _MARGIN / 2, Stopwatch()
+        self.seconds_at_work = 0.0
+        for _ in pacer.moments(limit + min(seconds, REAL_PATIENCE)):
             earlier, terms.longest_silence = terms.longest_silence, max(terms.longest_silence, longest)
             yield
             terms.longest_silence, longest = earlier, max(longest, self._silence)
@@ -210,6 +214,8 @@ class LoopPrograms(Programs):
             elif self._silence >= min(seconds, max(patience, self._time_to_list_again)) and all(
                 life.is_idle() for life in self._lives.values()
             ):
+                break
+            if stopwatch.read() >= limit + self.seconds_at_work:
                 break
         terms.gave_up |= patience < seconds
 

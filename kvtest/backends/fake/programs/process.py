@@ -41,6 +41,8 @@ class Keeper(Protocol):
     """Who looks after all of a cluster's programs."""
 
     loop: Loop
+    seconds_at_work: float
+    """For how long lock-step has waited for a program to become idle, within the test's present wait."""
 
     def heard(self, news: object = None) -> None:
         """A program was told or has done something. The same `news` again, as from polling, does not count."""
@@ -159,6 +161,7 @@ class ProgramProcess(Process):
         while self.in_lock_step and self.alive and not (self.is_restless or self.is_idle()):
             self.is_restless = stopwatch.read() > _LONGEST_STEP
             time.sleep(_IDLE_SAMPLE_SECONDS)
+        self._keeper.seconds_at_work += stopwatch.read()
         self._is_known_idle = True
 
     def is_idle(self) -> bool:

@@ -45,14 +45,16 @@ def kubevirt_invariants(
     def image() -> str:
         return operator.settings.launcher_image
 
+    are_ours = operator.runs_our_controllers
+    gauge = (lambda: operator.outdated_gauge) if are_ours else None
     of_any_controllers = [
         Invariant("the invariants' records are up to date", keep_records, KINDS),
         *rules.invariants(),
         BatchRule(cluster.backend.clock.now, syncs).invariant(),
         *RestRules(directory, image, is_excused).invariants(),
-        *MaintenanceRestRules(directory, image, lambda: operator.outdated_gauge, is_excused).invariants(),
+        *MaintenanceRestRules(directory, image, gauge, is_excused, has_budgets=are_ours).invariants(),
     ]
-    if not operator.runs_our_controllers:
+    if not are_ours:
         return of_any_controllers
     judge = Judge(syncs, directory, rules.forged, now, image)
     return [

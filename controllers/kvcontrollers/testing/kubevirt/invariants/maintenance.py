@@ -63,13 +63,17 @@ class BatchRule:
 class MaintenanceRestRules:
     directory: Directory
     configured_image: Callable[[], str]
-    gauge: Callable[[], int | None]
+    gauge: Callable[[], int | None] | None
+    """None where the metric cannot be read."""
     is_excused: Callable[[Object], bool]
     """Whether the test has forged this VMI or pod, or is still holding it up."""
+    has_budgets: bool = True
+    """KubeVirt's own controller has made none since v1.6."""
 
     def invariants(self) -> list[Invariant]:
+        budgets = {"a protected guest has one budget, and no other has any": self._budgets_match_guests}
         rules = {
-            "a protected guest has one budget, and no other has any": self._budgets_match_guests,
+            **(budgets if self.has_budgets else {}),
             "no guest is still waiting to be evacuated": self._evacuations_are_done,
             "no guest is still waiting for the updater": self._updates_are_done,
             "the count of outdated guests is right": self._count_is_right,
@@ -112,7 +116,8 @@ class MaintenanceRestRules:
         if kubevirt := installation(world):
             needs = [guest.update_need(self.configured_image()) for guest in self.directory.all(world).values()]
             count = needs.count("wait") + needs.count("move")
-            reported, gauge = kubevirt.status.outdated_virtual_machine_instance_workloads or 0, self.gauge() or 0
+            reported = kubevirt.status.outdated_virtual_machine_instance_workloads or 0
+            gauge = (self.gauge() or 0) if self.gauge else reported
             assert reported == gauge == count, f"there are {count}; the status says {reported}, and the gauge {gauge}"
 
     def _vms_follow_their_strategy(self, world: World) -> None:
