@@ -180,7 +180,7 @@ class Backend(ABC):
         self.k8s = k8s
         self.namespace = namespace
         self.seed = seed
-        self.admin = Client(transport, Caller("kvtest"))
+        self.admin = self._own_client(Caller("kvtest"))
         """For kvtest's own errands."""
         self.scopes = Scopes()
         self.binaries: Mapping[str, Path] = {}
@@ -229,3 +229,6 @@ class Backend(ABC):
     @abstractmethod
     def close(self) -> None:
         """Safe to repeat."""
+
+    def _own_client(self, caller: Caller) -> Client:
+        return Client(self.transport, caller)

@@ -6,8 +6,7 @@ Everything that it returns is read-only, like the objects in a cache: `copy()` b
 from __future__ import annotations
 
 import builtins
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import Any, Literal, Protocol
 
 from kvtest.api.core import Pod
@@ -145,24 +144,26 @@ class Client:
         wanted, _, group = name.lower().partition(".")
         for version in [api_version] if api_version else self.transport.api_versions():
             if group in ("", version.rpartition("/")[0]):
-                for kind, aliases in self._served(version):
-                    if wanted in aliases:
-                        return kind
+                for entry in self._served(version):
+                    if wanted in (entry["kind"].lower(), entry["name"], *entry.get("shortNames", ())):
+                        return Kind(version, entry["kind"], entry["name"], entry["namespaced"])
         raise NoSuchKind(self._no_such_kind(name, api_version))
 
-    def _served(self, api_version: str) -> Iterator[tuple[Kind, Sequence[str]]]:
-        with suppress(NoSuchKind):
-            for entry in self.transport.resources(api_version)["resources"]:
-                if "/" not in entry["name"]:
-                    kind = Kind(api_version, entry["kind"], entry["name"], entry["namespaced"])
-                    yield kind, (kind.name.lower(), kind.resource, *entry.get("shortNames", ()))
+    def _served(self, api_version: str) -> Sequence[Json]:
+        """The entries of discovery, less those for subresources."""
+        try:
+            return [entry for entry in self.transport.resources(api_version)["resources"] if "/" not in entry["name"]]
+        except NoSuchKind:
+            return ()
 
     def _no_such_kind(self, name: str, api_version: str) -> str:
-        served = [kind for version in self.transport.api_versions() for kind, _ in self._served(version)]
+        served = [
+            (each["kind"], version) for version in self.transport.api_versions() for each in self._served(version)
+        ]
         problem = f"the server has no kind {name!r}" + (f" in {api_version}." if api_version else ".")
-        if elsewhere := [kind.api_version for kind in served if kind.name == name]:
+        if elsewhere := [version for kind, version in served if kind == name]:
             return f"{problem} It is served in {', '.join(elsewhere)}."
-        return problem + (did_you_mean(name, (kind.name for kind in served)) or " Is its CRD installed?")
+        return problem + (did_you_mean(name, (kind for kind, _ in served)) or " Is its CRD installed?")
 
     def _call_on(self, obj: Object, verb: Verb, subresource: str = "", **request: Any) -> Json:
         kind = self.kind_of(obj)

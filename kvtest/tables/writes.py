@@ -10,6 +10,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from kvtest.api.diffs import Difference, differences, is_conditions
@@ -90,11 +91,12 @@ class MadeWrite:
     ignore: Sequence[str] = ()
     """The fields that its row leaves open."""
 
-    @property
+    @cached_property
     def changes(self) -> list[Difference]:
         if self.before is None or self.refusal or self.request.verb not in ("update", "patch"):
             return []
-        changes = (change for change in differences(self.before, self.after) if _BOOKKEEPING.isdisjoint(change.path))
+        found = differences(_without_owners(self.before), _without_owners(self.after))
+        changes = (change for change in found if _BOOKKEEPING.isdisjoint(change.path))
         beneath = tuple(f"{field}{mark}" for field in self.ignore for mark in ".[")
         return [change for change in changes if not f"{change.field}.".startswith(beneath)]
 
@@ -137,6 +139,11 @@ def wrong_fields(expected: ExpectedWrite, made: MadeWrite) -> list[str]:
 def changed_fields(made: MadeWrite, unless_in: Json) -> list[str]:
     unlisted = (change for change in made.changes if not _lists(unless_in, change.path))
     return ["{}: changed from {} to {}".format(change.field, *_shown(made.kind, change)) for change in unlisted]
+
+
+def _without_owners(obj: Json) -> Json:
+    """Its managedFields would be most of the work of comparing it."""
+    return {**obj, "metadata": {**obj.get("metadata", {}), "managedFields": None}}
 
 
 def _misses(wanted: Any, got: Any, path: tuple[str | int, ...]) -> Iterator[Difference]:

@@ -7,9 +7,11 @@ from collections.abc import Collection
 from datetime import date
 
 from kvtest.api.syntax.times import format_time
+from kvtest.api.wire import Caller
 from kvtest.backends.fake.dates import start_of
 from kvtest.backends.fake.endpoint import FakeEndpoint
 from kvtest.backends.fake.installer import FakeInstaller
+from kvtest.backends.fake.own_client import OwnClient
 from kvtest.backends.fake.prebuilt import NAMESPACE
 from kvtest.backends.fake.programs.keeper import LoopPrograms
 from kvtest.backends.fake.supervisor import LoopSupervisor
@@ -91,6 +93,9 @@ class FakeBackend(Backend):
         self.endpoint.close()
         for name in list(self._loop.processes):
             self._loop.kill(name)
+
+    def _own_client(self, caller: Caller) -> OwnClient:
+        return OwnClient(self.server, caller)
 
     def _saw_commit(self, commit: Commit) -> None:
         write = Write(

@@ -16,6 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeGuard
 
+from kvtest.api.core import CustomResourceDefinition
 from kvtest.api.errors import ApiError, BadRequest, NoSuchKind, NotFound, NotSupported, UsageError
 from kvtest.api.frozen import EMPTY, Json, freeze
 from kvtest.api.manifests import Manifest, ManifestError, files_in, read_file, read_text
@@ -158,9 +159,11 @@ class Applier:
             return built_in
         group, _, served = obj["apiVersion"].rpartition("/")
         kind = self._client.resolve(obj["kind"], obj["apiVersion"]).KIND
-        crd = self._backend.admin.find(self._client.resolve(CRD), f"{kind.resource}.{group}")
+        crd = self._backend.admin.find(CustomResourceDefinition, f"{kind.resource}.{group}")
         for version in crd.raw["spec"]["versions"] if crd else ():
             if version["name"] == served:
+                if server := self._backend.fake_server:  # it has compiled the schema already
+                    return server.registry.find(kind.api_version, kind.resource).type.schema
                 return custom_type(self._catalog(), version["schema"]["openAPIV3Schema"]).schema
         return None
 

@@ -62,6 +62,8 @@ class Seeder:
         return translated
 
     def translate_json(self, value: Any) -> Any:
+        if not self._uids:
+            return thaw(value)
         if isinstance(value, dict):
             return {self._uids.get(name, name): self.translate_json(item) for name, item in value.items()}
         if isinstance(value, list):
@@ -115,6 +117,8 @@ def _lingers(obj: Object) -> bool:
 
 def _referents_first(objects: Sequence[Object]) -> list[Object]:
     """The order given, but each object after its namespace and those whose UIDs it mentions outside its status."""
+    if len(objects) == 1:
+        return list(objects)
     by_uid = {obj.uid: obj for obj in objects if obj.uid}
     ordered: dict[int, Object] = {}
     seen: set[int] = set()

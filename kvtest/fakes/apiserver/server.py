@@ -160,9 +160,11 @@ class ApiServer:
 
         Unlike over HTTP, a version whose converter is out of reach has no verbs, so that the actors choose another.
         """
-        registry = self.served_now()
-        listing = discovery.resource_list(registry, api_version)
-        unusable = {resource.plural for resource in registry.resources(api_version) if resource.is_out_of_reach}
+        with self._lock.to_read:
+            listing = discovery.resource_list(self.registry, api_version)
+            unusable = {each.plural for each in self.registry.custom_resources(api_version) if each.is_out_of_reach}
+        if not unusable:
+            return listing
         entries = [{**entry, "verbs": []} if entry["name"] in unusable else entry for entry in listing["resources"]]
         return {**listing, "resources": entries}
 
@@ -176,6 +178,15 @@ class ApiServer:
         with self._lock:
             found = self.registry.find(api_version, resource)
             return [obj if found.calls_webhook else found.served(obj) for obj in self._state.store.all(*found.table)]
+
+    def peek(self, api_version: str, resource: str, namespace: str, name: str) -> Json | None:
+        """What an administrator's get would return, with no request made. None if it takes a request to tell."""
+        if api_version in self.registry.aggregated:
+            return None
+        with self._lock.to_read:
+            found = self.registry.find(api_version, resource)
+            stored = self._state.store.get(*found.table, namespace, name)
+        return None if stored is None or found.calls_webhook else found.served(stored)
 
     def everything(self) -> Iterable[Json]:
         """The stored objects of all kinds, as they are stored."""
@@ -268,7 +279,7 @@ class ApiServer:
             self.authorizer(request)
         call = Call(self._state, request)
         call.resource.check_route(request)
-        if self.authorizer and _would_create(call):
+        if request.verb in ("update", "patch") and self.authorizer and _would_create(call):
             self._authorize_create(request)
         return call
 
@@ -310,7 +321,7 @@ class ApiServer:
         request = call.request
         if request.subresource == "scale":
             return scale.get if request.verb == "get" else scale.write
-        if call.resource.definition:
+        if call.resource.definition or (request.verb != "create" and not request.subresource):
             return _STAGES[request.verb]
         match request.subresource or request.resource:
             case "binding" | "bindings":

@@ -77,9 +77,10 @@ class Resource:
         self._check_name(request)
 
     def _check_name(self, request: Request) -> None:
-        if request.verb in ("get", "update", "patch", "delete") and not request.name:
-            raise BadRequest("name must be provided")
-        if complaints := names.path_segment(request.name):
+        if not request.name:
+            if request.verb in ("get", "update", "patch", "delete"):
+                raise BadRequest("name must be provided")
+        elif complaints := names.path_segment(request.name):
             raise BadRequest(f'Name parameter invalid: "{request.name}": {";".join(complaints)}')
 
     def served(self, stored: Json) -> Json:

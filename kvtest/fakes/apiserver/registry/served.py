@@ -32,8 +32,12 @@ class Registry:
         return custom
 
     def resources(self, api_version: str) -> list[Resource]:
-        custom = (resource for resource in self._served() if resource.api_version == api_version)
-        return [*_builtin(self.catalog, api_version).values(), *custom]
+        return [*_builtin(self.catalog, api_version).values(), *self.custom_resources(api_version)]
+
+    def custom_resources(self, api_version: str) -> list[CustomResource]:
+        """Those that are served in that version, by name."""
+        found = [self.custom[name][api_version] for name in sorted(self.custom) if api_version in self.custom[name]]
+        return [resource for resource in found if resource.version_spec["served"]]
 
     def equivalents(self, resource: Resource) -> list[Resource]:
         """The same objects in every version, and in every group that has them."""

@@ -12,6 +12,7 @@ from kvtest.api.wire import Request
 from kvtest.schema import Catalog, DecodeError, fields
 from kvtest.schema.fields import FieldError, Forbidden, Invalid, NotSupported, Required, TooLong, quote
 
+_INTEGER = re.compile("[-+]?[0-9]{1,18}")
 _LONGEST_MANAGER = 128
 _POLICIES = ("Foreground", "Background", "Orphan")
 _VALIDATIONS = ("", "Ignore", "Strict", "Warn")
@@ -24,7 +25,7 @@ def flag(params: Mapping[str, str], name: str) -> bool:
 def integer(params: Mapping[str, str], name: str) -> int | None:
     if name not in params:
         return None
-    if not re.fullmatch("[-+]?[0-9]{1,18}", params[name]):
+    if not _INTEGER.fullmatch(params[name]):
         raise BadRequest(f"strconv.ParseInt: parsing {quote(params[name])}: invalid syntax")
     return int(params[name])
 

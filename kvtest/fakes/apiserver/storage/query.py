@@ -36,7 +36,10 @@ class Query(NamedTuple):
     terms: tuple[Term, ...] = ()
 
     def matches(self, obj: Json) -> bool:
-        return all(term.matches(obj) for term in self.terms)
+        for term in self.terms:  # noqa: SIM110 (a generator would double the cost, for every watcher and every write)
+            if not term.matches(obj):
+                return False
+        return True
 
     def of_identity(self) -> Query:
         """The part that is about the name and the namespace, which no conversion changes."""
@@ -53,13 +56,13 @@ def parse_query(
 ) -> Query:
     """The terms come narrowest first, as far as one can tell without looking at the objects."""
     try:
-        labels = parse_labels(params.get("labelSelector", "")).requirements
+        labels = _label_terms(params.get("labelSelector", ""))
         fields = parse_fields(params.get("fieldSelector", "")).requirements
     except ValueError as error:
         raise BadRequest(str(error)) from None
     terms = [field_is(NAME, name)] if name else []
     terms += [Term(each.key, field_reader(each.key), each) for each in fields]
-    terms += [Term(f"label {each.key}", partial(_label, each.key), each) for each in labels]
+    terms += labels
     if namespace:
         terms.append(field_is(NAMESPACE, namespace))
     return Query(tuple(terms))
@@ -68,6 +71,12 @@ def parse_query(
 @lru_cache(maxsize=1024)
 def field_is(field: str, value: str) -> Term:
     return Term(field, METADATA_FIELDS[field], Requirement(field, "In", (value,)))
+
+
+@lru_cache(maxsize=1024)
+def _label_terms(selector: str) -> tuple[Term, ...]:
+    requirements = parse_labels(selector).requirements
+    return tuple(Term(f"label {each.key}", partial(_label, each.key), each) for each in requirements)
 
 
 def _label(key: str, obj: Json) -> str | None:

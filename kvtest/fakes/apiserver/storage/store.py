@@ -12,6 +12,7 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from itertools import takewhile
+from operator import itemgetter
 from typing import NamedTuple
 
 from kvtest.api.frozen import Json
@@ -87,7 +88,7 @@ class Table:
     def select(self, query: Query, revision: int | None = None) -> list[tuple[str, Json]]:
         """The matches in key order, as they are now or as they were at `revision`."""
         found: dict[str, Json | None] = {key: self.objects[key] for key in self._candidates(query)}
-        if revision is not None:
+        if revision is not None and self._history and self._history[-1].revision > revision:
             found.update((change.key, change.old) for change in reversed(self.changes_since(revision)))
         return [(key, obj) for key in sorted(found) if (obj := found[key]) and query.matches(obj)]
 
@@ -96,7 +97,7 @@ class Table:
     ) -> tuple[list[tuple[str, Json]], int]:
         """Some of the matches, and how many follow them. Pages of one `selection` share the cost of finding them."""
         found = self._paged[1] if self._paged[0] == (selection, revision) else self.select(query, revision)
-        start = bisect_right(found, after, key=lambda match: match[0])
+        start = bisect_right(found, after, key=itemgetter(0))
         end = min(start + limit, len(found)) if limit else len(found)
         self._paged = ((selection, revision), found) if end < len(found) else (None, [])
         return found[start:end], len(found) - end
