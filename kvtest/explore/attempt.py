@@ -222,9 +222,11 @@ class Attempt:
         if not self._should_end_the_same:
             stalls.no_expectation_lapses(comparison)
             return
-        if "rest" in baseline.waived or backend.loop.changes_by_the_clock:  # all depends on when the run is cut off
+        is_restless = "rest" in baseline.waived or backend.loop.changes_by_the_clock
+        if not (is_restless and destruction.goes_by_the_clock(baseline.run)):
+            destruction.nothing_destroyed(comparison)
+        if is_restless:  # the rest depends on when the run is cut off
             return
-        destruction.nothing_destroyed(comparison)
         if is_virtual:
             stalls.no_stall(comparison)
         has_looked_again = is_virtual and baseline.waived.isdisjoint(("resync", "restart"))

@@ -38,6 +38,12 @@ def nothing_destroyed(comparison: Comparison) -> None:
             raise _failure(comparison, deletions[-1])
 
 
+def goes_by_the_clock(run: Run) -> bool:
+    """Whether anything is deleted as time passes after the test's last write."""
+    end = run.record.stages[-1].began
+    return any(life.deletion and life.deletion.time > end for life in run.record.lives.values())
+
+
 def _deletions_of_kept(comparison: Comparison, run: Run) -> Iterator[_Deletion]:
     for life in run.record.lives.values():
         if life.deletion and life.deletion.actor in run.record.under_test and life.kind != "Lease":

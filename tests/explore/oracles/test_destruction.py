@@ -82,6 +82,18 @@ def test_data_that_is_deleted_on_a_stale_view_and_made_again_is_noticed(operator
     assert f'@pytest.mark.kvtest_allow("destruction", "{kind}")' in told
 
 
+@pytest.mark.slow
+def test_it_is_noticed_in_an_operator_that_never_rests():
+    class Heartbeat(WhenNotInTheCache):
+        def sync(self, key):
+            super().sync(key)
+            if (widget := self.widgets.get(key)) and "status" in widget.raw:
+                self.client.patch(widget, {"status": {"seenAt": int(self.clock.now())}}, subresource="status")
+                self.queue.add_after(key, 900)
+
+    assert report(Heartbeat, reinstall).startswith("Destroyed: ")
+
+
 def test_it_can_be_allowed_for_one_kind():
     assert report(WhenNotInTheCache, reinstall, 10, terms={"allowed": [("destruction", "cm")]}) == ""
     assert report(WhenNotInTheCache, reinstall, 10, terms={"allowed": [("destruction", "Secret")]})
