@@ -96,8 +96,10 @@ class VmiController(Controller):
             vmi.status.remove_condition("Provisioning")
             vmi.status.enter(Phase.SCHEDULING, now)
             return pods
-        for stand_in in () if needs_stand_in else pods:
-            self.delete_pod(stand_in, vmi)
+        if pods and not needs_stand_in:
+            for stand_in in pods:
+                self.delete_pod(stand_in, vmi)
+            pods = launchers.own_pods(vmi, launchers.list_launchers(self.client, vmi.key))  # some go at once
         if message := missing_claim(disks):
             self.recorder.normal(vmi, CLAIM_NOT_FOUND, message)
         vmi.status.enter(Phase.FAILED if any(disk.has_failed for disk in disks) else Phase.PENDING, now)
