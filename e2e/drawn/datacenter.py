@@ -109,6 +109,22 @@ class Datacenter:
     def change_run_strategy(self, pick):
         self.cluster.patch(self.harm(pick(self.all(VirtualMachine))), {"spec": {"runStrategy": pick(RUN_STRATEGIES)}})
 
+    def start(self, pick):
+        with suppress(InternalError):  # another request is under way
+            self.kubevirt.start(pick(self.all(VirtualMachine)))
+
+    def stop(self, pick):
+        with suppress(InternalError):
+            self.kubevirt.stop(self.harm(pick(self.all(VirtualMachine))), grace_period=pick([None, 0]))
+
+    def restart(self, pick):
+        with suppress(InternalError):
+            self.kubevirt.restart(self.harm(pick(self.all(VirtualMachine))), force=pick([False, True]))
+
+    def pause_or_unpause(self, pick):
+        vmi = self.hinder(pick(self.running()))
+        (self.kubevirt.unpause if vmi.status.is_true("Paused") else self.kubevirt.pause)(vmi)
+
     def migrate(self, pick):
         busy = {migration.vmi_key for migration in self.all(Migration) if not migration.final}
         self._migrate(pick(vmi for vmi in self.guests() if vmi.key not in busy))
@@ -168,6 +184,9 @@ class Datacenter:
     def uncordon(self, pick):
         self.kubernetes.uncordon(pick(node for node in self.all("Node") if node.spec.unschedulable))
 
+    def cancel_evacuation(self, pick):
+        self.kubevirt.cancel_evacuation(pick(vmi for vmi in self.running() if vmi.status.evacuation_node_name))
+
     def evict(self, pick):
         with suppress(TooManyRequests, InternalError):  # refused by admission, or by one budget or two
             self.cluster.client.evict(pick(self.launchers()))
@@ -192,7 +211,8 @@ class Datacenter:
         self.fates.append(pick([self.kubernetes.crash, self.kubevirt.crash_compute])(pod))
 
     def lose_target(self, pick):
-        pod = self.harm(pick(pod for pod in self.launchers() if Label.MIGRATION_UID in pod.labels))
+        under_way = {migration.uid for migration in self.all(Migration) if not migration.final}
+        pod = self.harm(pick(pod for pod in self.launchers() if pod.labels.get(Label.MIGRATION_UID) in under_way))
         pick([self.cluster.delete, self.kubernetes.crash])(pod)
 
     def fail_every_boot(self, pick):
@@ -206,6 +226,10 @@ class Datacenter:
 
     def hold_handler(self, pick):
         self.fates.append(self.kubevirt.hold_handler(pick(self.busy()), before=pick(step.value for step in Step)))
+
+    def hold_all_transfers(self, pick):
+        steps = [Step.PREPARE_TARGET, Step.FINISH_TRANSFER, Step.SWITCH_NODE, Step.COMPLETE]
+        self.fates.append(self.kubevirt.hold_handler(before=pick(step.value for step in steps)))
 
     def hold_new_pods(self, pick):
         kubernetes, vmi = self.kubernetes, self.hinder(pick(self.busy()))

@@ -55,6 +55,16 @@ def test_guests_come_and_go(cluster, dc):
     converge(cluster, dc)
 
 
+def test_vms_are_started_and_stopped(cluster, dc):
+    verbs = (dc.start, dc.stop, dc.restart, dc.pause_or_unpause, dc.change_run_strategy)
+    others = (dc.end_guest, dc.delete_vmi, dc.recreate, dc.fail_every_boot, dc.hold_old_pods, dc.release, dc.migrate)
+
+    cluster.draw_actions(dc.create_vm, count=2)
+    cluster.draw_actions(*verbs, *verbs, *others, dc.restart_controllers, count=10)
+
+    converge(cluster, dc)
+
+
 def test_migrations_overlap_and_are_aborted(cluster, dc):
     crowd_one_node(cluster, dc)
     starts = (dc.migrate, dc.migrate, dc.migrate_all, dc.migrate_twice_at_once)
@@ -72,6 +82,7 @@ def test_migrations_lose_their_guests_and_pods(cluster, dc):
     losses = (dc.delete_vmi, dc.recreate, dc.end_guest, dc.delete_launcher, dc.crash_launcher, dc.lose_target)
     others = (dc.lose_target, dc.kill_node, dc.evict, dc.abort, dc.hold_handler, dc.hold_old_pods, dc.create_vmi)
 
+    cluster.draw_actions(dc.hold_all_transfers, dc.hold_new_pods, dc.fail_transfers, count=1)
     for _ in range(3):
         cluster.draw_actions(dc.migrate, dc.migrate_all, count=1)
         cluster.draw_actions(*losses, *others, count=2)
@@ -81,7 +92,7 @@ def test_migrations_lose_their_guests_and_pods(cluster, dc):
 
 def test_nodes_are_drained(cluster, dc):
     crowd_one_node(cluster, dc)
-    drains = (dc.drain, dc.evict, dc.uncordon)
+    drains = (dc.drain, dc.evict, dc.uncordon, dc.cancel_evacuation)
     trouble = (dc.abort, dc.fail_transfers, dc.lose_target, dc.hold_new_pods, dc.hold_old_pods, dc.release)
     others = (dc.migrate, dc.recreate, dc.delete_vmi, dc.end_guest, dc.change_eviction_strategy, dc.delete_budget)
 
@@ -92,14 +103,27 @@ def test_nodes_are_drained(cluster, dc):
     converge(cluster, dc)
 
 
-def test_guests_are_updated(cluster, dc):
+def test_kubevirt_is_upgraded(cluster, dc):
     crowd_one_node(cluster, dc)
-    changes = (dc.upgrade, dc.hot_plug, dc.hot_plug, dc.withdraw_hot_plug, dc.withdraw_hot_plug, dc.set_update_methods)
-    trouble = (dc.ask_to_abort_updates, dc.abort, dc.fail_transfers, dc.fail_memory_hot_plugs, dc.hold_handler)
-    others = (dc.release, dc.migrate, dc.drain, dc.recreate, dc.delete_vmi, dc.delete_launcher)
+    changes = (dc.upgrade, dc.set_update_methods, dc.set_update_methods, dc.hot_plug, dc.drain, dc.migrate)
+    trouble = (dc.abort, dc.fail_transfers, dc.hold_all_transfers, dc.hold_all_transfers, dc.hold_old_pods, dc.release)
+
+    cluster.draw_actions(dc.upgrade, count=1)
+    cluster.draw_actions(*changes, *trouble, dc.recreate, dc.delete_vmi, dc.delete_launcher, count=7)
+
+    converge(cluster, dc)
+
+
+def test_hot_plugs_are_made_and_withdrawn(cluster, dc):
+    crowd_one_node(cluster, dc)
+    dc.kubevirt.configure(update_methods=["LiveMigrate"])
+    changes = (dc.hot_plug, dc.withdraw_hot_plug, dc.withdraw_hot_plug, dc.ask_to_abort_updates, dc.release)
+    others = (dc.abort, dc.fail_transfers, dc.migrate, dc.upgrade, dc.delete_vmi, dc.pause_or_unpause)
 
     for _ in range(2):
-        cluster.draw_actions(dc.upgrade, dc.hot_plug, count=1)
-        cluster.draw_actions(*changes, *trouble, *others, count=4)
+        cluster.draw_actions(dc.hold_all_transfers, dc.hold_all_transfers, dc.fail_memory_hot_plugs, count=1)
+        cluster.draw_actions(dc.hot_plug, count=1)
+        cluster.clock.advance(5)  # the updater's delay
+        cluster.draw_actions(*changes, *changes, *others, count=3)
 
     converge(cluster, dc)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from kvtest.cluster.actions.moves import Script
@@ -12,7 +12,7 @@ from kvtest.explore.heuristics import weight
 from kvtest.explore.plans import Plan, Point, Strike, echoing, following
 from kvtest.explore.shrink import shrink
 
-_FAULTS = (2, 4, 8)
+_FAULTS = (3, 6, 10)
 _MOST_FAULTS = 12
 _FAMILIES = (1, 2, 3)
 _MOST_TRIES = 150
@@ -20,10 +20,18 @@ _MOST_TRIES = 150
 
 
 def scattering(undisturbed: Sequence[Point], dice: random.Random) -> Plan:
-    """A few faults of a few families, decided as the run goes, since the first one moves every action after it."""
+    """A few faults of a few families, decided as the run goes, since the first one moves every action after it.
+
+    Each site is as likely as any other to be struck, so a rare call is not lost among the common ones.
+    """
+    visits = Counter(point.site for point in undisturbed)
     weights = defaultdict(list)
+
+    def odds(strike: Strike) -> float:
+        return weight(strike) / (visits[strike.point.site] or 1)
+
     for strike in (Strike(point, effect) for point in undisturbed for effect in point.effects):
-        weights[strike.family].append(weight(strike))
+        weights[strike.family].append(odds(strike))
     families = dice.choices(list(weights), [max(each) for each in weights.values()], k=dice.choice(_FAMILIES))
     faults_each, left = dice.choice(_FAULTS) / len(families), _MOST_FAULTS
     rates = {family: faults_each / sum(weights[family]) for family in families}
@@ -31,7 +39,7 @@ def scattering(undisturbed: Sequence[Point], dice: random.Random) -> Plan:
     def plan(point: Point) -> str | None:
         nonlocal left
         for strike in (Strike(point, effect) for effect in point.effects if left):
-            if (rate := rates.get(strike.family)) and dice.random() < rate * weight(strike):
+            if (rate := rates.get(strike.family)) and dice.random() < rate * odds(strike):
                 left -= 1
                 return strike.effect
         return None

@@ -1,10 +1,13 @@
 from pathlib import Path
 
+import pytest
+
 from tests.test_docs import samples
 
 PAGE = Path(__file__).parents[2] / "docs" / "drawn-actions.md"
 
 
+@pytest.mark.slow
 def test_the_explorer_reports_what_the_page_shows_and_its_token_replays(pytester, monkeypatch):
     report = PAGE.read_text().partition("```text\n")[2].partition("```")[0].replace("...\n", "").splitlines()
     [source], token = samples(PAGE), report[-1].rpartition("=")[2]

@@ -26,6 +26,7 @@ from kvtest.timeline.recording import Timeline
 T = TypeVar("T")
 MOST_ACTIONS = 200
 _TRIES_PER_ACTION = 3
+_IDLE = "draw_actions did nothing, since no action had anything to pick. Create some objects first."
 
 
 class _NothingToPick(BaseException):
@@ -70,6 +71,7 @@ class Draw:
         """The moves whose actions applied."""
         self._dice = f"{seed}/{number}"
         self._script = script
+        self._is_the_usual_draw = number == 0 and script is None
 
     def run(self, backend: Backend, actions: Sequence[Action], count: int) -> None:
         __tracebackhide__ = True
@@ -83,8 +85,8 @@ class Draw:
                 self._make(backend, move, by_code[move.action])
             if self._script is None and len(self.taken) == before + count:
                 return
-        if self._script is None and count and len(self.taken) == before:
-            backend.doubts.warn("draw_actions did nothing, since no action had anything to pick. Create it first.")
+        if self._is_the_usual_draw:
+            backend.doubts.at_end(lambda: "" if self.taken or not self.moves else _IDLE, about=Draw)
 
     def listing(self, timeline: Timeline) -> str:
         """A numbered line for each action, with how soon the next one came."""

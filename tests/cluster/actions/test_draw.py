@@ -69,11 +69,11 @@ def test_actions_land_in_the_middle_of_the_work_and_of_a_sync(cluster, make):
     assert "the object has been modified" in cluster.timeline
 
 
-def test_a_draw_in_which_nothing_applies_warns(cluster):
+def test_a_draw_in_which_nothing_applies_warns():
     def delete(pick):
         cluster.delete(pick(cluster.list("Pod")))
 
-    with pytest.warns(KvtestWarning, match="no action had anything to pick"):
+    with pytest.warns(KvtestWarning, match="no action had anything to pick"), FakeCluster() as cluster:
         cluster.draw_actions(delete)
 
 
