@@ -16,7 +16,6 @@ from functools import partial
 from pathlib import Path
 
 from kvtest.api.admission import Webhook
-from kvtest.api.aggregation import ApiGroup
 from kvtest.api.errors import UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller
@@ -34,11 +33,12 @@ from kvtest.cluster.replaced import Replaced
 from kvtest.cluster.replies import Replies
 from kvtest.cluster.scopes import Scopes
 from kvtest.fakes.apiserver import ApiServer
+from kvtest.fakes.apiserver.registry.aggregated import AggregatedVersion
 from kvtest.fakes.loop.scheduler import Loop
 from kvtest.runtime.client import Client, Transport
 from kvtest.runtime.clock import Clock
 from kvtest.runtime.controller import Actor
-from kvtest.runtime.intercept import Intercepted, Send
+from kvtest.runtime.intercept import Intercepted, Interceptor, Send
 from kvtest.timeline.recording import Timeline
 
 
@@ -76,7 +76,7 @@ class Installer(ABC):
         self._namespace = namespace
         self._supervisor = supervisor
         self.wrap_webhook: Callable[[Webhook], Webhook] = lambda webhook: webhook
-        self.wrap_api_group: Callable[[ApiGroup], ApiGroup] = lambda group: group
+        self.intercept_api_call: Interceptor = lambda request, send: send(request)
 
     @abstractmethod
     def install_crds(self, crds: Sequence[Json]) -> None:
@@ -87,8 +87,8 @@ class Installer(ABC):
         """They apply to everyone but `seeding.SEEDER`."""
 
     @abstractmethod
-    def add_api_group(self, group: ApiGroup) -> None:
-        """Returns once it is served."""
+    def add_api_group(self, versions: Sequence[AggregatedVersion]) -> None:
+        """Returns once it is served. The first version is the preferred one."""
 
     @abstractmethod
     def route_service(self, service: str, port: int) -> None:
@@ -111,7 +111,7 @@ class Installer(ABC):
             served = self._admin.transport.api_versions()
             if taken := [version for version in group.versions if f"{group.name}/{version}" in served]:
                 raise UsageError(f"{bundle.name} cannot serve {group.name}/{taken[0]}, which is served already")
-            self.add_api_group(self.wrap_api_group(group))
+            self.add_api_group([AggregatedVersion(group, each, self.intercept_api_call) for each in group.versions])
 
 
 class Waiter(ABC):

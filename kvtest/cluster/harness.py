@@ -10,7 +10,7 @@ from kvtest.api.masking import safe
 from kvtest.api.wire import Caller
 from kvtest.clients.redirection import Redirection
 from kvtest.cluster.actions.draw import Action, Draw
-from kvtest.cluster.api_groups import recorded
+from kvtest.cluster.api_groups import record_call
 from kvtest.cluster.applying.applier import Applier
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.call_faults import TEST
@@ -27,7 +27,7 @@ class Harness:
         self.backend = backend
         self.client = Client(Intercepted(backend.transport, backend.call_faults.intercept), Caller(TEST))
         backend.installer.wrap_webhook = lambda webhook: doubted(webhook, backend.doubts, backend.admin)
-        backend.installer.wrap_api_group = lambda group: recorded(group, backend.timeline)
+        backend.installer.intercept_api_call = lambda request, send: record_call(backend.timeline, request, send)
         self.started = Started(backend)
         self.applier = Applier(backend, self.client)
         backend.replies.schema_of = self.applier.schema_of

@@ -185,6 +185,17 @@ def test_kubectl_calls_it(cluster, tools, tool, tmp_path):
     assert kubectl("get gauges -oname").strip() == f"gauge.{GROUP}/load"
 
 
+def test_a_function_that_returns_something_else_is_told_what_to_return():
+    class Careless(kvtest.Bundle):
+        def api_groups(self, client):
+            return [ApiGroup(GROUP, ["v1"], [Route("update", "widgets/spin", lambda request: "done")])]
+
+    with kvtest.FakeCluster() as cluster:
+        cluster.start(Careless)
+        with pytest.raises(UsageError, match="widgets/spin returned 'done'; it must return a dict"):
+            call(cluster, "spin")
+
+
 def test_a_group_is_served_once(cluster, tools):
     class Rival(Tools):
         name = "rival"

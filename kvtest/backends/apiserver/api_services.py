@@ -9,14 +9,13 @@ from __future__ import annotations
 import asyncio
 import ssl
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
 import trustme
 from aiohttp import web
 
-from kvtest.api.aggregation import ApiGroup
 from kvtest.api.errors import AlreadyExists, ApiError, InternalError, NotSupported
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Response
@@ -24,7 +23,7 @@ from kvtest.backends.real.polling import poll
 from kvtest.fakes.apiserver import statuses
 from kvtest.fakes.apiserver.http import payloads, routes
 from kvtest.fakes.apiserver.http.handler import Reply, pass_on, refuse, refuse_unmodelled
-from kvtest.fakes.apiserver.registry.aggregated import AggregatedVersion, versions_of
+from kvtest.fakes.apiserver.registry.aggregated import AggregatedVersion
 from kvtest.fakes.transports.certificates import API_SERVICE
 from kvtest.fakes.transports.loopback import HOST, LoopbackServer, tls_context
 from kvtest.runtime.client import Client
@@ -50,19 +49,18 @@ class ApiServices:
         self._server = LoopbackServer("kvtest-api-services", self._handle, tls)
         self._server.start()
 
-    def add(self, group: ApiGroup) -> None:
+    def add(self, versions: Sequence[AggregatedVersion]) -> None:
         """Returns once the server passes its calls on."""
-        versions = versions_of(group)
-        self.served |= versions
+        self.served |= {each.api_version: each for each in versions}
         name, namespace, _ = API_SERVICE.split(".")
         with suppress(AlreadyExists):
             self._create("v1", "Service", name, {"type": "ExternalName", "externalName": HOST}, namespace)
         service = {"namespace": namespace, "name": name, "port": int(self._server.url.rpartition(":")[2])}
-        for rank, version in enumerate(group.versions):
-            spec = {"group": group.name, "version": version, "service": service, "caBundle": self._authority}
+        for rank, each in enumerate(versions):
+            spec = {"group": each.group, "version": each.version, "service": service, "caBundle": self._authority}
             priorities = {"groupPriorityMinimum": 1000, "versionPriority": 1000 - rank}
-            self._create(_REGISTRATION, "APIService", f"{version}.{group.name}", spec | priorities)
-        poll(lambda: all(map(self._is_passed_on, versions)), f"the server to take up {group.name}")
+            self._create(_REGISTRATION, "APIService", f"{each.version}.{each.group}", spec | priorities)
+        poll(lambda: all(map(self._is_passed_on, self.served)), f"the server to take up {versions[0].group}")
 
     def close(self) -> None:
         self._server.close()

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 
 from kvtest.api.admission import Webhook
-from kvtest.api.aggregation import ApiGroup
 from kvtest.api.core import CustomResourceDefinition
 from kvtest.api.errors import AlreadyExists
 from kvtest.api.frozen import Json
@@ -25,6 +24,7 @@ from kvtest.cluster.backend import Backend, Installer
 from kvtest.cluster.bundle_parts import actors_of, crds_of
 from kvtest.cluster.call_faults import TEST
 from kvtest.cluster.needs import require
+from kvtest.fakes.apiserver.registry.aggregated import AggregatedVersion
 from kvtest.runtime.controller import Actor
 from kvtest.runtime.intercept import Send
 from kvtest.runtime.threads.manager import Manager
@@ -160,8 +160,8 @@ class _Installer(Installer):
     def add_webhooks(self, webhooks: Sequence[Webhook]) -> None:
         self._server.add_webhooks(webhooks, self._failures.add)
 
-    def add_api_group(self, group: ApiGroup) -> None:
-        self._server.add_api_group(group, self._failures.add)
+    def add_api_group(self, versions: Sequence[AggregatedVersion]) -> None:
+        self._server.add_api_group(versions, self._failures.add)
 
     def route_service(self, service: str, port: int) -> None:
         self._server.plane.services.route(service, port)

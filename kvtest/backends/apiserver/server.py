@@ -11,7 +11,6 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 
 from kvtest.api.admission import Webhook
-from kvtest.api.aggregation import ApiGroup
 from kvtest.api.core import CustomResourceDefinition, Namespace
 from kvtest.api.errors import Conflict
 from kvtest.api.frozen import Json
@@ -22,6 +21,7 @@ from kvtest.backends.apiserver.control_plane import start_control_plane
 from kvtest.backends.apiserver.webhooks import Webhooks
 from kvtest.backends.real.crds import await_served, await_unserved
 from kvtest.backends.real.polling import poll
+from kvtest.fakes.apiserver.registry.aggregated import AggregatedVersion
 from kvtest.runtime.client import Client
 
 _SYSTEM_NAMESPACES = 4
@@ -80,10 +80,10 @@ class Server:
         for resource, name in self._webhooks.add(webhooks, on_bug):
             self.plane.etcd.keep_one(resource, name)
 
-    def add_api_group(self, group: ApiGroup, on_bug: Callable[[BaseException], None]) -> None:
+    def add_api_group(self, versions: Sequence[AggregatedVersion], on_bug: Callable[[BaseException], None]) -> None:
         if self._api_services is None:
             self._api_services = ApiServices(self._admin, self.plane.authority, self.plane.certificate, on_bug)
-        self._api_services.add(group)
+        self._api_services.add(versions)
 
     def withdraw_crd(self, name: str) -> None:
         """Until the next reset."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from kvtest.api.admission import Webhook
-from kvtest.api.aggregation import ApiGroup
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
 from kvtest.backends.fake import prebuilt
@@ -15,6 +14,7 @@ from kvtest.cluster.bundle_parts import crds_of, objects_of
 from kvtest.cluster.objects.seeding import sparing_the_seeder
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.apiserver.rbac.authorizer import Authorizer
+from kvtest.fakes.apiserver.registry.aggregated import AggregatedVersion
 from kvtest.runtime.client import Client
 from kvtest.runtime.controller import Actor
 
@@ -35,8 +35,8 @@ class FakeInstaller(Installer):
         for webhook in webhooks:
             self._server.add_webhook(sparing_the_seeder(webhook))
 
-    def add_api_group(self, group: ApiGroup) -> None:
-        self._server.add_api_group(group)
+    def add_api_group(self, versions: Sequence[AggregatedVersion]) -> None:
+        self._server.add_api_group(versions)
 
     def route_service(self, service: str, port: int) -> None:
         self._server.webhook_client.routes[service] = port

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from kvtest.api.admission import Webhook
-from kvtest.api.aggregation import ApiGroup
 from kvtest.api.core import CustomResourceDefinition, Node
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Object
@@ -16,6 +15,7 @@ from kvtest.cluster.backend import Backend, Installer
 from kvtest.cluster.bundle_parts import actors_of, api_groups_of, crds_of, objects_of, webhooks_of
 from kvtest.cluster.needs import Lacking
 from kvtest.cluster.objects.seeding import Seeder
+from kvtest.fakes.apiserver.registry.aggregated import AggregatedVersion
 from kvtest.runtime.controller import Actor
 
 
@@ -54,7 +54,7 @@ class GuestInstaller(Installer):
     def add_webhooks(self, webhooks: Sequence[Webhook]) -> None:
         self._need("own-controllers")
 
-    def add_api_group(self, group: ApiGroup) -> None:
+    def add_api_group(self, versions: Sequence[AggregatedVersion]) -> None:
         self._need("own-controllers")
 
     def route_service(self, service: str, port: int) -> None:

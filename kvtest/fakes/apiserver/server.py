@@ -17,7 +17,6 @@ from functools import lru_cache, partial
 from random import Random
 
 from kvtest.api.admission import Webhook
-from kvtest.api.aggregation import ApiGroup
 from kvtest.api.errors import ApiError, BadRequest, NotSupported, UsageError
 from kvtest.api.frozen import Json
 from kvtest.api.wire import Caller, Request, Response, WatchEvent
@@ -25,7 +24,7 @@ from kvtest.fakes.apiserver import admission, bootstrap
 from kvtest.fakes.apiserver.flags import DEFAULT_FLAGS, Flags
 from kvtest.fakes.apiserver.pipeline import definitions, deletion, reads, writes
 from kvtest.fakes.apiserver.registry import discovery
-from kvtest.fakes.apiserver.registry.aggregated import versions_of
+from kvtest.fakes.apiserver.registry.aggregated import AggregatedVersion
 from kvtest.fakes.apiserver.registry.served import Registry
 from kvtest.fakes.apiserver.requests import options
 from kvtest.fakes.apiserver.requests.calls import CRDS, Call, Commit, State
@@ -202,10 +201,10 @@ class ApiServer:
             )
             self._state.webhooks = {**known, key: (*known.get(key, ()), webhook)}
 
-    def add_api_group(self, group: ApiGroup) -> None:
+    def add_api_group(self, versions: Iterable[AggregatedVersion]) -> None:
         """Its functions are called with no lock held, once the caller has been authorized."""
         with self._lock:
-            self.registry.aggregated = {**self.registry.aggregated, **versions_of(group)}
+            self.registry.aggregated = {**self.registry.aggregated, **{each.api_version: each for each in versions}}
 
     def observe(self, observer: Callable[[Commit], None]) -> Iterable[Json]:
         """Adds an observer. Returns `everything` as it is just before the first commit that the observer hears of."""

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from kvtest.api.aggregation import ApiGroup, Route
 from kvtest.api.errors import UsageError
 from kvtest.api.frozen import Json, freeze
 from kvtest.api.wire import Request, Response
 from kvtest.fakes.apiserver import statuses
+from kvtest.runtime.intercept import Interceptor
 
 
 class AggregatedVersion:
-    def __init__(self, group: ApiGroup, version: str) -> None:
+    def __init__(self, group: ApiGroup, version: str, intercept: Interceptor) -> None:
+        """Each request that has a route passes `intercept`."""
         self.group = group.name
         self.version = version
         self.api_version = f"{group.name}/{version}"
         self._routes = group.routes
+        self._intercept = intercept
 
     @cached_property
     def resource_list(self) -> Json:
@@ -41,19 +44,19 @@ class AggregatedVersion:
         route = next((route for route in here if route.verb == request.verb), None)
         if route is None:
             raise statuses.method_not_allowed()
-        reply = route.handle(request)
-        if isinstance(reply, Response):
-            return reply
-        if reply is not None and not isinstance(reply, dict):
-            raise UsageError(
-                f"the function for {route.resource} returned {reply!r:.80}; "
-                "it must return a dict (a view's is its .raw), None or a kvtest.Response"
-            )
-        return Response(200, reply or {})
+        return self._intercept(request, partial(_call, route))
 
 
-def versions_of(group: ApiGroup) -> dict[str, AggregatedVersion]:
-    return {f"{group.name}/{version}": AggregatedVersion(group, version) for version in group.versions}
+def _call(route: Route, request: Request) -> Response:
+    reply = route.handle(request)
+    if isinstance(reply, Response):
+        return reply
+    if reply is not None and not isinstance(reply, dict):
+        raise UsageError(
+            f"the function for {route.resource} returned {reply!r:.80}; "
+            "it must return a dict (a view's is its .raw), None or a kvtest.Response"
+        )
+    return Response(200, reply or {})
 
 
 def _is_at(route: Route, request: Request) -> bool:
