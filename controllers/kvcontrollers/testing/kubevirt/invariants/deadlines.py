@@ -50,10 +50,11 @@ class Deadlines:
         backend.loop.clock.before_moving.append(self._time_passes)
 
     def invariants(self) -> list[Invariant]:
-        return [
+        rules = [
             Invariant("a controller that is free to act does so within seconds", self._check_write, KINDS),
             Invariant("no controller has anything left to do", self._check_at_rest, at_rest=True),
         ]
+        return list(map(self._syncs.unless_misled, rules))
 
     def _check_write(self, world: World) -> None:
         written, now = world.new or world.old, self._backend.clock.now()

@@ -9,19 +9,22 @@ Only the controllers that the bundle itself builds are followed, so these rules 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kvcontrollers.testing.kubevirt.invariants.directory import guest_key
-from kvtest import Cluster, World
+from kvtest import Cluster, Invariant, World
 from kvtest.api.kubevirt import KubeVirt
 from kvtest.fakes.loop.following import enclose_syncs
 from kvtest.runtime import Controller, Object
+from kvtest.timeline.entries import Note
 
 VMIS, MIGRATIONS, BUDGETS = "vmi-controller", "migration-controller", "budget-controller"
 EVACUATIONS, UPDATER, VMS = "evacuation-controller", "workload-updater", "vm-controller"
 EXPECTATION_SECONDS = 300
+_LIE = re.compile("refused with 404|^create .* refused with 409")
 
 
 @dataclass(eq=False)
@@ -29,8 +32,9 @@ class Life:
     """A controller, from one start to the next."""
 
     began: float
-    has_failed: bool = False
-    """After an error it cannot be sure of what it has created."""
+    has_synced: bool = False
+    is_in_doubt: bool = False
+    """After an error, or a start from an old list, it cannot be sure of what it has created."""
     created: dict[str, float] = field(default_factory=dict)
     """When it created each migration or budget that still exists, by UID."""
 
@@ -57,7 +61,7 @@ class Sync:
     def remembers(self, obj: Object) -> bool:
         """Whether the controller has created it so lately that it must be waiting for its cache to show it."""
         created = self.life.created.get(obj.uid)
-        return created is not None and self.began < created + EXPECTATION_SECONDS and not self.life.has_failed
+        return created is not None and self.began < created + EXPECTATION_SECONDS and not self.life.is_in_doubt
 
     @property
     def knew_everything(self) -> bool:
@@ -80,13 +84,28 @@ class Syncs:
         feeds = self._backend.loop.runner(actor).process.feeds
         stale = {feed.kind.name for feed in feeds if feed.pending or feed.error}
         self._open.append(sync := Sync(actor, self.lives[actor], self._backend.clock.now(), stale))
+        sync.life.is_in_doubt |= bool(stale) and not sync.life.has_synced
+        sync.life.has_synced = True
         try:
             yield
         except Exception:
-            sync.life.has_failed = True
+            sync.life.is_in_doubt = True
             raise
         finally:
             self._open.remove(sync)
+
+    def unless_misled(self, invariant: Invariant) -> Invariant:
+        """A test's fault may say that an object is missing or exists when that is not so, and is rightly believed."""
+
+        def check(world: World) -> None:
+            try:
+                invariant.check(world)
+            except AssertionError:
+                faults = (each for each in self._backend.timeline if isinstance(each, Note) and each.kind == "fault")
+                if not any(fault.actor in self.lives and _LIE.search(fault.text) for fault in faults):
+                    raise
+
+        return replace(invariant, check=check)
 
     def of(self, world: World) -> Sync | None:
         """The one that made the write."""

@@ -52,3 +52,14 @@ def test_after_a_gap_in_a_watch_it_may_wait_for_its_expectations(cluster, unprot
     wake_after(cluster, unprotected, 300)
 
     assert cluster.wait_until(lambda: cluster.list("pdb"))
+
+
+def test_a_controller_may_believe_a_fault_that_says_an_object_has_gone(cluster, make):
+    cluster.start("kubevirt")
+    vmi = cluster.wait_for(cluster.create(make.vmi(eviction_strategy="LiveMigrate")), condition="Ready")
+    cluster.faults.fail("delete", "pdb", code=404, by="budget-controller", times=None)
+
+    cluster.kubevirt.change_eviction_strategy(vmi, "None")
+
+    wake_after(cluster, vmi, 60)
+    assert cluster.list("pdb")

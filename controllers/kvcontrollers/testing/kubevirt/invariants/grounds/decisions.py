@@ -76,7 +76,7 @@ class Judge:
                 if key and tuple(key.split("/")) not in self.forged:
                     rule.check(Decision(world, sync, self.directory, key, self.now(), self.image()))
 
-        return Invariant(rule.name, check, (rule.kind.KIND.name,))
+        return self.syncs.unless_misled(Invariant(rule.name, check, (rule.kind.KIND.name,)))
 
 
 def _act(world: World) -> Act:

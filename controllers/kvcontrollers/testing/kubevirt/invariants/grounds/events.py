@@ -24,7 +24,8 @@ def event_invariants(judge: Judge) -> list[Invariant]:
                 is_known = sync.knew(key, Migration) or sync.remembers(migration)
                 assert not is_known, f"{world.actor} asked to migrate {key}, though it knew of {migration}"
 
-    return [
+    rules = [
         Invariant("no controller repeats what has been done", nothing_is_done_twice, ("Event",)),
         Invariant("no controller asks for a second migration", no_second_migration_is_asked_for, ("Event",)),
     ]
+    return list(map(judge.syncs.unless_misled, rules))

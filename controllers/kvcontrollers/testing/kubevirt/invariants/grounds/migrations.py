@@ -85,14 +85,13 @@ def _hand_off_is_sound(decision: Decision) -> None:
     migration = guest.migration(state.migration_uid)
     inherited = (state.raw.keys() & vmi.status.migration_state.raw.keys()) - _HANDED_OVER
     assert not inherited, f"the state of {vmi} keeps {sorted(inherited)} from an earlier migration"
-    assert state.source_node == vmi.status.node_name != state.target_node, (
-        f"{vmi} is on {vmi.status.node_name}, and is to go from {state.source_node} to {state.target_node}"
-    )
+    assert state.source_node == vmi.status.node_name, f"{vmi} is not on {state.source_node}"
     label = decision.new.labels.get(Label.MIGRATION_TARGET_NODE)
     assert label == state.target_node, f"{vmi} is to go to {state.target_node}, but its label says {label}"
     if decision.knew(Migration):
         assert migration.status.phase == "Scheduled", f"{migration} is {migration.status.phase or 'gone'}"
         assert not migration.deleting, f"{migration} has been canceled"
+        assert state.source_node != state.target_node, f"{vmi} is on {state.target_node} already"
     if decision.knew(Vmi):
         assert guest.is_serving, f"{vmi} is not running, or is being deleted"
     if decision.knew(Pod) and migration:
@@ -157,7 +156,8 @@ def _nothing_is_left_behind(decision: Decision) -> None:
     target, state = guest.target_of(migration), guest.state_of(migration)
     if state:
         assert state.completed or state.failed, f"the nodes are still working on {migration}"
-        assert migration.status.migration_state, f"{migration} has no copy of its state"
+        is_copied = migration.status.migration_state or not decision.knew(Vmi)
+        assert is_copied, f"{migration} has no copy of its state"
     elif target and migration.status.phase == "Failed" and target.spec.node_name != guest.vmi.status.node_name:
         assert target.finished or target.deleting, f"{target} is left running"
 
