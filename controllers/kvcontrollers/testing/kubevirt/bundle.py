@@ -159,11 +159,11 @@ class KubeVirtBundle(Bundle):
         return [*node_actors(self.cluster, self.is_deployed), *self._operator.controllers(), *cdi_actors(self.cluster)]
 
     def invariants(self) -> Sequence[Invariant]:
-        """They rely on admission, and on seeing the cluster just as a write left it, which only the fake allows."""
-        if not (self._defaults and self._refusals and self.cluster.offers("fake-server")):
+        """They rely on admission's defaults, and on seeing the cluster just as a write left it, as on the fake."""
+        if not (self._defaults and self.cluster.offers("fake-server")):
             return ()
         components = {f"{self.name}-admission", OPERATOR, VIRT_API, PROCESS, *(actor.name for actor in actors_of(self))}
-        return kubevirt_invariants(self.cluster, self._operator, self._syncs, components)
+        return kubevirt_invariants(self.cluster, self._operator, self._syncs, components, refusals=self._refusals)
 
     def mishaps(self) -> Sequence[Mishap]:
         def is_running(vmi: Vmi) -> bool:

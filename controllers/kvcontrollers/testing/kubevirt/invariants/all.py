@@ -28,9 +28,9 @@ _HOLDS: Mapping[str, tuple[type, ...]] = {
 
 
 def kubevirt_invariants(
-    cluster: Cluster, operator: VirtOperator, syncs: Syncs, components: set[str]
+    cluster: Cluster, operator: VirtOperator, syncs: Syncs, components: set[str], *, refusals: bool
 ) -> list[Invariant]:
-    """`components` names the actors that are part of KubeVirt."""
+    """`components` names the actors that are part of KubeVirt. `refusals` says whether admission makes any."""
     directory, fates, now = Directory(), cluster.kubernetes.machines.fates, cluster.backend.calendar.now
     rules = WriteRules(components, syncs)
 
@@ -49,17 +49,17 @@ def kubevirt_invariants(
     gauge = (lambda: operator.outdated_gauge) if are_ours else None
     of_any_controllers = [
         Invariant("the invariants' records are up to date", keep_records, KINDS),
-        *rules.invariants(),
+        *rules.invariants(guards_evictions=refusals),
         BatchRule(cluster.backend.clock.now, syncs).invariant(),
         *RestRules(directory, image, is_excused).invariants(),
         *MaintenanceRestRules(directory, image, gauge, is_excused, has_budgets=are_ours).invariants(),
     ]
     if not are_ours:
         return of_any_controllers
-    judge = Judge(syncs, directory, rules.forged, now, image)
+    judge = Judge(syncs, directory, rules.tampered, now, image)
     return [
         *of_any_controllers,
         *map(judge.invariant, [*vmis.RULES, *migrations.RULES, *maintenance.RULES, *vms.RULES]),
         *event_invariants(judge),
-        *Deadlines(cluster.backend, syncs, directory, rules.forged, lambda: operator.settings).invariants(),
+        *Deadlines(cluster.backend, syncs, directory, rules.tampered, lambda: operator.settings).invariants(),
     ]

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 
 from kvcontrollers.configuration import ClusterConfiguration
+from kvcontrollers.testing.kubevirt.invariants.directory import guest_key
 from kvcontrollers.testing.kubevirt.invariants.lookups import migrations_of, own_pods, vmi_name
 from kvcontrollers.testing.kubevirt.invariants.syncs import Syncs
 from kvcontrollers.testing.kubevirt.invariants.terms import UNDER_WAY, WITH_THE_NODES, Guest, is_stand_in
@@ -46,8 +47,9 @@ class WriteRules:
         self._completed: set[str] = set()
         self._targets: list[Pod] = []
 
-    def invariants(self) -> list[Invariant]:
+    def invariants(self, *, guards_evictions: bool) -> list[Invariant]:
         rule = self._rule
+        evictions = rule("no eviction kills a guest that must be migrated", _eviction_is_refused, _POD)
         return [
             rule("one migration of a VMI at a time is with the nodes", _one_is_handed_off, _MIGRATION),
             rule("a VMI has one launcher, and at most one target", _one_target, _POD, _VMI),
@@ -60,7 +62,7 @@ class WriteRules:
             ),
             rule("a hand-off erases no migration in progress", _state_is_kept, _VMI, survives_stale_lists=False),
             rule("no controller deletes a live guest's launcher", self._launcher_is_spared, _POD),
-            rule("no eviction kills a guest that must be migrated", _eviction_is_refused, _POD),
+            *([evictions] if guards_evictions else []),
             rule("a VMI outlasts its pods", self._outlasts_its_pods, _VMI),
             Invariant("nothing that KubeVirt writes is pruned", self._nothing_is_pruned),
         ]
@@ -71,7 +73,7 @@ class WriteRules:
         def unless_forged(world: World) -> None:
             self._note_forgery(world)
             written: Object = world.new or world.old
-            if (subject := vmi_name(written)) and (written.namespace, subject) not in self.forged:
+            if guest_key(written) and (written.namespace, vmi_name(written)) not in self.forged:
                 check(world)
 
         return Invariant(name, unless_forged, after, survives_stale_lists=survives_stale_lists)
