@@ -88,7 +88,7 @@ class Cluster(Suggesting):
         self._schemas.conditions = backend.doubts.conditions
         backend.invariants.checked = self._schemas.checked
         self._naming = Naming(self.client, self.namespace, harness.started.bundles)
-        self._waits = Waits(backend, harness.started, self._naming, self._schemas)
+        self._waits = Waits(backend, self.client, harness.started, self._naming, self._schemas)
 
     @overload
     def create(self, obj: AnyObject) -> AnyObject: ...
@@ -129,14 +129,16 @@ class Cluster(Suggesting):
                 self._doubts.warn(f"A label's value is text, so {odd[0]} stands for '{odd[0]}'. Write it as a string.")
             labels = ",".join(f"{name}={value}" for name, value in labels.items())
         namespace = "" if namespace == "*" else namespace or self.namespace
-        found = self.client.list(self._naming.resolve(kind), namespace, labels=labels, fields=fields)
+        found = self._waits.listed(self._naming.resolve(kind), namespace, labels, fields)
         if not found and namespace not in ("", self.namespace) and "fake-server" in self.backend.offers:
             doubt = partial(if_never_a_namespace, namespace, self.backend.admin, self.timeline)
             self._doubts.at_end(doubt, about=("namespace", namespace))
         if not found and _NAME.fullmatch(labels) and self._names_something(kind, namespace, labels):
             advice = "Write cluster.get(kind, name) for one object, or namespace= for a namespace."
             self._doubts.warn(f"list took {labels!r} for the key of a label, and found nothing. {advice}")
-        return [self._hand_out(obj) for obj in found]
+        if found:
+            self.timeline.warner.raise_held_in_the_test()
+        return found
 
     @overload
     def update(self, obj: AnyObject, *, subresource: str = "") -> AnyObject: ...
@@ -285,7 +287,7 @@ class Cluster(Suggesting):
     def wait_until(self, probe: Callable[[], T], *, timeout: float | None = None) -> T:
         """Like `wait_for`, until `probe` returns something true, which is returned."""
         __tracebackhide__ = True
-        return self._waits.run(self._waits.for_probe(probe), timeout)
+        return self._waits.until(probe, timeout)
 
     @overload
     async def async_wait_for(self, obj: Object, until: Literal["gone"], **goal: Unpack[_Goal]) -> None: ...
@@ -329,7 +331,7 @@ class Cluster(Suggesting):
     async def async_wait_until(self, probe: Callable[[], T], *, timeout: float | None = None) -> T:
         """`wait_until` for an async test, whose other tasks run meanwhile. The probe is an ordinary function."""
         __tracebackhide__ = True
-        return await self._waits.run_async(self._waits.for_probe(probe), timeout)
+        return await self._waits.until_async(probe, timeout)
 
     @overload
     def invariant(self, check: Check, *, after: Collection[str] = (), at_rest: bool = False) -> Check: ...

@@ -180,8 +180,14 @@ class LoopWaiter(Waiter):
 
     def _lasts(self, holds: Callable[[], bool], steps: Iterable[object]) -> bool:
         __tracebackhide__ = True
-        seen = self._timeline.total
-        return all(seen == (seen := self._timeline.total) or holds() for _ in steps)
+        timeline, loop = self._timeline, self._loop
+        seen, was_put_off = timeline.total, False
+        for _ in steps:
+            is_due = seen != timeline.total or (was_put_off and not loop.is_look_put_off)
+            if is_due and not holds():
+                return False
+            seen, was_put_off = timeline.total, loop.is_look_put_off
+        return True
 
     def _moments(self, seconds: float) -> Iterator[None]:
         """Lets that much time pass, virtual or real, yielding whenever something may have changed."""

@@ -41,6 +41,8 @@ class Wait(Generic[T]):
     outcome: Callable[[], T]
     """From the last time that it held."""
     gone: bool = False
+    held_unseen: Callable[[], bool] = lambda: False
+    """Once time has run out: whether it held in a state that `holds` skipped."""
 
 
 def for_object(target: Object, goal: Goal, find: Callable[[], Object | None], *, gone: bool) -> Wait[Any]:

@@ -93,6 +93,7 @@ class ApiServer:
         self.static_tokens = self._tokens.static
         """The tokens that a transport accepts besides those issued here, for TokenReview to know them too."""
         self._thread = _ThisThread()
+        self.requests_made = 0
 
     def handle(self, request: Request, *, blocking: bool = True) -> Response:
         """Raises `ApiError` for what Kubernetes refuses, and `NotSupported` for what is not modelled.
@@ -102,6 +103,7 @@ class ApiServer:
         if request.verb == "watch":
             raise UsageError("a watch has no single response; call watch() with a sink")
         self._thread.requests += 1
+        self.requests_made += 1
         try:
             if request.api_version in self.registry.aggregated:
                 response = self._pass_on(request, blocking)

@@ -1,7 +1,10 @@
 """Tells a cluster that has much to do from one that will never be done.
 
 Work comes in rounds: each round syncs the keys that the one before made ready. Two thousand guests starting at once
-make wide rounds, but few. Only a controller that keeps waking itself makes a great many within one virtual second.
+make wide rounds, but few. A great many within one virtual second come from a controller that keeps waking itself, or
+from work that goes one object at a time. So rounds are counted from the last sign of progress, of which there can only
+be so many: an object that was there at the start is first written to, or goes, or an owner that asks for many children
+gets another.
 """
 
 from __future__ import annotations
@@ -11,6 +14,7 @@ from collections.abc import Callable
 
 from kvtest.api.diffs import differences
 from kvtest.api.errors import Failure
+from kvtest.api.frozen import Json
 from kvtest.api.objects import view_of
 from kvtest.fakes.apiserver import Commit
 
@@ -18,11 +22,48 @@ MAX_ROUNDS = 1000
 MAX_SYNCS = 250_000
 """For work that multiplies, whose rounds grow instead of adding up."""
 
+_UNWATCHED_SYNCS = 100
+"""Most bursts of work are over by then, and pay nothing. "The start" is after these."""
+_FEW_CHILDREN = 50
+"""`MAX_ROUNDS` is enough for these. If they counted, small owners that are made without end would pass."""
+_GENERATIONS = 3
+"""An owner may also replace its children."""
+
 _BOOKKEEPING = ("resourceVersion", "generation", "managedFields")
 
 
 class HotLoop(Failure):
     """The cluster never settles."""
+
+
+class _Progress:
+    def __init__(self) -> None:
+        self._written: set[str] = set()
+        self._created: set[str] = set()
+        self._wanted: dict[str, int] = {}
+        self._children: Counter[tuple[str, str]] = Counter()
+
+    def is_made_by(self, commit: Commit) -> bool:
+        obj = commit.new or commit.old or {}
+        uid = obj["metadata"].get("uid", "")
+        is_first = uid not in self._written
+        if is_first:
+            self._written.add(uid)
+            self._wanted[uid] = _children_wanted(obj)
+        if commit.old:
+            return uid not in self._created and (is_first or not commit.new)
+        self._created.add(uid)
+        for owner in obj["metadata"].get("ownerReferences", ())[:1]:
+            self._children[owner["uid"], obj["kind"]] += 1
+            wanted, made = self._wanted.get(owner["uid"], 0), self._children[owner["uid"], obj["kind"]]
+            return wanted > _FEW_CHILDREN and _FEW_CHILDREN < made <= _GENERATIONS * wanted
+        return False
+
+
+def _children_wanted(obj: Json) -> int:
+    spec = obj.get("spec")
+    wanted = spec.get("replicas", spec.get("completions")) if isinstance(spec, dict) else None
+    return wanted if isinstance(wanted, int) else 0
 
 
 class HotLoopDetector:
@@ -34,11 +75,16 @@ class HotLoopDetector:
 
     def reset(self, now: float) -> None:
         self._since = now
-        self._rounds = self._left_in_round = self._total = 0
+        self._rounds = self._left_in_round = self._total = self._total_at_progress = 0
+        self._progress: _Progress | None = None
         self._writes.clear()
 
     def saw_write(self, commit: Commit) -> None:
         self._writes.append(commit)
+        if self._total >= _UNWATCHED_SYNCS:
+            self._progress = self._progress or _Progress()
+            if self._progress.is_made_by(commit):
+                self._rounds, self._total_at_progress = 0, self._total
 
     def saw_sync(self, actor: str, key: str, now: float) -> None:
         if now >= self._since + 1:
@@ -49,7 +95,7 @@ class HotLoopDetector:
         if self._left_in_round <= 0:
             self._rounds += 1
             self._left_in_round = self._count_ready()
-        if self._rounds >= MAX_ROUNDS or self._total >= MAX_SYNCS:
+        if self._rounds >= MAX_ROUNDS or self._total - self._total_at_progress >= MAX_SYNCS:
             raise HotLoop(self._report())
 
     def _report(self) -> str:

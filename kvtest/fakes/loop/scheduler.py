@@ -65,6 +65,9 @@ class Loop:
         """The runners that are in the middle of a step, outermost first."""
         self.waiting = False
         """The test is waiting for something, and so does not mind how much time passes."""
+        self.is_look_put_off = False
+        """A wait has skipped a look at the cluster. So once nothing can run, the loop clears this and yields again."""
+        self.steps_under_test = 0
         self.has_had_code_under_test = False
         self.changes_by_the_clock = False
         """When it last ran to rest, a program's timers were still writing."""
@@ -320,6 +323,9 @@ class Loop:
         __tracebackhide__ = True
         while self.step() or self._let_go() or self._linger():
             yield
+        if self.is_look_put_off:
+            self.is_look_put_off = False
+            yield
 
     def _let_go(self) -> bool:
         with self.turn:
@@ -358,6 +364,7 @@ class Loop:
         self._order.append(runner)
         self.stepping.append(runner.name)
         self.has_stepped.add(runner.name)
+        self.steps_under_test += runner.is_under_test
         try:
             work = runner.step()
         except Crash:
