@@ -171,3 +171,12 @@ def test_migrations_that_are_asked_for_together_take_turns(cluster, make, kubevi
 
         assert sorted(each.status.phase for each in cluster.list("vmim")) == ["Pending", "Running"]
     assert [phase for _, phase in outcomes(cluster)] == ["Succeeded", "Succeeded"]
+
+
+def test_an_unused_target_that_is_slow_to_go_is_deleted_once(cluster, make, kubevirt, vmi):
+    with cluster.kubernetes.keep_terminating(kubevirt.TARGET_PODS):
+        with stopped_in(cluster, make, vmi, "Scheduled") as migration:
+            cluster.delete(migration)
+            cluster.wait_for(migration, "gone")
+
+        assert [pod.deleting for pod in cluster.list("Pod", kubevirt.TARGET_PODS)] == [True]

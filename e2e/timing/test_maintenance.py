@@ -153,3 +153,16 @@ def test_a_hot_plug_that_is_called_off_is_aborted_and_not_tried_again(cluster, k
         cluster.wait_for(migration, "gone")
     cluster.clock.advance(40)
     assert cluster.list("vmim") == []
+
+
+def test_a_marked_guest_that_is_being_deleted_is_not_evacuated(cluster, make, kubevirt):
+    [vmi] = start(cluster, make.vmi(eviction_strategy="LiveMigrate", grace_period=30))
+    with kubevirt.ignore_shutdown(vmi):
+        with cluster.pause("evacuation-controller"):
+            mark(cluster, vmi)
+            cluster.delete(vmi)
+            cluster.settle()
+
+        cluster.clock.advance(15)
+        assert cluster.list("vmim") == []
+        cluster.wait_for(vmi, "gone")

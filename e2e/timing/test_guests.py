@@ -130,3 +130,24 @@ def test_a_vm_that_is_being_deleted_starts_no_new_guest(cluster, make):
 
     cluster.wait_for(vm, "gone")
     cluster.wait_until(lambda: not cluster.list("Pod", Label.CREATED_BY) and not cluster.list(Vmi))
+
+
+def test_a_guest_whose_compute_container_has_died_is_not_ready(cluster, make, kubevirt):
+    [vmi] = start(cluster, make.vmi())
+    with kubevirt.hold_handler(vmi, before="stop-guest"), kubevirt.crash_compute(kubevirt.launcher_pod(vmi)):
+        cluster.wait_for(vmi, phase="Running", condition="Ready=False")
+    cluster.wait_for(vmi, phase="Failed")
+
+
+def test_a_budget_that_is_slow_to_go_is_deleted_once_and_replaced_afterwards(cluster, make, kubevirt):
+    [vmi] = start(cluster, make.vmi(eviction_strategy="LiveMigrate"))
+    [budget] = cluster.wait_until(lambda: cluster.list("pdb"))
+    cluster.patch(budget, {"metadata": {"finalizers": ["example.com/audit"]}})
+    kubevirt.change_eviction_strategy(vmi, "None")
+    cluster.wait_for(budget, lambda budget: budget.deleting)
+
+    kubevirt.change_eviction_strategy(vmi, "LiveMigrate")
+    cluster.clock.advance(15)
+    cluster.patch(budget, {"metadata": {"finalizers": None}})
+
+    cluster.wait_until(lambda: [each.deleting for each in cluster.list("pdb")] == [False])
