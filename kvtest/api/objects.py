@@ -64,7 +64,10 @@ class Status(View):
 
     def condition(self, type: str) -> Condition:
         """The condition of that type; an empty one, which is false, if there is none."""
-        return Condition(next((c for c in self._data.get("conditions") or () if c.get("type") == type), EMPTY))
+        for condition in self._data.get("conditions") or ():
+            if condition.get("type") == type:
+                return Condition(condition)
+        return Condition(EMPTY)
 
     def is_true(self, type: str) -> bool:
         return self.condition(type).status == "True"
@@ -120,11 +123,11 @@ class Object(View):
 
     @property
     def labels(self) -> dict[str, str]:
-        return self.metadata.labels
+        return (self._data.get("metadata") or EMPTY).get("labels") or self.metadata.labels
 
     @property
     def annotations(self) -> dict[str, str]:
-        return self.metadata.annotations
+        return (self._data.get("metadata") or EMPTY).get("annotations") or self.metadata.annotations
 
     @property
     def deleting(self) -> bool:

@@ -59,8 +59,9 @@ class View(metaclass=_Declared):
 
     def __init__(self, raw: Json | None = None, /, **fields: Any) -> None:
         set_data(self, {} if raw is None else raw)
-        for name, value in fields.items():
-            setattr(self, name, value)
+        if fields:
+            for name, value in fields.items():
+                setattr(self, name, value)
 
     @property
     def raw(self) -> Json:
@@ -134,6 +135,7 @@ class View(metaclass=_Declared):
 
 _View = TypeVar("_View", bound=View)
 set_data: Callable[[View, Json], None] = vars(View)["_data"].__set__
+_set_home: Callable[[View, tuple[View, str]], None] = vars(View)["_home"].__set__
 _new = object.__new__
 
 
@@ -194,7 +196,7 @@ def _bound(container: _BoundList | _BoundDict, view: View, name: str) -> object:
 
 def _absent_view(kind: type[_View], parent: View, name: str) -> _View:
     view = kind(EMPTY)
-    object.__setattr__(view, "_home", (parent, name))
+    _set_home(view, (parent, name))
     return view
 
 

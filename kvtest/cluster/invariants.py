@@ -40,33 +40,15 @@ class World:
     def __init__(self, client: Client, write: Write | None = None, checked: Checker = _as_it_is) -> None:
         self._client = client
         self._checked = checked
-        self._write = write
-        self._old = checked(view_of(write.old)) if write and write.old else None
-        self._new = checked(view_of(write.new)) if write and write.new else None
-
-    @property
-    def actor(self) -> str:
+        self.actor = write.actor if write else ""
         """Who made the write that is being checked; empty at rest."""
-        return self._write.actor if self._write else ""
-
-    @property
-    def subresource(self) -> str:
-        return self._write.subresource if self._write else ""
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
+        self.subresource = write.subresource if write else ""
+        self.warnings = write.warnings if write else ()
         """What the fake server warned the writer of, such as an unknown field that it dropped."""
-        return self._write.warnings if self._write else ()
-
-    @property
-    def old(self) -> Any:
+        self.old: Any = checked(view_of(write.old)) if write and write.old else None
         """The written object before the write; `None` for a create."""
-        return self._old
-
-    @property
-    def new(self) -> Any:
+        self.new: Any = checked(view_of(write.new)) if write and write.new else None
         """The written object after the write; `None` if it has gone."""
-        return self._new
 
     @overload
     def find(self, kind: type[AnyObject], namespace: str, name: str) -> AnyObject | None: ...

@@ -80,6 +80,7 @@ class _ControllerRunner(Runner):
         self._loop = loop
         self._controller = actor.build(context)
         self._queue = self._controller.queue
+        self.may_have_work = self._queue.ready
         self.workers = self._controller.workers
         self._feed_new_caches = partial(process.feed_new_caches, actor, {})
         self._errors: dict[str, Exception] = {}

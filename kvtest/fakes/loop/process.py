@@ -80,6 +80,8 @@ class Runner(ABC):
     """Its timers may fire for ever, whether or not there is anything to do."""
     workers = 1
     """How many of its steps can be under way at once."""
+    may_have_work: object = True
+    """Whenever this is false, such as an empty queue, the loop passes it by without asking. Most runners are idle."""
 
     def __init__(self, name: str, process: Process, *, is_under_test: bool) -> None:
         self.name = name

@@ -82,7 +82,7 @@ class Loop:
         self._behind: dict[Feed, None] = {}
         self._to_relist: dict[Feed, None] = {}
         self._failure: BaseException | None = None
-        self._hot_loops = HotLoopDetector(lambda: sum(runner.backlog() for runner in self._order))
+        self._hot_loops = HotLoopDetector(lambda: sum(each.backlog() for each in self._order if each.may_have_work))
         server.observers.append(self._saw_commit)
 
     # What a process uses
@@ -337,7 +337,7 @@ class Loop:
 
     def _whose_turn(self) -> Runner | None:
         for runner in self._order:
-            if runner.is_runnable() and not self._is_held(runner.name):
+            if runner.may_have_work and runner.is_runnable() and not self._is_held(runner.name):
                 return runner
         return None
 

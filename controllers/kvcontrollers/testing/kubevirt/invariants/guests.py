@@ -46,6 +46,8 @@ class WriteRules:
         self._syncs = syncs
         self._completed: set[str] = set()
         self._targets: list[Pod] = []
+        self._last_world: World | None = None
+        self._is_judged = False
 
     def invariants(self, *, guards_evictions: bool) -> list[Invariant]:
         rule = self._rule
@@ -71,9 +73,12 @@ class WriteRules:
         self, name: str, check: Callable[[World], None], *after: str, survives_stale_lists: bool = True
     ) -> Invariant:
         def unless_forged(world: World) -> None:
-            self._note_forgery(world)
-            written: Object = world.new or world.old
-            if guest_key(written) and (written.namespace, vmi_name(written)) not in self.forged:
+            if world is not self._last_world:  # the rules for one write share their world
+                self._note_forgery(world)
+                written: Object = world.new or world.old
+                guest = (written.namespace, vmi_name(written))
+                self._last_world, self._is_judged = world, bool(guest_key(written)) and guest not in self.forged
+            if self._is_judged:
                 check(world)
 
         return Invariant(name, unless_forged, after, survives_stale_lists=survives_stale_lists)
