@@ -205,7 +205,7 @@ class Attempt:
         for invariant in backend.invariants.at_rest:
             self._consult(invariant.name, partial(backend.invariants.verify, invariant))
         if self._baseline.run and self._should_end_the_same:
-            leaks.nothing_extra(self._record, self._baseline.run.record, self._may_vary)
+            leaks.nothing_extra(Run(self._record), self._baseline.run, self._may_vary)
 
     @property
     def _should_end_the_same(self) -> bool:

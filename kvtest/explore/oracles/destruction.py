@@ -7,7 +7,7 @@ deletion that a sound controller may be driven to has a rule of its own in `_Del
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,20 +32,20 @@ def nothing_destroyed(comparison: Comparison) -> None:
     for deletion in _deletions_of_kept(comparison, comparison.run):
         if deletion.step.stage < shared and not deletion.is_excused:
             suspects[deletion.identity].append(deletion)
+    usual = Counter(each.identity for each in _deletions_of_kept(comparison, comparison.undisturbed))
     for identity, deletions in suspects.items():
-        usual = _deletions_of_kept(comparison, comparison.undisturbed)
-        if len(deletions) > sum(each.identity == identity for each in usual):
+        if len(deletions) > usual[identity]:
             raise _failure(comparison, deletions[-1])
 
 
 def goes_by_the_clock(run: Run) -> bool:
     """Whether anything is deleted as time passes after the test's last write."""
     end = run.record.stages[-1].began
-    return any(life.deletion and life.deletion.time > end for life in run.record.lives.values())
+    return any(life.deletion and life.deletion.time > end for life in run.lives)
 
 
 def _deletions_of_kept(comparison: Comparison, run: Run) -> Iterator[_Deletion]:
-    for life in run.record.lives.values():
+    for life in run.lives:
         if life.deletion and life.deletion.actor in run.record.under_test and life.kind != "Lease":
             deletion = _Deletion(comparison, run, life, life.deletion)
             if deletion.kept:
@@ -61,7 +61,7 @@ class _Deletion:
 
     @cached_property
     def identity(self) -> Hashable:
-        return _identity(self.run, self.victim)
+        return self.run.identity(self.victim)
 
     @cached_property
     def kept(self) -> list[Life]:
@@ -132,30 +132,14 @@ class _Deletion:
         """That cannot be said if the test has made an object anew: the old one's orders are not for the new."""
         if self.victim.kind in _HOLDING_DATA or self.successor is None:
             return False
-        made = [name_of(life.birth) for life in self.run.record.lives.values() if life.birth.actor == TEST]
+        made = [name_of(life.birth) for life in self.run.lives if life.birth.actor == TEST]
         return len(made) == len(set(made)) and self.victim.last.get("data") == self.successor.last.get("data")
 
-    def _like_it(self, run: Run) -> Iterator[Life]:
-        lives = run.record.lives.values()
-        return (life for life in lives if life.kind == self.victim.kind and _identity(run, life) == self.identity)
+    def _like_it(self, run: Run) -> list[Life]:
+        return run.by_identity.get(self.identity, [])
 
     def _siblings(self, run: Run) -> list[Life]:
-        """Those of its kind, maker and owner, itself included."""
-        wanted, lives = _origin(self.run, self.victim), run.record.lives.values()
-        return [life for life in lives if life.kind == self.victim.kind and _origin(run, life) == wanted]
-
-
-def _identity(run: Run, life: Life) -> Hashable:
-    """The same in every run: its name, or for a generated name the prefix, the owner and the labels."""
-    metadata, blanked = life.birth.object["metadata"], run.blanker.text
-    place = (life.kind, metadata.get("namespace"), blanked(metadata["name"]))
-    if not life.has_generated_name:
-        return place
-    return place, _origin(run, life), frozenset(map(blanked, map("=".join, (metadata.get("labels") or {}).items())))
-
-
-def _origin(run: Run, life: Life) -> Hashable:
-    return life.birth.actor, life.owner.get("kind"), run.blanker.text(life.owner.get("name", ""))
+        return run.by_origin.get(self.run.origin(self.victim), [])
 
 
 def _replaces(new: Life, old: Life) -> bool:

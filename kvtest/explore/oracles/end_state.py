@@ -15,7 +15,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from kvtest.api.diffs import Difference
-from kvtest.api.masking import masked
+from kvtest.api.masking import masked, redact
 from kvtest.cluster.call_faults import TEST
 from kvtest.explore.oracles.allowances import END_STATE, advice
 from kvtest.explore.oracles.comparison import Comparison, Run, name_of
@@ -43,7 +43,7 @@ class Noise(NamedTuple):
 
 def noise_between(one: Run, other: Run, *, is_reordered: bool) -> Iterator[Noise]:
     """A state that depends on the order of events is no noise, but just what is looked for."""
-    for family in one.record.families():
+    for family in one.families:
         if len(one.survivors(family)) == len(other.survivors(family)):
             usual = one.fields_at_rest(family)
             for path, found, expected in _unequal(other.fields_at_rest(family), usual):
@@ -63,7 +63,7 @@ def same_end_state(comparison: Comparison, noise: frozenset[Noise]) -> None:
     stages = max(len(run.record.stages), len(undisturbed.record.stages))
     if run.record.stages_shared_with(undisturbed.record, hurry_counts=True) < stages:
         return
-    for family, lives in undisturbed.record.families().items():
+    for family, lives in undisturbed.families.items():
         if family.kind in (*comparison.may_vary, "Lease") or comparison.allowances.cover(END_STATE, family.kind):
             continue
         if _is_ours(undisturbed, lives) or _is_ours(run, run.survivors(family)):
@@ -81,7 +81,7 @@ def _none_missing(comparison: Comparison, family: Family) -> None:
     if len(found) < len(expected):
         names = {run.blanker.text(name_of(life.birth)) for life in found}
         lacking = [name for life in expected if (name := undisturbed.blanker.text(name_of(life.birth))) not in names]
-        ended = [life for life in run.record.lives.values() if run.blanker.text(name_of(life.birth)) in lacking]
+        ended = [life for life in run.lives if run.blanker.text(name_of(life.birth)) in lacking]
         raise EndStateDiffers(
             f"Missing at rest: {family}",
             f"There are {len(found)}, where the undisturbed run ends with {len(expected)}"
@@ -93,7 +93,7 @@ def _none_missing(comparison: Comparison, family: Family) -> None:
 def _same_fields(comparison: Comparison, family: Family, noise: frozenset[Noise]) -> None:
     run, undisturbed, kind = comparison.run, comparison.undisturbed, family.kind
     mine, theirs = run.fields_at_rest(family), undisturbed.fields_at_rest(family)
-    if mine == theirs or len(mine.get(_NAME, ())) != len(theirs.get(_NAME, ())):
+    if mine == theirs or len(run.survivors(family)) != len(undisturbed.survivors(family)):
         return
     if Counter(mine.get(_NAME)) != Counter(theirs.get(_NAME)) and Noise(kind, _NAME, False) not in noise:
         return  # the work fell to other objects, as when two compete for one place
@@ -125,7 +125,7 @@ def _unordered(values: list[Any]) -> Counter[object]:
 
 def _counts(comparison: Comparison, family: Family, path: Path, found: list[Any], expected: list[Any]) -> bool:
     undisturbed = comparison.undisturbed
-    histories = [_history(undisturbed, life, path) for life in undisturbed.survivors(family)]
+    histories = [undisturbed.history(life, path) for life in undisturbed.survivors(family)]
     passed_through = {value for history in histories for values in history for value in values}
     extra, lacking = Counter(found) - Counter(expected), Counter(expected) - Counter(found)
     if extra and lacking and extra.keys() <= undisturbed.names - passed_through:
@@ -148,10 +148,6 @@ def _says_nothing(path: Path, values: Iterable[Any]) -> bool:
     return set(values) <= {False, "False", "false"} or ("conditions" in path and path[-1] != "status")
 
 
-def _history(run: Run, life: Life, path: Path) -> list[list[Any]]:
-    return [run.blanker.fields([step.object]).get(path, []) for step in life.steps]
-
-
 def _is_state(path: Path) -> bool:
     return not _STATES.isdisjoint(words_of(path[-1])[-1:])
 
@@ -171,9 +167,8 @@ def _spelt(path: Path) -> str:
 
 def _failure(comparison: Comparison, family: Family, paths: list[Path]) -> EndStateDiffers:
     run, undisturbed, first = comparison.run, comparison.undisturbed, paths[0]
-    usual = [undisturbed.blanker.fields([life.last]).get(first) for life in undisturbed.survivors(family)]
-    odd = _first_odd(run, family, first, usual)
     twins = undisturbed.survivors(family)
+    odd = _first_odd(run, family, first, [undisturbed.history(life, first)[-1] for life in twins])
     name = run.blanker.text(name_of(odd.birth))
     twin = next((life for life in twins if undisturbed.blanker.text(name_of(life.birth)) == name), twins[0])
     lines = [
@@ -181,7 +176,7 @@ def _failure(comparison: Comparison, family: Family, paths: list[Path]) -> EndSt
         for path in paths
         if (found := _shown(run, odd, path)) != (expected := _shown(undisturbed, twin, path)) or path == first
     ]
-    history = pairwise([[], *_history(run, odd, first)])
+    history = pairwise([[], *run.history(odd, first)])
     changes = [step.commit for step, (before, after) in zip(odd.steps, history, strict=True) if before != after]
     return EndStateDiffers(
         f"Differs at rest: {_spelt(first)} of a {family.kind}",
@@ -190,14 +185,23 @@ def _failure(comparison: Comparison, family: Family, paths: list[Path]) -> EndSt
     )
 
 
-def _first_odd(run: Run, family: Family, path: Path, usual: list[list[Any] | None]) -> Life:
+def _first_odd(run: Run, family: Family, path: Path, usual: list[list[object]]) -> Life:
     for life in run.survivors(family):
-        if (values := run.blanker.fields([life.last]).get(path)) not in usual:
+        if (values := run.history(life, path)[-1]) not in usual:
             break
         usual.remove(values)
     return life
 
 
 def _shown(run: Run, life: Life, path: Path) -> str:
-    values = run.blanker.fields([masked(life.last)]).get(path, ())
+    values = run.blanker.fields([_redacted(masked(life.last))]).get(path, ())
     return ", ".join(f"{value!r:.{_LONGEST_VALUE}}" for value in values) or "unset"
+
+
+def _redacted(value: Any) -> Any:
+    """A Secret's value must be hidden while it is whole, since blanking a part would disguise the rest."""
+    if isinstance(value, dict):
+        return {key: _redacted(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_redacted, value))
+    return redact(value) if isinstance(value, str) else value

@@ -47,8 +47,8 @@ class Blanker:
     """For the objects of one run."""
 
     def __init__(self, record: Record) -> None:
-        self._generated = record.generated
-        self._nodes = {life.last["metadata"]["name"] for life in record.lives.values() if life.kind == "Node"}
+        self._generated = record.generated.copy()
+        self._nodes = {life.last["metadata"]["name"] for life in list(record.lives.values()) if life.kind == "Node"}
         self._blanked: dict[str, str] = {}
 
     def text(self, text: str) -> str:

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from kvtest.api.objects import view_of
+from kvtest.explore.oracles.comparison import Run
 from kvtest.explore.oracles.failure import OracleFailure
-from kvtest.explore.oracles.record import Record
 
 __tracebackhide__ = True
 
 
-def nothing_extra(run: Record, undisturbed: Record, may_vary: Collection[str]) -> None:
+def nothing_extra(run: Run, undisturbed: Run, may_vary: Collection[str]) -> None:
     """Finished objects are left out: how many attempts lie behind an outcome rightly depends on timing."""
-    for family, lives in run.families().items():
+    for family, lives in run.families.items():
         keys = [view_of(life.last).key for life in lives if not life.is_finished]
-        expected = sum(not life.is_finished for life in undisturbed.families().get(family, ()))
+        expected = sum(not life.is_finished for life in undisturbed.families.get(family, ()))
         if family.kind not in may_vary and len(keys) > expected:
             raise OracleFailure(
                 f"Leaked or duplicated: {family}",

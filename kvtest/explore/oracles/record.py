@@ -9,7 +9,7 @@ Recording keeps references only. Whatever costs more is worked out on demand.
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from kvtest.api.frozen import Json
@@ -53,11 +53,11 @@ class Step(NamedTuple):
         return self.commit.new or self.commit.old or {}
 
 
-@dataclass
+@dataclass(eq=False)
 class Life:
     """One object, from the first write that the run saw of it."""
 
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Step]
     deletion: Step | None = None
     """The write that asked for it to go."""
 
@@ -124,7 +124,6 @@ class Record:
         self._is_undisturbed = is_undisturbed
         self._situation = 0
         self._last_write = loop.clock.now()
-        self._families: dict[Family, list[Life]] | None = None
 
     def saw(self, commit: Commit) -> None:
         obj, actor, now = commit.new or commit.old or {}, commit.caller.name, self._loop.clock.now()
@@ -142,7 +141,6 @@ class Record:
         self.steps.append(step := Step(commit, len(self.steps), len(self.stages) - 1, now, timer, silence))
         self.stages[-1].took = now - self.stages[-1].began
         self._situation += _digest(commit.new) - _digest(commit.old)
-        self._families = None
         self._add_to_life(step, obj["metadata"])
 
     def close(self) -> None:
@@ -157,12 +155,11 @@ class Record:
 
     def families(self) -> dict[Family, list[Life]]:
         """What is left now, but for a CronJob's Jobs and their pods, whose number depends on how long the run took."""
-        if self._families is None:
-            self._families = defaultdict(list)
-            for life in self.lives.values():
-                if life.steps[-1].commit.new and not self._is_scheduled(life):
-                    self._families[Family(life.kind, life.owner.get("kind", ""))].append(life)
-        return self._families
+        families = defaultdict(list)
+        for life in list(self.lives.values()):  # a command may be writing meanwhile
+            if life.steps[-1].commit.new and not self._is_scheduled(life):
+                families[Family(life.kind, life.owner.get("kind", ""))].append(life)
+        return dict(families)
 
     def stages_shared_with(self, other: Record, *, hurry_counts: bool) -> int:
         """How many come before the test does something else, or by a matter of timing meets something else."""
@@ -176,10 +173,11 @@ class Record:
 
     def _add_to_life(self, step: Step, metadata: Json) -> None:
         if (life := self.lives.get(metadata["uid"])) is None:
-            life = self.lives[metadata["uid"]] = Life()
+            life = self.lives[metadata["uid"]] = Life([step])
             if metadata.get("generateName"):
                 self.generated.add(metadata["name"][-_SUFFIX:])
-        life.steps.append(step)
+        else:
+            life.steps.append(step)
         if life.deletion is None and (step.commit.new is None or "deletionTimestamp" in metadata):
             life.deletion = step
 
