@@ -48,7 +48,7 @@ class Blanker:
 
     def __init__(self, record: Record) -> None:
         self._generated = record.generated.copy()
-        self._nodes = {life.last["metadata"]["name"] for life in list(record.lives.values()) if life.kind == "Node"}
+        self._nodes = record.nodes()
         self._blanked: dict[str, str] = {}
 
     def text(self, text: str) -> str:

@@ -153,6 +153,11 @@ class Record:
         )
         self.is_open = False
 
+    def nodes(self) -> set[str]:
+        """Their names. A cluster may have had them before the run began."""
+        there = {node["metadata"]["name"] for node in self._loop.server.objects("v1", "nodes")}
+        return there | {life.last["metadata"]["name"] for life in list(self.lives.values()) if life.kind == "Node"}
+
     def families(self) -> dict[Family, list[Life]]:
         """What is left now, but for a CronJob's Jobs and their pods, whose number depends on how long the run took."""
         families = defaultdict(list)

@@ -105,6 +105,22 @@ def test_what_rightly_differs_between_runs_raises_no_alarm(operator):
     assert report(operator, resize, 16) == ""
 
 
+def test_it_makes_no_difference_which_node_is_chosen():
+    def picks_a_node(v1, custom, name, obj):
+        first, *_, last = v1.list_node().items
+        unless(409, v1.create_namespaced_config_map, "default", {"metadata": {"name": name}})
+        if "status" not in obj:
+            taken = v1.read_namespaced_config_map(name, "default").data
+            v1.patch_namespaced_config_map(name, "default", {"data": {"on": (last if taken else first).metadata.name}})
+            set_status(custom, obj, phase="Ready")
+
+    def install_on_nodes(cluster):
+        cluster.start("kubernetes")
+        install(cluster)
+
+    assert report(picks_a_node, install_on_nodes, 10) == ""
+
+
 def test_it_makes_no_difference_which_of_two_rivals_wins():
     def admits_one(v1, custom, name, obj):
         unless(
