@@ -50,8 +50,10 @@ class VmImport:
         except NoSuchKind:
             return self._entry(Phase.PENDING, message="Forklift is not installed")
         if migration:
-            # From here on neither the source nor the Plan's health matters: a finished copy needs neither.
+            # Once the copy has begun, neither the source nor the Plan's health matters: a finished copy needs neither.
             plan = plan or self._scaffolding.create_plan(vm_id)
+            if migration.status.is_true("PlanNotReady") and not migration.status.vms:
+                reports.plan_obstacles(plan, vm_id)  # raises on one that will not pass, for then it never begins
             self._scaffolding.record(plan)
             return self._follow(plan, migration)
         if source_problem:

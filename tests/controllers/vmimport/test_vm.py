@@ -120,6 +120,13 @@ test_plan = table.test(
     ],
     Case("conditions that are no objection", given=[TASK, *AROUND, plan(*HARMLESS)], requeue=20),
     fails(
+        "the Plan is rejected after its Migration was made, and before that began",
+        TASK,
+        [plan(finding("VMAlreadyExists")), migration(finding("PlanNotReady"))],
+        "PlanRejected",
+        "VMAlreadyExists: so there",
+    ),
+    fails(
         "Forklift cannot find the VM",
         TASK,
         [plan(finding("VMNotFound"))],
