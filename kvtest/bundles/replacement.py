@@ -16,7 +16,7 @@ class Replacement:
     arguments: Callable[[], Sequence[str]]
     """Its command line, which is asked for at each start."""
     crds: Sequence[Json]
-    """What it watches. The bundle's own CRD of the same name comes first."""
+    """What it watches, beyond the bundle's own kinds."""
     roles: Sequence[Json]
     """Its ServiceAccount, with the bindings."""
     authors: Callable[[Request], Collection[str]]

@@ -15,7 +15,7 @@ from kvtest.api.wire import Caller
 from kvtest.bundles.base import Bundle, find_bundle, with_requirements
 from kvtest.bundles.replacement import Replacement
 from kvtest.cluster.backend import Backend
-from kvtest.cluster.bundle_parts import actors_of, crds_of, invariants_of, roles_of
+from kvtest.cluster.bundle_parts import actors_of, invariants_of, roles_of
 from kvtest.cluster.call_faults import API_CLIENT
 from kvtest.cluster.invariants import Invariant
 from kvtest.cluster.starting.accounts import install_roles, user_of
@@ -204,8 +204,7 @@ class Started:
         for name in without:
             self._backend.replaced.need_apart(name, "leave out")
         actors[:] = [actor for actor in actors if actor.name not in names]
-        bundled = {crd["metadata"]["name"] for crd in crds_of(bundle)}
-        self._backend.installer.install_crds([c for c in replacement.crds if c["metadata"]["name"] not in bundled])
+        self._backend.installer.install_crds(replacement.crds)
         return replacement
 
     def _launch(self, replacement: Replacement, user: str) -> None:

@@ -27,12 +27,6 @@ _WATCHED = {
     "cdi.kubevirt.io/v1beta1": ["CDI", "CDIConfig", "DataSource", "StorageProfile"],
     "clone.kubevirt.io/v1beta1": ["VirtualMachineClone"],
     "export.kubevirt.io/v1": ["VirtualMachineExport"],
-    "instancetype.kubevirt.io/v1beta1": [
-        "VirtualMachineInstancetype",
-        "VirtualMachineClusterInstancetype",
-        "VirtualMachinePreference",
-        "VirtualMachineClusterPreference",
-    ],
     "pool.kubevirt.io/v1beta1": ["VirtualMachinePool"],
     "snapshot.kubevirt.io/v1beta1": [
         "VirtualMachineSnapshot",
@@ -69,5 +63,5 @@ def _watched_crds() -> Sequence[Json]:
 
 def _schemaless(api_version: str, kind: str) -> Json:
     group, version = api_version.split("/")
-    scope = "Cluster" if kind in _CLUSTER_WIDE or "Cluster" in kind else "Namespaced"
+    scope = "Cluster" if kind in _CLUSTER_WIDE else "Namespaced"
     return definition(group, {"kind": kind, "plural": f"{kind.lower()}s"}, scope, object_of(), name=version)
