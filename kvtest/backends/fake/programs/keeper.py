@@ -212,7 +212,7 @@ class LoopPrograms(Programs):
                 yield from self.loop.advance_to(due)  # the explorer's long faults last ten minutes
                 self.heard()
             elif self._silence >= min(seconds, max(patience, self._time_to_list_again)) and all(
-                life.is_idle() for life in self._lives.values()
+                life.is_idle() and (life.is_held or not life.waiting_calls) for life in self._lives.values()
             ):
                 break
             if stopwatch.read() >= limit + self.seconds_at_work:
