@@ -10,6 +10,7 @@ from __future__ import annotations
 import base64
 import json
 import re
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -64,13 +65,33 @@ class Secrets:
     """
 
     def __init__(self) -> None:
+        self._values: set[str] = set()
         self._unread: set[str] = set()
         self._pieces: set[str] = set()
-        self._lengths_by_start: dict[str, frozenset[int]] = {}
+        self._short_lengths: dict[str, frozenset[int]] = {}
+        """Those of the pieces that are shorter than most, by how they start."""
+        self._lock = threading.RLock()
 
     def learn(self, secret: Json) -> None:
         """Costs next to nothing until a text is searched."""
-        self._unread.update(filter(None, (secret.get("data") or {}).values()))
+        with self._lock:
+            new = set(filter(None, (secret.get("data") or {}).values())) - self._values
+            self._values |= new
+            self._unread |= new
+
+    def forget(self, values: set[str]) -> None:
+        """As they stand in a Secret's `data`."""
+        with self._lock:
+            self._values -= values
+            self._unread, self._pieces, self._short_lengths = set(self._values), set(), {}
+
+    @classmethod
+    def quoted_among(cls, values: set[str], texts: Iterable[str]) -> set[str]:
+        """Those of the values that some text has a piece of."""
+        secrets = cls()
+        secrets._unread = set(values)
+        found = {text[start:end] for text in texts for start, end in secrets._find(text)}
+        return {value for value in values if found and not found.isdisjoint(_pieces(value))}
 
     @contextmanager
     def hidden_everywhere(self) -> Iterator[None]:
@@ -90,16 +111,18 @@ class Secrets:
         return "".join([*parts, text[max(shown_from, 0) :]])
 
     def _find(self, text: str) -> Iterator[tuple[int, int]]:
-        for encoded in self._unread.copy():  # other threads may learn, or search, meanwhile
-            for piece in _pieces(encoded):
-                opening = piece[:_SHORTEST_RECOGNISED]
-                self._pieces.add(piece)
-                self._lengths_by_start[opening] = self._lengths_by_start.get(opening, frozenset()) | {len(piece)}
-            self._unread.discard(encoded)
-        for start in range(len(text)) if self._pieces else ():
-            for length in self._lengths_by_start.get(text[start : start + _SHORTEST_RECOGNISED], ()):
-                if text[start : start + length] in self._pieces:
-                    yield start, start + length
+        with self._lock:
+            pieces, short_lengths = self._pieces, self._short_lengths
+            while self._unread:
+                for piece in _pieces(self._unread.pop()):
+                    pieces.add(piece)
+                    if len(piece) < _LONGEST_PIECE:
+                        opening = piece[:_SHORTEST_RECOGNISED]
+                        short_lengths[opening] = short_lengths.get(opening, frozenset()) | {len(piece)}
+        for start in range(len(text) - _SHORTEST_RECOGNISED + 1) if pieces else ():
+            for length in (_LONGEST_PIECE, *short_lengths.get(text[start : start + _SHORTEST_RECOGNISED], ())):
+                if text[start : start + length] in pieces:
+                    yield start, min(start + length, len(text))
 
 
 _of_open_clusters: list[Secrets] = []

@@ -31,8 +31,10 @@ from kvtest.clients.own_cluster import CLUSTER_VARIABLES
 from kvtest.cluster.applying.crd_files import read_crds
 from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.harness import Harness
+from kvtest.fakes.actors.control_plane.event_expiry import EventExpiry
 from kvtest.fakes.transports.https import ADMIN
 from kvtest.report.page import render
+from kvtest.runtime.controller import Actor
 
 TAKES_A_COMMAND = True
 
@@ -116,6 +118,7 @@ def _serving(arguments: argparse.Namespace, path: Path) -> Iterator[tuple[FakeBa
         if crds := read_crds(arguments.crds):
             cluster.apply(crds)
         start_bundles(cluster, arguments.bundles, complete=arguments.complete)
+        backend.supervisor.run([Actor("event-expiry", EventExpiry, role="control-plane")])
         cluster.settle()
         backend.failures.listeners.append(_report)
         backend.waiter.go_live(lambda: time.time() - started)

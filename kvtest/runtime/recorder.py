@@ -46,7 +46,8 @@ class ApiRecorder(Recorder):
         self._clock = clock
         self._random = random
         self._lock = threading.Lock()
-        self._recent: dict[tuple[str, ...], Event] = {}
+        self._recent: dict[tuple[str, ...], tuple[str, str, int]] = {}
+        """The namespace, name and count of each, which is far less to keep than the Event."""
 
     def record(self, obj: Object, type: str, reason: str, message: str) -> None:
         self.write(event_about(obj, type, reason, message))
@@ -62,15 +63,17 @@ class ApiRecorder(Recorder):
             _log.info("dropped the event %s on %s %s: %s", event.reason, about.kind, about.name, error)
             return
         with self._lock:
-            self._recent[identity] = written
+            self._recent[identity] = written.namespace, written.name, written.count
             if len(self._recent) > REMEMBERED:
                 del self._recent[next(iter(self._recent))]
 
-    def _store(self, event: Event, earlier: Event | None) -> Event:
+    def _store(self, event: Event, earlier: tuple[str, str, int] | None) -> Event:
         now = format_time(self._clock.now())
         if earlier:
+            namespace, name, count = earlier
             with suppress(NotFound):  # events expire
-                return self._client.patch(earlier, {"count": earlier.count + event.count, "lastTimestamp": now})
+                first = Event(metadata={"namespace": namespace, "name": name})
+                return self._client.patch(first, {"count": count + event.count, "lastTimestamp": now})
         subject = event.involved_object
         event.metadata.name = f"{subject.name[:236]}.{self._random.getrandbits(64):016x}"
         event.metadata.namespace = subject.namespace or "default"

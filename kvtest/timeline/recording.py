@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import copy
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 
 from kvtest.api.errors import KvtestWarning
 from kvtest.api.masking import Secrets, redact, safe
+from kvtest.api.sizes import Scales
 from kvtest.timeline.entries import Note, NoteKind, Write
+from kvtest.timeline.remembered_secrets import RememberedSecrets
 from kvtest.timeline.warning import Warner
 
 CAPACITY = 5000
+MOST_BYTES = 48_000_000
+_SECRET_WEIGHT = 8
+"""Once a text has been searched for a Secret's value, that takes up so many times its length."""
 
 
 class Timeline:
-    """Holds the latest entries, so that memory stays flat; `dropped` counts the rest."""
+    """Holds the latest entries, up to `capacity` and `MOST_BYTES`, or else all. `dropped` counts the rest."""
 
     def __init__(
         self, start: float, capacity: int | None = CAPACITY, *, now: Callable[[], float] | None = None
@@ -23,31 +29,51 @@ class Timeline:
         self.start = start
         self.now = now or self._time_of_last_entry
         self.total = 0
-        self._entries: deque[Write | Note] = deque(maxlen=capacity)
+        self._entries: deque[Write | Note] = deque()
+        self._capacity = capacity
+        self._sizes: deque[int] = deque()
+        self._bytes = 0
+        self._scales = Scales()
+        self._adding = threading.RLock()
         self.secrets = Secrets()
-        """All that were written, since a value may be quoted long after its entry was dropped."""
-        self._said: set[tuple[str, str]] = set()
+        self._remembered = RememberedSecrets(self.secrets)
+        self._said: dict[int, None] = {}
         self.warner = Warner()
 
     def start_afresh(self, *, capacity: int | None) -> None:
         """Forgets all entries, and counts times from now."""
-        self.start, self.total, self._entries = self.now(), 0, deque(maxlen=capacity)
+        with self._adding:
+            self.start, self.total, self._capacity = self.now(), 0, capacity
+            self._entries, self._sizes, self._bytes = deque(), deque(), 0
 
     def add(self, entry: Write | Note) -> None:
-        self.total += 1
-        self._entries.append(entry)
-        if isinstance(entry, Write) and (entry.new or entry.old or {}).get("kind") == "Secret":
-            for version in filter(None, (entry.old, entry.new)):
-                self.secrets.learn(version)
+        with self._adding:
+            size = len(entry.text) if isinstance(entry, Note) else self._scales.weigh(entry.old, entry.new)
+            if isinstance(entry, Write) and _is_about_a_secret(entry):
+                size *= _SECRET_WEIGHT
+                self.secrets.learn(entry.old or {})
+                self._remembered.hold(entry.new or {})
+            self.total += 1
+            self._entries.append(entry)
+            self._sizes.append(size)
+            self._bytes += size
+            while self._capacity is not None and (len(self._entries) > self._capacity or self._bytes > MOST_BYTES):
+                self._bytes -= self._sizes.popleft()
+                dropped = self._entries.popleft()
+                if isinstance(dropped, Write) and dropped.old and _is_about_a_secret(dropped):
+                    self._remembered.release(dropped.old, self._entries)
 
     def note(self, actor: str, kind: NoteKind, text: str) -> None:
         self.add(Note(self.now(), actor, kind, text))
 
     def note_once(self, actor: str, kind: NoteKind, text: str) -> bool:
         """Whether it was new."""
-        if is_new := (actor, text) not in self._said:
-            self._said.add((actor, text))
-            self.note(actor, kind, text)
+        with self._adding:
+            if is_new := hash((actor, text)) not in self._said:
+                self._said[hash((actor, text))] = None
+                if len(self._said) > CAPACITY:
+                    del self._said[next(iter(self._said))]
+                self.note(actor, kind, text)
         return is_new
 
     def warn(self, actor: str, text: str, category: type[KvtestWarning] = KvtestWarning) -> None:
@@ -85,6 +111,10 @@ class Timeline:
 
     def __str__(self) -> str:
         return self.text()
+
+
+def _is_about_a_secret(write: Write) -> bool:
+    return (write.new or write.old or {}).get("kind") == "Secret"
 
 
 def part_after(timeline: Timeline, entries: int) -> Timeline:

@@ -1,7 +1,7 @@
 """The objects, and their recent past.
 
 - Stored objects are frozen, and every change has a revision greater than all before it, in any table.
-- A table remembers its last `HISTORY` changes and no more, so memory does not grow with the number of writes.
+- A table remembers its last `HISTORY` changes, or fewer if they pass `HISTORY_BYTES`, so memory stays flat.
 - A selection that names a label or a field's value costs what its matches cost, once that index has been built.
 - `ObjectStore.get`, `all`, `has_any` and `holder` are safe without the lock, for admission. Everything else needs it.
 """
@@ -16,9 +16,11 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from kvtest.api.frozen import Json
+from kvtest.api.sizes import Scales
 from kvtest.fakes.apiserver.storage.query import Query, Reader, Term
 
 HISTORY = 1000
+HISTORY_BYTES = 24_000_000
 _MOST_INDEXES = 32
 _WORTH_INDEXING = 16
 
@@ -63,6 +65,9 @@ class Table:
         self.forgotten = forgotten
         """Changes up to this revision are no longer known."""
         self._history: deque[Change] = deque()
+        self._sizes: deque[int] = deque()
+        self._bytes = 0
+        self._scales = Scales()
         self._indexes: dict[str, _Index] = {}
         self._paged: tuple[Hashable, list[tuple[str, Json]]] = (None, [])
 
@@ -74,7 +79,10 @@ class Table:
         for index in self._indexes.values():
             index.move(change.key, change.old, change.new)
         self._history.append(change)
-        if len(self._history) > HISTORY:
+        self._sizes.append(self._scales.weigh(change.old, change.new))
+        self._bytes += self._sizes[-1]
+        while len(self._history) > HISTORY or self._bytes > HISTORY_BYTES:
+            self._bytes -= self._sizes.popleft()
             self.forgotten = self._history.popleft().revision
 
     def rewrite(self, objects: dict[str, Json]) -> None:
