@@ -8,7 +8,7 @@ import platform
 import sys
 from collections.abc import Callable, Iterable, Sequence
 
-from benchmarks import calls, operators, scale, scenarios, starting
+from benchmarks import calls, churn, growth, operators, scale, scenarios, starting
 from benchmarks.figures import Figure
 from benchmarks.timing import Effort
 from kvtest.backends.apiserver.binaries import Missing
@@ -24,7 +24,9 @@ ROWS: dict[str, Callable[[Effort], Iterable[Figure]]] = {
     "pytest": starting.pytest_runs,
     "upgrade": scale.upgrade,
     "select": scale.selection,
+    "growth": growth.growth,
     "memory": scale.memory,
+    "churn": churn.serve,
     "xdist": starting.two_workers,
 }
 

@@ -70,24 +70,24 @@ def kmock_server() -> Iterator[Any]:
 
 @contextmanager
 def kvtest_server() -> Iterator[Any]:
-    with _serving() as (_, kubeconfig), config.new_client_from_config(str(kubeconfig)) as official:
+    with serving() as (_, kubeconfig), config.new_client_from_config(str(kubeconfig)) as official:
         yield official
 
 
 def serve_start() -> Start:
     """Of `kvtest serve`, until /readyz answers."""
     started = time.perf_counter()
-    with _serving() as (pid, kubeconfig), closing(HttpTransport(kubeconfig)) as http:
+    with serving() as (pid, kubeconfig), closing(HttpTransport(kubeconfig)) as http:
         if not http.is_ready():
             raise ChildProcessError("kvtest serve wrote its kubeconfig before it was ready")
         return Start(time.perf_counter() - started, resident_bytes(pid))
 
 
 @contextmanager
-def _serving() -> Iterator[tuple[int, Path]]:
+def serving(*options: str) -> Iterator[tuple[int, Path]]:
     with tempfile.TemporaryDirectory() as folder:
         kubeconfig = Path(folder, "kubeconfig")
-        with _running("kvtest", "serve", f"--kubeconfig={kubeconfig}") as (pid, _):
+        with _running("kvtest", "serve", f"--kubeconfig={kubeconfig}", *options) as (pid, _):
             yield pid, kubeconfig
 
 

@@ -8,7 +8,8 @@ from kvtest.api.frozen import Json
 from kvtest.api.objects import Object, OwnerReference, join_key
 from kvtest.api.syntax.times import parse_time
 from kvtest.api.wire import Request
-from kvtest.fakes.actors.control_plane.selecting import selected_by, selecting
+from kvtest.fakes.actors.control_plane.census import Census, Tags
+from kvtest.fakes.actors.control_plane.selecting import selected_by, selecting, selects
 from kvtest.fakes.actors.edits import condition, share_of, with_conditions, write_status
 from kvtest.runtime import Context, Controller
 
@@ -29,19 +30,26 @@ def _is_healthy(pod: Pod) -> bool:
     return not pod.deleting and pod.status.is_true("Ready")
 
 
+def _tags(pod: Pod) -> Tags:
+    return {"healthy": _is_healthy(pod), "unmanaged": not pod.controller, ("under", pod.controller.uid): pod.controller}
+
+
 class DisruptionController(Controller):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._budgets = self.watch(PodDisruptionBudget)
         self._pods = self.watch(Pod)
         self._budgets.on_change(self.enqueue)
+        self._censuses: dict[str, Census[Pod]] = {}
+        self._pods.subscribe(on_update=self._pod_replaced)
         self._pods.on_change(self._wake_budgets)
 
     def sync(self, key: str) -> None:
         budget = self._budgets.get(key)
         if budget is None:
+            self._censuses.pop(key, None)
             return
-        if not (pods := selected_by(budget, self._pods)):
+        if not (pods := self._census(budget)):
             self.recorder.normal(budget, "NoPods", "No matching pods found")
         try:
             status = self._counts(budget, pods)
@@ -58,10 +66,22 @@ class DisruptionController(Controller):
             status["conditions"] = [{**each, "observedGeneration": generation} for each in status["conditions"]]
         write_status(self.client, budget, status)
 
-    def _counts(self, budget: PodDisruptionBudget, pods: list[Pod]) -> Json:
+    def _census(self, budget: PodDisruptionBudget) -> Census[Pod]:
+        def selected(key: str) -> Pod | None:
+            pod = self._pods.get(key)
+            return pod if pod and selects(budget, pod) else None
+
+        census = self._censuses.get(budget.key)
+        if census is None or not census.is_for(budget):
+            census = self._censuses[budget.key] = Census(budget)
+            census.touch([pod.key for pod in selected_by(budget, self._pods)])
+        census.update(selected, _tags, self.clock.now())
+        return census
+
+    def _counts(self, budget: PodDisruptionBudget, pods: Census[Pod]) -> Json:
         expected, desired = self._expected_and_desired(budget, pods)
         disrupted = self._still_disrupted(budget, pods)
-        healthy = sum(_is_healthy(pod) and pod.name not in disrupted for pod in pods)
+        healthy = pods.count("healthy") - sum(_is_healthy(pods[join_key(budget.namespace, name)]) for name in disrupted)
         return {
             "observedGeneration": budget.metadata.generation,
             "expectedPods": expected,
@@ -71,7 +91,7 @@ class DisruptionController(Controller):
             **({"disruptedPods": disrupted} if disrupted else {}),
         }
 
-    def _expected_and_desired(self, budget: PodDisruptionBudget, pods: list[Pod]) -> tuple[int, int]:
+    def _expected_and_desired(self, budget: PodDisruptionBudget, pods: Census[Pod]) -> tuple[int, int]:
         least, most_lost = budget.spec.min_available, budget.spec.max_unavailable
         if most_lost is not None:
             expected = self._scale_behind(budget, pods)
@@ -81,22 +101,22 @@ class DisruptionController(Controller):
         expected = len(pods) if isinstance(least, int) else self._scale_behind(budget, pods)
         return expected, share_of(expected, least, round_up=True)
 
-    def _still_disrupted(self, budget: PodDisruptionBudget, pods: list[Pod]) -> dict[str, str]:
+    def _still_disrupted(self, budget: PodDisruptionBudget, pods: Census[Pod]) -> dict[str, str]:
         granted, disrupted = budget.status.disrupted_pods, {}
-        for pod in pods:
-            if pod.name in granted and not pod.deleting:
+        for name in granted:
+            if (pod := pods.get(join_key(budget.namespace, name))) and not pod.deleting:
                 lapses = parse_time(granted[pod.name]) + _EVICTION_SECONDS
                 if lapses > self.clock.now():
                     disrupted[pod.name] = granted[pod.name]
                     self.queue.add_at(budget.key, lapses)
         return disrupted
 
-    def _scale_behind(self, budget: PodDisruptionBudget, pods: list[Pod]) -> int:
+    def _scale_behind(self, budget: PodDisruptionBudget, pods: Census[Pod]) -> int:
         """How many pods their controllers want. Pods without a controller count for nothing."""
-        if unmanaged := " ".join(pod.name for pod in pods if not pod.controller):
+        if unmanaged := " ".join(pod.name for pod in pods.members("unmanaged")):
             self.recorder.warning(budget, "UnmanagedPods", _UNMANAGED.format(unmanaged))
-        one_pod_each = {pod.controller.uid: pod for pod in pods if pod.controller}
-        return sum(dict(self._scale_of(pod.controller, pod) for pod in one_pod_each.values()).values())
+        one_pod_each = [pods[pods.keys(tag)[-1]] for tag in pods.tags() if isinstance(tag, tuple)]
+        return sum(dict(self._scale_of(pod.controller, pod) for pod in one_pod_each).values())
 
     def _scale_of(self, owner: OwnerReference, pod: Pod) -> tuple[str, int]:
         try:
@@ -112,5 +132,16 @@ class DisruptionController(Controller):
 
     def _wake_budgets(self, pod: Pod) -> None:
         """As on a real cluster (seen on 1.34), a budget does not notice a pod that is relabelled out of it."""
-        for budget in selecting(pod, self._budgets):
+        for budget in self._recount(pod):
             self.enqueue(budget)
+
+    def _pod_replaced(self, old: Pod, new: Pod) -> None:
+        if self._censuses and old.labels != new.labels:
+            self._recount(old)
+
+    def _recount(self, pod: Pod) -> list[PodDisruptionBudget]:
+        budgets = selecting(pod, self._budgets)
+        for budget in budgets:
+            if (census := self._censuses.get(budget.key)) is not None:
+                census.touch([pod.key])
+        return budgets

@@ -23,6 +23,15 @@ def selects(spec: Json, node: Node) -> bool:
     return required is None or any(_meets(term, node) for term in required.get("nodeSelectorTerms") or ())
 
 
+def only_node_for(spec: Json) -> str:
+    """The one that its affinity names, as that of a DaemonSet's pod does, if any."""
+    required = spec.get("affinity", EMPTY).get("nodeAffinity", EMPTY).get(REQUIRED) or EMPTY
+    match required.get("nodeSelectorTerms"):
+        case [{"matchFields": [{"operator": "In", "values": [str(name)]}]}]:
+            return name
+    return ""
+
+
 def _meets(term: Json, node: Node) -> bool:
     facts = {"matchExpressions": node.labels, "matchFields": {"metadata.name": node.name}}
     verdicts = [

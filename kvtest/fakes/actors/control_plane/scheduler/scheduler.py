@@ -11,6 +11,7 @@ from collections import Counter
 
 from kvtest.api.core import Namespace, Node, Pod
 from kvtest.api.errors import ApiError
+from kvtest.fakes.actors.control_plane.scheduler.constraints import only_node_for
 from kvtest.fakes.actors.control_plane.scheduler.fit import Fit
 from kvtest.fakes.actors.control_plane.scheduler.ledger import Ledger, Tenant
 from kvtest.fakes.actors.edits import condition, with_conditions, with_status
@@ -90,6 +91,9 @@ class Scheduler(Controller):
 
     def _choose(self, tenant: Tenant, decreed: list[str]) -> tuple[Node | None, list[list[str]]]:
         """A node, or else what each node has against the pod."""
+        named = self._ledger.hosts.get(only_node_for(tenant.spec))
+        if named and named.node and not decreed and not self._fit.objections(tenant, named.node, named):
+            return named.node, []
         objections = []
         for node, host in self._ledger.emptiest_first():
             objections.append(decreed or self._fit.objections(tenant, node, host))

@@ -9,8 +9,9 @@ from kvtest.api.errors import NotSupported
 from kvtest.api.frozen import Json
 from kvtest.api.syntax.times import format_time, parse_time
 from kvtest.api.workloads import Job
+from kvtest.fakes.actors.control_plane.census import Census, Tags
 from kvtest.fakes.actors.control_plane.workloads.parent import Parent
-from kvtest.fakes.actors.control_plane.workloads.pods import is_active, is_ready, least_valuable_first, pod_from
+from kvtest.fakes.actors.control_plane.workloads.pods import is_active, is_ready, pod_from, value_of
 from kvtest.fakes.actors.control_plane.workloads.tally import INDEX, TRACKING, Tally, index_of, is_tracked
 from kvtest.fakes.actors.edits import condition, remove_finalizer, with_conditions, without_empty, write_status
 from kvtest.runtime import Context
@@ -36,8 +37,8 @@ class JobController(Parent[Job, Pod]):
     def reconcile(self, owner: Job) -> None:
         if owner.finished or owner.deleting or owner.spec.raw.get("managedBy", _BUILT_IN) != _BUILT_IN:
             return
-        pods = self.children_of(owner)
-        tally = Tally(owner, pods)
+        pods = self.census(owner, self.child_at, _tags)
+        tally = Tally(owner, pods.members("to count"))
         _refuse_unmodelled(owner, tally)
         verdict = self._verdict(owner, pods, tally)
         status = self._status(owner, pods, tally, verdict)
@@ -48,16 +49,16 @@ class JobController(Parent[Job, Pod]):
         for pod in tally.recorded:
             remove_finalizer(self.client, pod, TRACKING)
         if verdict:
-            for pod in filter(is_active, pods):
+            for pod in pods.members("active"):
                 self.delete_child(owner, pod)
         else:
             self._staff(owner, pods, tally)
 
-    def _verdict(self, job: Job, pods: list[Pod], tally: Tally) -> Json | None:
+    def _verdict(self, job: Job, pods: Census[Pod], tally: Tally) -> Json | None:
         if reached := next(filter(None, map(job.status.condition, _ANNOUNCEMENTS)), None):
             return condition(reached.type, True, reached.reason, reached.message)
-        spec, active = job.spec.raw, list(filter(is_active, pods))
-        restarts = sum(each.raw.get("restartCount", 0) for pod in active for each in pod.status.container_statuses)
+        spec, restarted = job.spec.raw, pods.members("restarted")
+        restarts = sum(map(_restarts, restarted))
         if tally.failed > spec["backoffLimit"] or restarts >= max(spec["backoffLimit"], 1):
             return _GAVE_UP
         if "activeDeadlineSeconds" in spec and job.status.start_time and not spec.get("suspend"):
@@ -65,32 +66,35 @@ class JobController(Parent[Job, Pod]):
             if deadline <= self.clock.now():
                 return _TOO_LATE
             self.queue.add_at(job.key, deadline)
-        return _COMPLETED if tally.succeeded >= spec.get("completions", 1) and not active else None
+        return _COMPLETED if tally.succeeded >= spec.get("completions", 1) and not pods.count("active") else None
 
-    def _staff(self, job: Job, pods: list[Pod], tally: Tally) -> None:
+    def _staff(self, job: Job, pods: Census[Pod], tally: Tally) -> None:
         spec = job.spec.raw
-        awaits_ends = spec.get("podReplacementPolicy") == "Failed"
-        working = [pod for pod in pods if is_active(pod) or (awaits_ends and not pod.finished)]
+        working = pods.count("working")
         if "completions" in spec:
             wanted = min(spec["parallelism"], max(spec["completions"] - tally.succeeded, 0))
         else:
-            wanted = min(spec["parallelism"], len(working)) if tally.succeeded else spec["parallelism"]
+            wanted = min(spec["parallelism"], working) if tally.succeeded else spec["parallelism"]
         wanted = 0 if spec.get("suspend") else wanted
-        for pod in least_valuable_first(filter(is_active, pods))[::-1][wanted:]:
+        active = pods.members("active") if pods.count("active") > wanted else []
+        for pod in sorted(active, key=value_of, reverse=True)[wanted:]:
             remove_finalizer(self.client, pod, TRACKING)  # being stopped is no failure
             self.delete_child(job, pod)
-        if wanted <= len(working) or self._backing_off(job, pods):
+        if wanted <= working or self._backing_off(job, pods):
             return
-        taken = tally.indexes | {index_of(pod) for pod in working}
-        free = (index for index in range(spec.get("completions", wanted)) if index not in taken)
-        for index in islice(free, wanted - len(working)):
+        free = (index for index in tally.indexes.gaps(spec.get("completions", wanted)) if not pods.count(("on", index)))
+        for index in islice(free, wanted - working):
             pod = self.create_child(job, _pod_for(job, index))
             self.recorder.normal(job, "SuccessfulCreate", f"Created pod: {pod.name}")
 
-    def _backing_off(self, job: Job, pods: list[Pod]) -> bool:
+    def _backing_off(self, job: Job, pods: Census[Pod]) -> bool:
         """After each failure in a row, the next pod waits twice as long."""
-        last_success = max((_end_of(pod) for pod in pods if pod.status.phase == "Succeeded"), default=0)
-        failures = [end for pod in pods if pod.status.phase == "Failed" and (end := _end_of(pod)) >= last_success]
+        failures = [_end_of(pod) for pod in pods.members("Failed")]
+        for key in pods.keys("Succeeded"):
+            if not failures:
+                break
+            success = _end_of(pods[key])
+            failures = [end for end in failures if end >= success]
         if not failures:
             return False
         due = max(failures) + min(_FIRST_BACK_OFF * 2 ** (len(failures) - 1), _LONGEST_BACK_OFF)
@@ -99,16 +103,15 @@ class JobController(Parent[Job, Pod]):
         self.queue.add_at(job.key, due)
         return True
 
-    def _status(self, job: Job, pods: list[Pod], tally: Tally, verdict: Json | None) -> Json:
+    def _status(self, job: Job, pods: Census[Pod], tally: Tally, verdict: Json | None) -> Json:
         now, suspended = format_time(self.clock.now()), bool(job.spec.suspend)
-        active = list(filter(is_active, pods))
         start = job.status.start_time
         wanted = [verdict] if verdict and self._shows_verdicts else []
         if not verdict and suspended != job.status.is_true("Suspended"):
             change = "Suspended" if suspended else "Resumed"
             wanted.append(condition("Suspended", suspended, f"Job{change}", f"Job {change.lower()}"))
             start = start if suspended else now
-        ended = verdict is not None and tally.closed and all(pod.finished and not is_tracked(pod) for pod in pods)
+        ended = verdict is not None and tally.closed and not pods.count("open")
         if verdict and ended:
             final = {**verdict, "type": _ANNOUNCEMENTS[verdict["type"]]}
             plain = not self._shows_verdicts and final["type"] == "Complete"
@@ -118,14 +121,13 @@ class JobController(Parent[Job, Pod]):
             "conditions": with_conditions(job.status.raw.get("conditions", ()), probed, self.clock.now()),
             "startTime": start or ("" if suspended else now),
             "completionTime": now if ended and verdict == _COMPLETED else "",
-            "active": len(active),
+            "active": pods.count("active"),
         }
-        terminating = sum(pod.deleting and not pod.finished for pod in pods)
         return {
             **without_empty(optional),
             **tally.status(),
-            "ready": sum(map(is_ready, active)),
-            "terminating": terminating,
+            "ready": pods.count("ready"),
+            "terminating": pods.count("terminating"),
         }
 
     def _announce(self, job: Job) -> None:
@@ -134,6 +136,26 @@ class JobController(Parent[Job, Pod]):
         elif job.finished:
             failure = job.status.condition("Failed")
             self.recorder.warning(job, failure.reason, failure.message)
+
+
+def _tags(job: Job, pod: Pod) -> Tags:
+    active = is_active(pod)
+    working = active or (job.spec.pod_replacement_policy == "Failed" and not pod.finished)
+    return {
+        pod.status.phase: pod.finished,
+        "active": active,
+        "ready": active and is_ready(pod),
+        "restarted": active and _restarts(pod),
+        "terminating": pod.deleting and not pod.finished,
+        "working": working,
+        ("on", index_of(pod)): working,
+        "to count": is_tracked(pod) and not active,
+        "open": is_tracked(pod) or not pod.finished,
+    }
+
+
+def _restarts(pod: Pod) -> int:
+    return sum(each.raw.get("restartCount", 0) for each in pod.status.container_statuses)
 
 
 def _pod_for(job: Job, index: int) -> Pod:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from typing import Any
 
 from kvtest.api.core import Pod
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.syntax.times import parse_time
 from kvtest.api.workloads import Workload
-from kvtest.runtime.clock import Clock
-from kvtest.runtime.workqueue import WorkQueue
 
 REVISION_LABEL = "controller-revision-hash"
 _SPELLS_NO_WORDS = "bcdfghjklmnpqrstvwxz2456789"
@@ -41,28 +40,8 @@ def is_ready(pod: Pod) -> bool:
     return pod.status.is_true("Ready")
 
 
-def least_valuable_first(pods: Iterable[Pod]) -> list[Pod]:
-    def value(pod: Pod) -> tuple[object, ...]:
-        cost = int(pod.annotations.get("controller.kubernetes.io/pod-deletion-cost", 0))
-        age = -parse_time(pod.metadata.creation_timestamp)
-        return bool(pod.spec.node_name), pod.status.phase == "Running", is_ready(pod), cost, age, pod.name
-
-    return sorted(pods, key=value)
-
-
-class Availability:
-    """A pod is available once it has been ready for its owner's `minReadySeconds`. The owner is requeued for then."""
-
-    def __init__(self, clock: Clock, queue: WorkQueue) -> None:
-        self._clock = clock
-        self._queue = queue
-
-    def __call__(self, owner: Workload, pod: Pod) -> bool:
-        if not is_ready(pod) or not owner.spec.min_ready_seconds:
-            return is_ready(pod)
-        since = pod.status.condition("Ready").last_transition_time or pod.metadata.creation_timestamp
-        due = parse_time(since) + owner.spec.min_ready_seconds
-        if due <= self._clock.now():
-            return True
-        self._queue.add_at(owner.key, due)
-        return False
+def value_of(pod: Pod) -> tuple[Any, ...]:
+    """The pod with the lowest is the first to go. Its key comes last."""
+    cost = int(pod.annotations.get("controller.kubernetes.io/pod-deletion-cost", 0))
+    age = -parse_time(pod.metadata.creation_timestamp)
+    return bool(pod.spec.node_name), pod.status.phase == "Running", is_ready(pod), cost, age, pod.key

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from kvtest.api.core import Pod
 from kvtest.api.errors import ApiError
 from kvtest.api.workloads import ReplicaSet
+from kvtest.fakes.actors.control_plane.census import Census, Tags
 from kvtest.fakes.actors.control_plane.workloads.parent import Parent
-from kvtest.fakes.actors.control_plane.workloads.pods import (
-    Availability,
-    is_active,
-    is_ready,
-    least_valuable_first,
-    pod_from,
-)
+from kvtest.fakes.actors.control_plane.workloads.pods import is_active, is_ready, pod_from, value_of
 from kvtest.fakes.actors.edits import condition, with_conditions, without_empty, write_status
 from kvtest.runtime import Context
 
@@ -31,7 +28,6 @@ def _ready_under(pod: Pod) -> list[str]:
 class ReplicaSetController(Parent[ReplicaSet, Pod]):
     def __init__(self, context: Context) -> None:
         super().__init__(context, ReplicaSet, Pod)
-        self._is_available = Availability(self.clock, self.queue)
 
     def reconcile(self, owner: ReplicaSet) -> None:
         missing = 0 if owner.deleting else owner.size - self.children.index(_active_under).count(owner.uid)
@@ -48,18 +44,36 @@ class ReplicaSetController(Parent[ReplicaSet, Pod]):
             pod = self.create_child(owner, pod_from(owner.template, owner))
             if number < _MOST_EVENTS:
                 self.recorder.normal(owner, "SuccessfulCreate", f"Created pod: {pod.name}")
-        surplus = least_valuable_first(self.children.index(_active_under)[owner.uid])[:-missing] if missing < 0 else []
+        surplus = self._least_valuable(owner, -missing) if missing < 0 else []
         for number, pod in enumerate(surplus):
             self.delete_child(owner, pod)
             if number < _MOST_EVENTS:
                 self.recorder.normal(owner, "SuccessfulDelete", f"Deleted pod: {pod.name}")
+
+    def _least_valuable(self, owner: ReplicaSet, count: int) -> list[Pod]:
+        census = self._census(owner)
+        return [census[value] for value in census.keys("active")[:count]]
+
+    def _census(self, owner: ReplicaSet) -> Census[Pod]:
+        """Most ReplicaSets never need one."""
+        return self.census(owner, self._pod_worth, self._tags)
+
+    def place_of(self, child: Pod) -> tuple[Any, ...]:
+        return value_of(child)
+
+    def _pod_worth(self, owner: ReplicaSet, value: tuple[Any, ...]) -> Pod | None:
+        pod = self.child_at(owner, value[-1])
+        return pod if pod and is_active(pod) and value_of(pod) == value else None
+
+    def _tags(self, owner: ReplicaSet, pod: Pod) -> Tags:
+        return {"active": True, "available": self.is_available(owner, pod)}
 
     def _report(self, owner: ReplicaSet, failure: tuple[str, str] | None) -> None:
         active = self.children.index(_active_under).count(owner.uid)
         ready = self.children.index(_ready_under)
         available = ready.count(owner.uid)
         if owner.spec.min_ready_seconds:
-            available = sum(self._is_available(owner, pod) for pod in ready[owner.uid])
+            available = self._census(owner).count("available")
         conditions = owner.status.raw.get("conditions", [])
         if failure and not owner.status.condition("ReplicaFailure"):
             conditions = with_conditions(conditions, [condition("ReplicaFailure", True, *failure)], self.clock.now())

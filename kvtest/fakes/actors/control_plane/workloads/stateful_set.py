@@ -7,9 +7,10 @@ from kvtest.api.errors import AlreadyExists, ApiError, Forbidden, Invalid
 from kvtest.api.frozen import EMPTY, Json
 from kvtest.api.objects import Object
 from kvtest.api.workloads import StatefulSet
+from kvtest.fakes.actors.control_plane.census import Census, Tags
 from kvtest.fakes.actors.control_plane.workloads.history import record_revision, revision_name, template_in
 from kvtest.fakes.actors.control_plane.workloads.parent import Parent
-from kvtest.fakes.actors.control_plane.workloads.pods import REVISION_LABEL, Availability, is_ready, pod_from
+from kvtest.fakes.actors.control_plane.workloads.pods import REVISION_LABEL, is_ready, pod_from
 from kvtest.fakes.actors.edits import patch_metadata, without_empty, write_status
 from kvtest.runtime import Context
 
@@ -17,22 +18,47 @@ from kvtest.runtime import Context
 class StatefulSetController(Parent[StatefulSet, Pod]):
     def __init__(self, context: Context) -> None:
         super().__init__(context, StatefulSet, Pod)
-        self._is_available = Availability(self.clock, self.queue)
 
     def reconcile(self, owner: StatefulSet) -> None:
-        pods = {int(ordinal): pod for pod in self.children_of(owner) if (ordinal := _ordinal(owner, pod))}
+        pods = self.census(owner, self._pod_numbered, self._tags)
         if owner.status.observed_generation != owner.metadata.generation and not owner.deleting:
-            in_use = [owner.status.current_revision, *(pod.labels.get(REVISION_LABEL, "") for pod in pods.values())]
+            in_use = [
+                owner.status.current_revision,
+                *(pod.labels.get(REVISION_LABEL, "") for pod in pods.members("pod")),
+            ]
             record_revision(self.client, owner, "controller.kubernetes.io/hash", in_use)
-            self._tie_claims(owner, pods)
+            self._tie_claims(owner, pods.members("pod"))
         elif not owner.deleting:
             try:
                 if not self._fill(owner, pods) and not self._trim(owner, pods):
                     self._update(owner, pods)
             except (Forbidden, Invalid):  # a refusal may last, and the other pods are still to be reported
-                write_status(self.client, owner, self._status(owner, list(pods.values())))
+                write_status(self.client, owner, _status(owner, pods))
                 raise
-        write_status(self.client, owner, self._status(owner, list(pods.values())))
+        write_status(self.client, owner, _status(owner, pods))
+
+    def place_of(self, child: Pod) -> int:
+        """Its ordinal, or -1 if it is not named as a member is."""
+        stem, _, ordinal = child.name.rpartition("-")
+        return int(ordinal) if stem == child.controller.name and ordinal.isdecimal() else -1
+
+    def _pod_numbered(self, owner: StatefulSet, ordinal: int) -> Pod | None:
+        return self.child_at(owner, f"{owner.key}-{ordinal}") if ordinal >= 0 else None
+
+    def _tags(self, owner: StatefulSet, pod: Pod) -> Tags:
+        available, revision = self.is_available(owner, pod), pod.labels.get(REVISION_LABEL)
+        is_surplus = self.place_of(pod) not in _ordinals(owner)
+        return {
+            "pod": True,
+            "ready": is_ready(pod),
+            "available": available,
+            "unfinished": not pod.finished,
+            "sound": available and not pod.deleting and not pod.finished,
+            "surplus": is_surplus,
+            "to stop": is_surplus and not pod.deleting,
+            ("at", revision): not pod.deleting,
+            ("sound at", revision): available and not pod.deleting,
+        }
 
     def report_refusal(self, owner: StatefulSet, child: Pod, error: ApiError) -> None:
         self._warn(owner, f"Pod {child.name}", error)
@@ -40,36 +66,32 @@ class StatefulSetController(Parent[StatefulSet, Pod]):
     def _warn(self, owner: StatefulSet, what: str, error: object) -> None:
         self.recorder.warning(owner, "FailedCreate", f"create {what} in StatefulSet {owner.name} failed error: {error}")
 
-    def _fill(self, owner: StatefulSet, pods: dict[int, Pod]) -> bool:
+    def _fill(self, owner: StatefulSet, pods: Census[Pod]) -> bool:
         """True if what follows must wait."""
-        for ordinal in _ordinals(owner):
+        for ordinal in pods.lacking("sound" if _in_order(owner) else "unfinished", _ordinals(owner)):
             pod = pods.get(ordinal)
             if pod is None:
                 self._create(owner, ordinal)
             elif pod.finished:
                 self._delete(owner, pod)
-            if _in_order(owner) and not (pod and self._is_sound(owner, pod)):
+            if _in_order(owner):
                 return True
         return False
 
-    def _trim(self, owner: StatefulSet, pods: dict[int, Pod]) -> bool:
-        for ordinal in sorted((each for each in pods if each not in _ordinals(owner)), reverse=True):
+    def _trim(self, owner: StatefulSet, pods: Census[Pod]) -> bool:
+        for ordinal in reversed(pods.keys("surplus" if _in_order(owner) else "to stop")):
             self._delete(owner, pods[ordinal])
             if _in_order(owner):
                 return True
         return False
 
-    def _update(self, owner: StatefulSet, pods: dict[int, Pod]) -> None:
+    def _update(self, owner: StatefulSet, pods: Census[Pod]) -> None:
         if owner.spec.update_strategy.type == "OnDelete":
             return
         latest = revision_name(owner)
-        for ordinal in reversed(_ordinals(owner)[_partition(owner) :]):
-            pod = pods.get(ordinal)
-            if pod and pod.labels.get(REVISION_LABEL) != latest:
-                self._delete(owner, pod)
-                return
-            if not (pod and self._is_sound(owner, pod)):
-                return
+        behind = pods.lacking(("sound at", latest), _ordinals(owner)[_partition(owner) :][::-1])
+        if (pod := pods.get(next(behind, None))) and pod.labels.get(REVISION_LABEL) != latest:
+            self._delete(owner, pod)
 
     def _create(self, owner: StatefulSet, ordinal: int) -> None:
         name, revision, template = f"{owner.name}-{ordinal}", revision_name(owner), owner.template
@@ -105,12 +127,12 @@ class StatefulSetController(Parent[StatefulSet, Pod]):
             raise
         return claim.name
 
-    def _tie_claims(self, owner: StatefulSet, pods: dict[int, Pod]) -> None:
+    def _tie_claims(self, owner: StatefulSet, pods: list[Pod]) -> None:
         """Gives each claim the owner with which the retention policy says that it goes, if any."""
         policy = owner.spec.persistent_volume_claim_retention_policy
-        for ordinal, pod in pods.items():
+        for pod in pods:
             holder: Object | None = owner if policy.when_deleted == "Delete" else None
-            if policy.when_scaled == "Delete" and ordinal not in _ordinals(owner):
+            if policy.when_scaled == "Delete" and self.place_of(pod) not in _ordinals(owner):
                 holder = pod
             for template in _claim_templates(owner):
                 claim = self.client.find(
@@ -129,32 +151,23 @@ class StatefulSetController(Parent[StatefulSet, Pod]):
             message = f"delete Pod {pod.name} in StatefulSet {owner.name} successful"
             self.recorder.normal(owner, "SuccessfulDelete", message)
 
-    def _is_sound(self, owner: StatefulSet, pod: Pod) -> bool:
-        return not pod.deleting and self._is_available(owner, pod)
 
-    def _status(self, owner: StatefulSet, pods: list[Pod]) -> Json:
-        latest = revision_name(owner)
-        revisions = [pod.labels.get(REVISION_LABEL) for pod in pods if not pod.deleting]
-        ready = sum(map(is_ready, pods))
-        rolled_out = revisions.count(latest) == ready == len(pods) == owner.size
-        current = owner.status.current_revision or latest
-        if rolled_out and owner.spec.update_strategy.type == "RollingUpdate":
-            current = latest
-        optional = {
-            "observedGeneration": owner.metadata.generation,
-            "readyReplicas": ready,
-            "currentReplicas": revisions.count(current),
-            "updatedReplicas": revisions.count(latest),
-            "currentRevision": current,
-            "updateRevision": latest,
-        }
-        available = sum(self._is_available(owner, pod) for pod in pods)
-        return {"replicas": len(pods), "availableReplicas": available, "collisionCount": 0, **without_empty(optional)}
-
-
-def _ordinal(owner: StatefulSet, pod: Pod) -> str:
-    stem, _, ordinal = pod.name.rpartition("-")
-    return ordinal if stem == owner.name and ordinal.isdecimal() else ""
+def _status(owner: StatefulSet, pods: Census[Pod]) -> Json:
+    latest = revision_name(owner)
+    rolled_out = pods.count(("at", latest)) == pods.count("ready") == len(pods) == owner.size
+    current = owner.status.current_revision or latest
+    if rolled_out and owner.spec.update_strategy.type == "RollingUpdate":
+        current = latest
+    optional = {
+        "observedGeneration": owner.metadata.generation,
+        "readyReplicas": pods.count("ready"),
+        "currentReplicas": pods.count(("at", current)),
+        "updatedReplicas": pods.count(("at", latest)),
+        "currentRevision": current,
+        "updateRevision": latest,
+    }
+    counts = {"replicas": len(pods), "availableReplicas": pods.count("available"), "collisionCount": 0}
+    return {**counts, **without_empty(optional)}
 
 
 def _ordinals(owner: StatefulSet) -> range:

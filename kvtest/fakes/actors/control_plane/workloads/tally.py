@@ -5,8 +5,7 @@ A pod that ends goes into the status as uncounted, then loses its finalizer, and
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Iterator
 
 from kvtest.api.core import Pod
 from kvtest.api.frozen import EMPTY, Json
@@ -28,9 +27,10 @@ def index_of(pod: Pod) -> int | None:
 
 class Tally:
     def __init__(self, job: Job, pods: list[Pod]) -> None:
+        """`pods` need only be those that have ended, or are being deleted."""
         self._job = job
         self._indexed = job.spec.completion_mode == "Indexed"
-        self.indexes = _parse(job.status.raw.get("completedIndexes", ""))
+        self.indexes = Indexes(job.status.raw.get("completedIndexes", ""))
         self._counted = {"succeeded": job.status.succeeded, "failed": job.status.failed}
         self._uncounted: dict[str, list[str]] = {}
         self.recorded: list[Pod] = []
@@ -41,9 +41,10 @@ class Tally:
             self._uncounted[outcome] = [uid for uid in uids if uid in tracked]
             self._counted[outcome] += len(uids) - len(self._uncounted[outcome])
             self.recorded += [tracked.pop(uid) for uid in self._uncounted[outcome]]
-        stored_indexes = set(self.indexes)
+        self._new_indexes: list[int] = []
         for pod in tracked.values():
-            self._note(pod, stored_indexes)
+            self._note(pod)
+        self.indexes.add(self._new_indexes)
 
     @property
     def succeeded(self) -> int:
@@ -58,31 +59,56 @@ class Tally:
         return not any(self._uncounted.values()) and not self.recorded
 
     def status(self) -> Json:
-        indexed = {"succeeded": len(self.indexes), "completedIndexes": _format(self.indexes)} if self._indexed else {}
+        indexed = {"succeeded": len(self.indexes), "completedIndexes": str(self.indexes)} if self._indexed else {}
         return {**without_empty(self._counted | indexed), "uncountedTerminatedPods": without_empty(self._uncounted)}
 
-    def _note(self, pod: Pod, stored_indexes: set[int]) -> None:
+    def _note(self, pod: Pod) -> None:
         index = index_of(pod)
         if pod.status.phase != "Succeeded":
             if pod.finished or (pod.deleting and self._job.spec.pod_replacement_policy != "Failed"):
                 self._uncounted["failed"].append(pod.uid)
         elif not self._indexed:
             self._uncounted["succeeded"].append(pod.uid)
-        elif index is None or index in stored_indexes:
+        elif index is None or index in self.indexes:
             self.recorded.append(pod)
         else:
-            self.indexes.add(index)
+            self._new_indexes.append(index)
 
 
-def _parse(text: str) -> set[int]:
-    """Such as `0,2-4`."""
-    spans = (part.split("-") for part in text.split(",") if part)
-    return {index for span in spans for index in range(int(span[0]), int(span[-1]) + 1)}
+class Indexes:
+    """Completed indexes, kept as the spans that a status has: `0,2-4`."""
 
+    def __init__(self, text: str) -> None:
+        ends = (part.split("-") for part in text.split(",") if part)
+        self._spans = [range(int(each[0]), int(each[-1]) + 1) for each in ends]
+        self._merge()
 
-def _format(indexes: Iterable[int]) -> str:
-    parts = []
-    for _, pairs in groupby(enumerate(sorted(indexes)), lambda pair: pair[1] - pair[0]):
-        run = [str(index) for _, index in pairs]
-        parts += [f"{run[0]}-{run[-1]}"] if len(run) > 2 else run
-    return ",".join(parts)
+    def add(self, indexes: Iterable[int]) -> None:
+        self._spans += (range(index, index + 1) for index in indexes)
+        self._merge()
+
+    def gaps(self, completions: int) -> Iterator[int]:
+        """Those that are yet to be completed."""
+        start = 0
+        for span in self._spans:
+            yield from range(start, min(span.start, completions))
+            start = span.stop
+        yield from range(start, completions)
+
+    def __contains__(self, index: int) -> bool:
+        return any(index in span for span in self._spans)
+
+    def __len__(self) -> int:
+        return sum(map(len, self._spans))
+
+    def __str__(self) -> str:
+        return ",".join(f"{span[0]}-{span[-1]}" if len(span) > 2 else ",".join(map(str, span)) for span in self._spans)
+
+    def _merge(self) -> None:
+        merged: list[range] = []
+        for span in sorted(self._spans, key=lambda span: span.start):
+            if merged and span.start <= merged[-1].stop:
+                merged[-1] = range(merged[-1].start, max(merged[-1].stop, span.stop))
+            else:
+                merged.append(span)
+        self._spans = merged
