@@ -8,6 +8,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, insort
+from typing import Any
+
 from kvtest.api.core import PersistentVolume, PersistentVolumeClaim, Pod, StorageClass
 from kvtest.api.objects import Object, join_key
 from kvtest.api.syntax.quantity import parse_quantity
@@ -65,7 +68,9 @@ class VolumeBinder(Controller):
         self._volumes = self.watch(PersistentVolume)
         self._claims_naming = self._claims.index(_volume_name)
         self._reserved_for = self._volumes.index(claim_key)
-        self._free = self._volumes.index(free)
+        self._free: list[tuple[Any, str]] = []
+        """The size and name of each free volume, sorted."""
+        self._size_of_free: dict[str, Any] = {}
         self._claims.on_change(self._claim_changed)
         self._volumes.on_change(self._volume_changed)
 
@@ -74,11 +79,19 @@ class VolumeBinder(Controller):
             self.enqueue(obj)
 
     def _volume_changed(self, volume: PersistentVolume) -> None:
+        self._refile(volume.name)
         hopeful = [] if volume.spec.claim_ref else self._claims_naming[""]
         for obj in (volume, *self._claims_naming[volume.name], *hopeful):
             self.enqueue(obj)
         for key in claim_key(volume):
             self.queue.add(key)
+
+    def _refile(self, name: str) -> None:
+        if name in self._size_of_free:
+            del self._free[bisect_left(self._free, (self._size_of_free.pop(name), name))]
+        if (volume := self._volumes.get(name)) and free(volume):
+            self._size_of_free[name] = parse_quantity(volume.spec.capacity["storage"])
+            insort(self._free, (self._size_of_free[name], name))
 
     def sync(self, key: str) -> None:
         if "/" not in key:
@@ -121,8 +134,11 @@ class VolumeBinder(Controller):
                 return volume
         if waits_for_consumer(claim, self._classes.get(claim.spec.storage_class_name or "")):
             return None
-        suitable = (volume for volume in self._free["free"] if suits(volume, claim))
-        return min(suitable, key=lambda v: (parse_quantity(v.spec.capacity["storage"]), v.name), default=None)
+        large_enough = self._free[
+            bisect_left(self._free, (parse_quantity(claim.spec.resources.requests["storage"]),)) :
+        ]
+        volumes = (self._volumes.get(name) for _, name in large_enough)
+        return next((volume for volume in volumes if volume and free(volume) and suits(volume, claim)), None)
 
     def _complete(self, claim: PersistentVolumeClaim, volume: PersistentVolume) -> None:
         claim = claim.copy()

@@ -55,6 +55,7 @@ class Ledger:
         host = self._host(name)
         host.node = node
         host.allocatable = in_thousandths(node.status.allocatable if node else {})
+        self._drop_if_unused(name)
 
     def place(self, tenant: Tenant, node: str) -> None:
         self.remove(tenant.pod)
@@ -75,7 +76,12 @@ class Ledger:
         self.hosts[node].requested.subtract(tenant.requests)
         if tenant.shuns:
             self.shunning_keys -= Counter(term["topologyKey"] for term in tenant.shuns)
+        self._drop_if_unused(node)
         return True
+
+    def _drop_if_unused(self, name: str) -> None:
+        if self.hosts[name].node is None and not self.hosts[name].tenants:
+            del self.hosts[name], self._by_load[bisect.bisect_left(self._by_load, (0, name))]
 
     def _host(self, name: str) -> Host:
         if name not in self.hosts:

@@ -22,13 +22,19 @@ class JobCleaner(Controller):
 
     def sync(self, key: str) -> None:
         job = self._jobs.get(key)
-        if strays := [pod for pod in self._pods.index(_tracked_for)[key] if not _will_count(job, pod)]:
+        if strays := self._strays(key, job):
             live = self.client.find(Job, key) if split_key(key)[1] else None
             for pod in strays:
                 if not _will_count(live, pod):
                     remove_finalizer(self.client, pod, TRACKING)
         if job and job.finished and not job.deleting and "ttlSecondsAfterFinished" in job.spec.raw:
             self._expire(job)
+
+    def _strays(self, key: str, job: Job | None) -> list[Pod]:
+        tracked = self._pods.index(_tracked_for)
+        if job and _is_counting(job) and tracked.count(key) == self._pods.index(_tracked_under).count(job.uid):
+            return []
+        return [pod for pod in tracked[key] if not _will_count(job, pod)]
 
     def _expire(self, job: Job) -> None:
         end = job.status.condition("Complete") or job.status.condition("Failed")
@@ -47,5 +53,13 @@ def _tracked_for(pod: Pod) -> list[str]:
     return [f"{pod.namespace}/{pod.controller.name}"] if is_tracked(pod) else []
 
 
+def _tracked_under(pod: Pod) -> list[str]:
+    return [pod.controller.uid] if is_tracked(pod) else []
+
+
+def _is_counting(job: Job) -> bool:
+    return not job.finished and not job.deleting
+
+
 def _will_count(job: Job | None, pod: Pod) -> bool:
-    return job is not None and job.uid == pod.controller.uid and not job.finished and not job.deleting
+    return job is not None and job.uid == pod.controller.uid and _is_counting(job)
