@@ -123,6 +123,7 @@ def test_a_guest_is_asked_to_move_once(cluster, kubevirt, vmi, reason):
 
 @pytest.mark.parametrize(("seen", "truth"), [("Halted", "Always"), ("Always", "Halted")])
 def test_a_vm_follows_its_present_strategy(cluster, make, seen, truth):
+    cluster.kubevirt.need_our_controllers("its VMs report no run strategy until they have had a VMI")
     vm = cluster.wait_for(cluster.create(make.vm(run_strategy=truth)), {"status": {"runStrategy": truth}})
     guests = cluster.list("vmi") if truth == "Halted" else [running(cluster, vm)]
     refusal = cluster.faults.fail("create" if seen == "Always" else "delete", "vmi", by="vm-controller", times=None)
