@@ -6,14 +6,14 @@ import argparse
 import os
 import platform
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 
 from benchmarks import calls, churn, growth, operators, scale, scenarios, starting
-from benchmarks.figures import Figure
+from benchmarks.figures import Row
 from benchmarks.timing import Effort
 from kvtest.backends.apiserver.binaries import Missing
 
-ROWS: dict[str, Callable[[Effort], Iterable[Figure]]] = {
+ROWS: dict[str, Row] = {
     "fresh": calls.fresh_cluster,
     "cycle": calls.cycles,
     "serve": starting.serve,
@@ -53,7 +53,7 @@ def _show(name: str, effort: Effort) -> bool:
     holds = True
     try:
         for figure in ROWS[name](effort):
-            verdict = "" if effort.tiny or not figure.is_judged else "ok" if figure.holds else "SHORT"
+            verdict = "" if effort.tiny else "ok" if figure.holds else "SHORT"
             print(f"{name:10}{verdict:6}{figure}", flush=True)
             holds &= figure.holds
     except Missing as reason:

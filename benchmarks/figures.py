@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from benchmarks.timing import Effort
 
 
 def duration(seconds: float) -> str:
@@ -17,11 +19,27 @@ def size(count: float) -> str:
 @dataclass(frozen=True)
 class Figure:
     text: str
-    holds: bool = True
-    is_judged: bool = True
+    ratio: float
+    holds: bool
 
     def __str__(self) -> str:
         return self.text
+
+
+Row = Callable[[Effort], Iterable[Figure]]
+
+
+def median_of_five(row: Row) -> Row:
+    """Runs a row five times. Each of its figures is that of the run whose ratio was the median."""
+
+    def repeated(effort: Effort) -> Iterator[Figure]:
+        runs = [list(row(effort)) for _ in range(effort.size(5, 1))]
+        for figures in zip(*runs, strict=True):
+            ranked = sorted(figures, key=lambda figure: figure.ratio)
+            median = ranked[len(ranked) // 2]
+            yield replace(median, text=f"{median}; runs from {ranked[0].ratio:,.2f} to {ranked[-1].ratio:,.2f}")
+
+    return repeated
 
 
 def better(
@@ -30,7 +48,7 @@ def better(
     """The peer must need at least so many times what kvtest needs."""
     ratio = theirs / ours
     text = f"{what}: {show(ours)}; {peer}: {show(theirs)}; {ratio:,.2f} times less (goal: at least {times:,g})"
-    return Figure(text, ratio >= times)
+    return Figure(text, ratio, ratio >= times)
 
 
 def within(
@@ -39,8 +57,4 @@ def within(
     """It may cost at most so many times its baseline."""
     ratio = cost / base_cost
     text = f"{what}: {show(cost)}; {base}: {show(base_cost)}; {ratio:.2f} times as much (goal: at most {times:g})"
-    return Figure(text, ratio <= times)
-
-
-def aim(what: str, seconds: float, hoped_for: float) -> Figure:
-    return Figure(f"{what}: {duration(seconds)} (aim: {duration(hoped_for)})", is_judged=False)
+    return Figure(text, ratio, ratio <= times)

@@ -10,13 +10,12 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kubernetes import client, config
 
-from benchmarks.timing import Effort, resident_bytes
+from benchmarks.timing import resident_bytes
 from kvtest.api.core import Namespace
 from kvtest.api.wire import Caller
 from kvtest.backends.apiserver.binaries import find
@@ -40,15 +39,12 @@ def median_start(starts: list[Start]) -> Start:
     return Start(*map(statistics.median, zip(*starts, strict=True)))
 
 
-@cache
-def real_start(effort: Effort) -> Start:
+def real_start() -> Start:
     """Of etcd and kube-apiserver together, until /readyz answers."""
-    binaries, starts = find(DEFAULT_K8S), []
-    for _ in range(effort.size(3, 1)):
-        started = time.perf_counter()
-        with closing(start_control_plane(binaries)) as plane:
-            starts.append(Start(time.perf_counter() - started, sum(map(resident_bytes, plane.pids))))
-    return median_start(starts)
+    binaries = find(DEFAULT_K8S)
+    started = time.perf_counter()
+    with closing(start_control_plane(binaries)) as plane:
+        return Start(time.perf_counter() - started, sum(map(resident_bytes, plane.pids)))
 
 
 @contextmanager
@@ -69,9 +65,10 @@ def kmock_server() -> Iterator[Any]:
 
 
 @contextmanager
-def kvtest_server() -> Iterator[Any]:
-    with serving() as (_, kubeconfig), config.new_client_from_config(str(kubeconfig)) as official:
-        yield official
+def kvtest_server() -> Iterator[tuple[int, Any]]:
+    """With its pid."""
+    with serving() as (pid, kubeconfig), config.new_client_from_config(str(kubeconfig)) as official:
+        yield pid, official
 
 
 def serve_start() -> Start:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from benchmarks.figures import Figure, aim, better, within
+from benchmarks.figures import Figure, better, median_of_five, within
+from benchmarks.pods import use_a_fresh_cluster
 from benchmarks.timing import Effort
 from kvcontrollers.vmi import VmiController
 from kvtest import Cluster, FakeCluster, Make
@@ -21,17 +22,18 @@ from kvtest.tables import ANY, Case, Table, create, update
 _UNDISTURBED_RUNS = 2
 
 
+@median_of_five
 def migration(effort: Effort) -> Iterator[Figure]:
     def on_a_real_server() -> None:
         with Cluster(Harness(provider.open(DEFAULT_K8S))) as cluster:
             _start_and_migrate(cluster)
 
     with closing(ApiServerProvider(Settings([DEFAULT_K8S]))) as provider:
-        ours, real = effort.medians(_on_the_fake, on_a_real_server, rounds=7, batch=3)
-    yield aim("start a VMI and migrate it", ours, 0.025)
-    yield better("start a VMI and migrate it", ours, "on a running `apiserver`", real, times=30)
+        ours, real = effort.medians(_on_the_fake, on_a_real_server, rounds=3, batch=3)
+    yield better("start a VMI and migrate it", ours, "on a running `apiserver`", real, times=45)
 
 
+@median_of_five
 def table_row(effort: Effort) -> Iterator[Figure]:
     table, vmi = Table(VmiController, crds="kubevirt", launcher_image="virt-launcher"), Make(1).vmi()
     writes = [create(Pod), update(vmi, metadata=ANY, status=ANY)]
@@ -41,8 +43,8 @@ def table_row(effort: Effort) -> Iterator[Figure]:
         with FakeCluster() as cluster:
             table.check(cluster, row)
 
-    [seconds] = effort.medians(check, rounds=9, batch=30)
-    yield aim("one row, fresh cluster included", seconds, 0.002)
+    seconds, fresh = effort.medians(check, use_a_fresh_cluster, rounds=5, batch=50)
+    yield within("one row, fresh cluster included", seconds, "fresh cluster, one create, teardown", fresh, times=3)
 
 
 def explored_run(effort: Effort) -> Iterator[Figure]:

@@ -18,7 +18,7 @@ _FIRST_TEST = "def test_a_pod(cluster, make):\n    assert cluster.create(make.po
 
 
 def serve(effort: Effort) -> Iterator[Figure]:
-    real = peers.real_start(effort)
+    real = peers.median_start([peers.real_start() for _ in range(effort.size(3, 1))])
     ours = peers.median_start([peers.serve_start() for _ in range(effort.size(5, 1))])
     yield better("`kvtest serve` ready", ours.seconds, "real server", real.seconds, times=4)
     yield better("its memory", ours.memory, "real server and etcd", real.memory, times=3, show=size)

@@ -1,4 +1,4 @@
-"""How time and memory are measured. All times are real, by the wall clock."""
+"""How time and memory are measured. Times are by the wall clock, unless another is named."""
 
 from __future__ import annotations
 
@@ -32,11 +32,16 @@ class Effort:
         return [statistics.median(of_one_job) for of_one_job in zip(*samples, strict=True)]
 
 
-def timed(job: Callable[[], object], calls: int = 1) -> float:
-    started = time.perf_counter()
+def timed(job: Callable[[], object], calls: int = 1, clock: Callable[[], float] = time.perf_counter) -> float:
+    started = clock()
     for _ in range(calls):
         job()
-    return (time.perf_counter() - started) / calls
+    return (clock() - started) / calls
+
+
+def processor_seconds(pid: int) -> float:
+    """Of all the threads of a process, in user and kernel mode. Linux only."""
+    return time.clock_gettime(~pid << 3 | 2)  # the clock that C's clock_getcpuclockid() names
 
 
 def resident_bytes(pid: int | None = None) -> int:

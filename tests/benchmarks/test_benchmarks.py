@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from benchmarks import __main__ as command
-from benchmarks.figures import aim, better, within
+from benchmarks.figures import better, median_of_five, within
 from benchmarks.peers import ROOT
 from kvtest.backends.fake.backend import DEFAULT_K8S
 
@@ -46,7 +46,6 @@ def test_the_rows_with_a_real_peer_run(real_binaries):
         (better("ours", 1, "theirs", 24, times=25), 1),
         (within("large", 13, "small", 1, times=13), 0),
         (within("large", 14, "small", 1, times=13), 1),
-        (aim("ours", 9, hoped_for=1), 0),
     ],
 )
 def test_only_a_ratio_that_falls_short_fails_the_run(monkeypatch, capsys, figure, status):
@@ -54,6 +53,16 @@ def test_only_a_ratio_that_falls_short_fails_the_run(monkeypatch, capsys, figure
 
     assert command.main([]) == status
     assert ("SHORT" in capsys.readouterr().out) == bool(status)
+
+
+@pytest.mark.parametrize(("ratios", "status"), [([1, 90, 8, 2, 7], 0), ([90, 1, 80, 6, 2], 1)])
+def test_a_repeated_row_is_judged_by_its_median_ratio(monkeypatch, capsys, ratios, status):
+    runs = iter(ratios)
+    row = median_of_five(lambda effort: [better("ours", 1, "theirs", next(runs), times=7)])
+    monkeypatch.setattr(command, "ROWS", {"made-up": row})
+
+    assert command.main([]) == status
+    assert "runs from 1.00 to 90.00" in capsys.readouterr().out
 
 
 def test_a_row_that_cannot_be_measured_fails_the_run(private_cache, capsys):
