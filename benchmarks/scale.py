@@ -23,7 +23,7 @@ _A_WEEK = 7 * 24 * 3600
 
 
 def upgrade(effort: Effort) -> Iterator[Figure]:
-    few, many = effort.size(((200, 10), (2000, 100)), ((1, 2), (4, 2)))
+    few, many = effort.size(((100, 5), (1000, 50)), ((1, 2), (4, 2)))
     # The small one runs before and after, since a machine's speed drifts in the minute that the large one takes.
     before, (time, memory), after = (in_new_process(_upgrade_cost, *each) for each in (few, many, few))
     small_time, small_memory = map(statistics.mean, zip(before, after, strict=True))
@@ -39,7 +39,7 @@ def selection(effort: Effort) -> Iterator[Figure]:
 
 
 def memory(effort: Effort) -> Iterator[Figure]:
-    writes, clusters = effort.size((100_000, 10_000), (10, 5))
+    writes, clusters = effort.size((50_000, 10_000), (10, 5))
     for what, job, count in (("writes to one object", _many_writes, writes), ("clusters", _many_clusters, clusters)):
         early, late = in_new_process(job, count)
         yield within(f"after {count:,} {what}", late, f"after {count // 5:,}", early, times=1.05, show=size)

@@ -83,7 +83,7 @@ def test_a_guest_that_is_still_starting_during_the_upgrade_is_updated_too(cluste
 
 
 @pytest.mark.kvtest_needs("virtual-clock")
-@pytest.mark.kvtest_explore(0)  # a restart forgets the last batch; the small scenarios above are explored instead
+@pytest.mark.kvtest_allow("end-state", "VirtualMachineInstance", "status.interfaces.default.mac")  # new at each start
 def test_an_upgrade_of_fifty_mixed_guests_keeps_to_its_limits(cluster, make, kubevirt):
     kubevirt.configure(
         update_methods=["LiveMigrate", "Evict"], migrations_per_cluster=4, batch_size=6, batch_interval="1m"
@@ -115,8 +115,9 @@ def test_an_upgrade_of_fifty_mixed_guests_keeps_to_its_limits(cluster, make, kub
     assert all(running(cluster, vmi, image=image).uid != vmi.uid for vmi in restarted)
     assert all(cluster.get(vmi).final for vmi in stopped)
     assert sum(evictions.values()) == 20
-    assert max(evictions.values()) <= 6
-    assert all((later - earlier).total_seconds() >= 60 for earlier, later in pairwise(evictions))
+    if not cluster.backend.is_disturbed:  # a restart forgets the last batch, which the bundle's invariant allows for
+        assert max(evictions.values()) <= 6
+        assert all((later - earlier).total_seconds() >= 60 for earlier, later in pairwise(evictions))
     count_becomes(cluster, 0)
     assert kubevirt.outdated_gauge == 0
 
