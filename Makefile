@@ -9,9 +9,10 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-slow coverage test-real test-lowest test-examples lint mutants bench
 
+# Compiling would take half of the time, and most of what is installed is never imported.
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev,real]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt -e '.[dev,real]'
 	touch $@
 
 demo: $(READY)
