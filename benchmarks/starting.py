@@ -41,7 +41,8 @@ def pytest_runs(effort: Effort) -> Iterator[Figure]:
 
 def two_workers(effort: Effort) -> Iterator[Figure]:
     tests = effort.size("e2e", "e2e/test_migration.py::test_a_migration_moves_the_vmi")
-    explore = partial(_pytest, peers.ROOT, tests, f"--kvtest-explore={effort.size(8, 1)}")
+    shareable = ("-k", "not fifty")  # one long test cannot be shared out
+    explore = partial(_pytest, peers.ROOT, tests, *shareable, f"--kvtest-explore={effort.size(8, 1)}")
     if not effort.tiny:
         _pytest(peers.ROOT, tests, "--collect-only")  # for the bytecode
     one, two = (timed(partial(explore, f"--numprocesses={workers}")) for workers in (1, 2))
