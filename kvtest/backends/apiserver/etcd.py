@@ -68,6 +68,12 @@ class Etcd:
         self._commit(delete=[key], restore=[])
         return json.loads(b64decode(stored["value"])) if stored else None
 
+    def put_api_services(self, services: list[Json]) -> None:
+        """Stores them as they are, with their status."""
+        values = {_API_SERVICES + each["metadata"]["name"].encode(): json.dumps(each).encode() for each in services}
+        steps = [{"request_put": {"key": _text(key), "value": _text(value)}} for key, value in values.items()]
+        self._call("txn", {"success": steps})
+
     def close(self) -> None:
         self._pool.close()
 

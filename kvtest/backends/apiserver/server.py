@@ -35,7 +35,6 @@ class Server:
         self.is_taken = False
         """From `reset` until `release`."""
         self._numbers = itertools.count(1)
-        self._api_services: ApiServices | None = None
         self._withdrawn: set[str] = set()
         """The API versions that the last test's functions served."""
         with ExitStack() as cleanup:
@@ -43,6 +42,8 @@ class Server:
             self._admin = Client(self.plane.http, Caller("kvtest"))
             self._webhooks = Webhooks(self._admin, self.plane.authority, self.plane.certificate)
             cleanup.callback(self._webhooks.close)
+            self._api_services = ApiServices(self._admin, self.plane.etcd, self.plane.authority, self.plane.certificate)
+            cleanup.callback(self._api_services.close)
             poll(lambda: len(self._admin.list(Namespace)) >= _SYSTEM_NAMESPACES, "the system namespaces")
             self.plane.http.remember_discovery()
             for crd in self.preinstalled.values():
@@ -74,16 +75,15 @@ class Server:
         self.plane.controller_manager.freeze()
         self._webhooks.clear()
         self.plane.services.reset()
-        self._close_api_services()
+        self._withdrawn |= set(self._api_services.served)
+        self._api_services.clear()
 
     def add_webhooks(self, webhooks: Sequence[Webhook], on_bug: Callable[[BaseException], None]) -> None:
         for resource, name in self._webhooks.add(webhooks, on_bug):
             self.plane.etcd.keep_one(resource, name)
 
     def add_api_group(self, versions: Sequence[AggregatedVersion], on_bug: Callable[[BaseException], None]) -> None:
-        if self._api_services is None:
-            self._api_services = ApiServices(self._admin, self.plane.authority, self.plane.certificate, on_bug)
-        self._api_services.add(versions)
+        self._api_services.add(versions, on_bug)
 
     def withdraw_crd(self, name: str) -> None:
         """Until the next reset."""
@@ -100,13 +100,7 @@ class Server:
                 return
 
     def close(self) -> None:
-        self._close_api_services()
         self._cleanup.close()
-
-    def _close_api_services(self) -> None:
-        if services := self._api_services:
-            self._api_services, self._withdrawn = None, set(services.served)
-            services.close()
 
     def _is_unmarked(self, name: str) -> bool:
         crd = self._admin.find(CustomResourceDefinition, name)
