@@ -58,5 +58,6 @@ def _unknown(value: object, path: str, level: str, levels: dict[str, Json]) -> I
 
 
 def _hint(name: str, level: str, levels: dict[str, Json]) -> str:
-    homes = [other for other, names in levels.items() if name in names]
+    """`devices.disk` is meant to be `devices.disks`, although each of those has a `disk`."""
+    homes = [other for other, names in levels.items() if name in names and other != f"{level}.{name}s"]
     return f" It belongs in {' or '.join(homes)}." if homes else did_you_mean(name, levels[level])

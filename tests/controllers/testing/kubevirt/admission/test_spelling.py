@@ -25,6 +25,7 @@ def in_template(**spec):
         (in_template(nodeSelectors={}), "\"spec.template.spec.nodeSelectors\". Did you mean 'nodeSelector'?"),
         (in_template(domain={"devices": {"rgn": {}}}), "devices.rgn\". Did you mean 'rng'?"),
         (in_template(networks=[{"name": "default", "pod": {}, "mutlus": {}}]), 'networks[0].mutlus". Did you mean'),
+        (in_template(domain={"devices": {"disk": []}}), "devices.disk\". Did you mean 'disks'?"),
         (in_template(cpu={}), '"spec.template.spec.cpu". It belongs in spec.template.spec.domain.'),
     ],
 )
