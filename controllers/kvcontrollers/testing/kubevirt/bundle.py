@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from kvcontrollers.actors import LAUNCHER_IMAGE, PROCESS, Settings
 from kvcontrollers.api.cdi import DataVolume
@@ -12,8 +11,8 @@ from kvcontrollers.api.instancetype import KINDS as INSTANCETYPE_KINDS
 from kvcontrollers.testing.cdi.actors import cdi_actors
 from kvcontrollers.testing.cdi.admission import data_volume_webhook
 from kvcontrollers.testing.cdi.crds import data_volume_crd
-from kvcontrollers.testing.cdi.effects import FailedImport, HeldImport
 from kvcontrollers.testing.cdi.factories import data_volume
+from kvcontrollers.testing.kubevirt import fates
 from kvcontrollers.testing.kubevirt.admission.evictions import EvictionAdmission
 from kvcontrollers.testing.kubevirt.admission.vmis import NAMESPACE, Admission
 from kvcontrollers.testing.kubevirt.admission.vms import vm_webhooks
@@ -31,38 +30,20 @@ from kvcontrollers.testing.kubevirt.invariants.syncs import Syncs
 from kvcontrollers.testing.kubevirt.styles import STYLES
 from kvcontrollers.testing.kubevirt.virt_api.client import Subresources
 from kvcontrollers.testing.kubevirt.virt_api.group import VIRT_API, default_grant, subresources
-from kvcontrollers.testing.kubevirt.virt_handler import effects
 from kvcontrollers.testing.kubevirt.virt_handler.actors import node_actors
 from kvcontrollers.testing.kubevirt.virt_handler.domain import Commands
-from kvcontrollers.testing.kubevirt.virt_handler.effects import Step
 from kvcontrollers.testing.kubevirt.virt_handler.guest import Guest
-from kvcontrollers.testing.kubevirt.virt_operator import OPERATOR, VirtOperator
+from kvcontrollers.testing.kubevirt.virt_operator import OPERATOR, VirtOperator, first_installation
 from kvcontrollers.testing.roles import shipped_roles
 from kvcontrollers.updater.categories import CPU_CHANGE, MEMORY_CHANGE
 from kvtest.api.core import CustomResourceDefinition, Namespace, Pod
-from kvtest.api.errors import UsageError, did_you_mean
-from kvtest.api.kubevirt import (
-    COMPUTE_CONTAINER,
-    LAUNCHER,
-    KubeVirt,
-    KubeVirtSpec,
-    KubeVirtStatus,
-    Label,
-    Migration,
-    VirtualMachine,
-    Vmi,
-    VmiPhase,
-)
+from kvtest.api.kubevirt import KubeVirt, KubeVirtSpec, Label, Migration, VirtualMachine, Vmi
 from kvtest.api.objects import oldest_first
 from kvtest.api.syntax.times import format_time
 from kvtest.api.wire import Caller
 from kvtest.bundles.base import Bundle, Mishap
-from kvtest.bundles.kubernetes import Kubernetes
-from kvtest.bundles.kubernetes.selection import Which
 from kvtest.cluster.bundle_parts import actors_of
 from kvtest.cluster.needs import Lacking
-from kvtest.fakes.actors.fates import Fate
-from kvtest.fakes.actors.node.effects import StaleRunning
 from kvtest.runtime import Actor, Client, Condition
 
 if TYPE_CHECKING:
@@ -71,7 +52,6 @@ if TYPE_CHECKING:
     from kvtest.bundles.replacement import Replacement
     from kvtest.runtime import Object
 
-_FIRST_DEPLOYMENT = "initial"
 _HOT_PLUGS = {"cpu": CPU_CHANGE, "memory": MEMORY_CHANGE}
 
 
@@ -126,12 +106,7 @@ class KubeVirtBundle(Bundle):
         return is_defined and any(found.status.phase == "Deployed" for found in client.list(KubeVirt))
 
     def objects(self) -> Sequence[Object]:
-        deployed = KubeVirtStatus(
-            phase="Deployed", observed_deployment_id=_FIRST_DEPLOYMENT, target_deployment_id=_FIRST_DEPLOYMENT
-        )
-        deployed.outdated_virtual_machine_instance_workloads = 0
-        installation = KubeVirt(metadata={"namespace": NAMESPACE, "name": "kubevirt"}, spec={}, status=deployed)
-        return [*super().objects(), Namespace(metadata={"name": NAMESPACE}), installation, *default_grant()]
+        return [*super().objects(), Namespace(metadata={"name": NAMESPACE}), first_installation(), *default_grant()]
 
     def roles(self) -> Sequence[Json]:
         return shipped_roles("kubevirt")
@@ -151,7 +126,8 @@ class KubeVirtBundle(Bundle):
         ]
 
     def api_groups(self, client: Client) -> Sequence[ApiGroup]:
-        handler = Commands(Client(client.transport, Caller("virt-handler")), self._kubernetes.machines, self._now)
+        machines = self.cluster.kubernetes.machines
+        handler = Commands(Client(client.transport, Caller("virt-handler")), machines, self._now)
         self.cluster.backend.replies.simulated.add(VIRT_API)  # what it is warned of goes no further, as in KubeVirt
         return [subresources(client, handler, self.cluster.k8s)]
 
@@ -166,26 +142,7 @@ class KubeVirtBundle(Bundle):
         return kubevirt_invariants(self.cluster, self._operator, self._syncs, components, refusals=self._refusals)
 
     def mishaps(self) -> Sequence[Mishap]:
-        def is_running(vmi: Vmi) -> bool:
-            return vmi.status.phase == VmiPhase.RUNNING
-
-        def is_migrating(vmi: Vmi) -> bool:
-            return is_running(vmi) and Label.MIGRATION_TARGET_NODE in vmi.labels
-
-        def is_launcher(pod: Pod) -> bool:
-            return pod.labels.get(Label.APP) == LAUNCHER and pod.status.phase == "Running"
-
-        return [
-            Mishap("launcher-crash", Pod, self._kubernetes.crash, is_launcher),
-            Mishap("compute-crash", Pod, self.crash_compute, is_launcher),
-            Mishap("guest-crash", Vmi, self.crash_guest, is_running),
-            Mishap("guest-shutdown", Vmi, self.shut_down_guest, is_running),
-            Mishap("ignored-shutdown", Vmi, self.ignore_shutdown, is_running),
-            Mishap("failed-transfer", Vmi, partial(self.fail_transfer, times=1), is_migrating),
-            Mishap("endless-transfer", Vmi, self.hold_transfer, is_migrating),
-            Mishap("lingering-launcher", Vmi, self.linger, is_migrating),
-            Mishap("failed-memory-hotplug", Vmi, self.fail_memory_hotplug, is_migrating),
-        ]
+        return fates.mishaps(self)
 
     def _replacement(self) -> Replacement | None:
         return self._operator.replacement()
@@ -340,72 +297,20 @@ class KubeVirtBundle(Bundle):
 
         return oldest_first(self.cluster.wait_until(target_pods))[0]
 
-    def hold_handler(self, vmis: Which = None, *, before: str) -> Fate[Any]:
-        """virt-handler stalls before that step. The fate's `reached` tells when it has got there."""
-        steps = [step.value for step in Step]
-        if before not in steps:
-            hint = did_you_mean(before, steps) or f" There are: {', '.join(steps)}."
-            raise UsageError(f"virt-handler has no step {before!r}.{hint}")
-        return self._decree(effects.Hold(Step(before)), vmis)
+    # What befalls guests and disks
 
-    def hold_transfer(self, vmis: Which = None) -> Fate[Any]:
-        """Their migrations reach `Running` and stay there. They can still fail or be aborted."""
-        return self.hold_handler(vmis, before=Step.FINISH_TRANSFER)
-
-    def fail_transfer(
-        self, vmis: Which = None, *, reason: str = "Live migration failed", times: int | None = None
-    ) -> Fate[Any]:
-        """Their migrations fail once started: all of them, or the first `times`. The guest stays on its source."""
-        return self._decree(effects.FailedTransfer(reason, times), vmis)
-
-    def fail_memory_hotplug(self, vmis: Which = None) -> Fate[Any]:
-        """A migration turns `HotMemoryChange` to `False` instead of removing it."""
-        return self._decree(effects.FailedMemoryHotplug(), vmis)
-
-    def crash_guest(self, vmis: Which = None) -> Fate[Any]:
-        """They end as `Failed`, as soon as they run."""
-        return self._decree(effects.GuestStop(crashes=True), vmis)
-
-    def shut_down_guest(self, vmis: Which = None) -> Fate[Any]:
-        """They power off from inside and end as `Succeeded`, as soon as they run."""
-        return self._decree(effects.GuestStop(crashes=False), vmis)
-
-    def ignore_shutdown(self, vmis: Which = None) -> Fate[Any]:
-        """When deleted or evicted they run on until their grace period ends, and end as `Failed`."""
-        return self._decree(effects.IgnoredShutdown(), vmis)
-
-    def disconnect_agent(self, vmis: Which = None) -> Fate[Any]:
-        """They have no `AgentConnected` condition, so `guest_os_info` is refused."""
-        return self._decree(effects.NoGuestAgent(), vmis)
-
-    def linger(self, vmis: Which = None) -> Fate[Any]:
-        """Their launchers run on without a guest: the source after a migration, the target after a failed one."""
-        return self._decree(effects.Lingering(), vmis)
-
-    def crash_compute(self, pods: Which = None) -> Fate[Any]:
-        """The `compute` container of these launcher pods is killed, and until release they still say `Running`."""
-        stale_phase = self._kubernetes.decree(StaleRunning(), Pod, pods)
-        return stale_phase.along_with(self._kubernetes.crash(pods, container=COMPUTE_CONTAINER))
-
-    # Disks
-
-    def hold_import(self, volumes: Which = None) -> Fate[Any]:
-        """These DataVolumes, or those of this VM, are bound but do not get their data."""
-        return self._kubernetes.decree(HeldImport(), DataVolume, volumes)
-
-    def fail_import(self, volumes: Which = None, *, message: str = "Unable to connect to the source") -> Fate[Any]:
-        """Their importers fail until release. As with the real CDI, the phase stays `ImportInProgress`."""
-        return self._kubernetes.decree(FailedImport(message), DataVolume, volumes)
-
-    @property
-    def _kubernetes(self) -> Kubernetes:
-        bundle: Kubernetes = self.cluster.kubernetes
-        return bundle
+    hold_handler = fates.hold_handler
+    hold_transfer = fates.hold_transfer
+    fail_transfer = fates.fail_transfer
+    fail_memory_hotplug = fates.fail_memory_hotplug
+    crash_guest = fates.crash_guest
+    shut_down_guest = fates.shut_down_guest
+    ignore_shutdown = fates.ignore_shutdown
+    disconnect_agent = fates.disconnect_agent
+    linger = fates.linger
+    crash_compute = fates.crash_compute
+    hold_import = fates.hold_import
+    fail_import = fates.fail_import
 
     def _now(self) -> float:
         return self.cluster.clock.now().timestamp()
-
-    def _decree(self, effect: object, vmis: Which) -> Fate[Any]:
-        if isinstance(vmis, Migration):
-            vmis = Vmi(metadata={"name": vmis.spec.vmi_name, "namespace": vmis.namespace})
-        return self._kubernetes.decree(effect, Vmi, vmis)

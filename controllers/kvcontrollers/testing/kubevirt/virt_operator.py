@@ -10,15 +10,12 @@ from dataclasses import replace
 from functools import partial
 
 from kvcontrollers.actors import PROCESS, Settings, kubevirt_actors
+from kvcontrollers.testing.kubevirt.admission.vmis import NAMESPACE
 from kvcontrollers.updater.controller import DELAY_SECONDS
 from kvtest import Cluster
 from kvtest.api.errors import UsageError, WaitTimeout
 from kvtest.api.frozen import Json
-from kvtest.api.kubevirt import (
-    KubeVirt,
-    VirtualMachine,
-    Vmi,
-)
+from kvtest.api.kubevirt import KubeVirt, KubeVirtStatus, VirtualMachine, Vmi
 from kvtest.api.objects import oldest_first
 from kvtest.api.wire import Caller
 from kvtest.bundles.replacement import Replacement
@@ -26,7 +23,16 @@ from kvtest.runtime import Actor, Client, Condition, Conflict, Context, Controll
 
 OPERATOR = "virt-operator"
 
+_FIRST_DEPLOYMENT = "initial"
 _NAMED_GUESTS = 10
+
+
+def first_installation() -> KubeVirt:
+    deployed = KubeVirtStatus(
+        phase="Deployed", observed_deployment_id=_FIRST_DEPLOYMENT, target_deployment_id=_FIRST_DEPLOYMENT
+    )
+    deployed.outdated_virtual_machine_instance_workloads = 0
+    return KubeVirt(metadata={"namespace": NAMESPACE, "name": "kubevirt"}, spec={}, status=deployed)
 
 
 class VirtOperator:
