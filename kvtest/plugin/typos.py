@@ -9,6 +9,7 @@ import inspect
 import re
 import warnings
 from collections.abc import Generator, Iterable
+from typing import Any
 
 import pytest
 
@@ -17,6 +18,8 @@ _SWITCHES = ("kvtest_freeze_time", "kvtest_shipped_roles")
 _FOR_A_CLUSTER = (*_SWITCHES, "kvtest_needs")
 _REFUSED_MARKER = re.compile(r"Unknown pytest\.mark\.(kvtest\w*)|'(kvtest\w*)' not found in `markers`")
 _AVAILABLE_FIXTURES = re.compile(r"available fixtures: (.*)")
+_TABLES = pytest.StashKey[dict[object, int]]()
+"""The tests that a module's tables made, each with its line."""
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -41,7 +44,12 @@ def _check_use(item: pytest.Item, marker: pytest.Mark) -> None:
         warnings.warn(f"{marker.name} does nothing here. Give {item.name} the cluster fixture.", KvtestWarning, 1)
 
 
-@pytest.hookimpl(wrapper=True)
+def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str, obj: Any) -> None:
+    if name == "__kvtest_tables__":
+        collector.stash[_TABLES] = obj
+
+
+@pytest.hookimpl(wrapper=True, trylast=True)  # it sees a module's tests before `--lf` leaves some out
 def pytest_make_collect_report(
     collector: pytest.Collector,
 ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
@@ -59,7 +67,7 @@ def _takes_request(item: pytest.Item) -> bool:
 
 
 def _check_tables(module: pytest.Module, report: pytest.CollectReport) -> None:
-    tables = vars(module.obj).get("__kvtest_tables__", {})
+    tables = module.stash.get(_TABLES, {})
     collected = [getattr(item, "function", None) for item in report.result] if tables else []
     for line in (line for test, line in tables.items() if test not in collected):
         from kvtest.api.errors import KvtestWarning

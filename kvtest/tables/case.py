@@ -11,6 +11,7 @@ from kvtest.api.errors import UsageError
 from kvtest.api.objects import KindName, Object
 from kvtest.api.syntax.times import format_time
 from kvtest.api.wire import Request
+from kvtest.clients.models import as_view
 from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.faults import Faults
 from kvtest.fakes.loop.clock import START
@@ -95,6 +96,7 @@ class Case:
     """Further syncs by the same controller."""
 
     def __post_init__(self) -> None:
+        self._take_views()
         if isinstance(self.ignore, str):
             raise UsageError(f"ignore= is a list of fields: write ignore=[{self.ignore!r}]")
         if not isinstance(self.then, Sequence) or not all(isinstance(step, Step) for step in self.then):
@@ -102,6 +104,26 @@ class Case:
         for role, function in {"before": self.before, "check": self.check}.items():
             if function is not None:
                 require_plain(function, f"a row's {role}=")
+
+    def _take_views(self) -> None:
+        """A dict that the row names twice becomes one view, since `when` goes by which very object it is."""
+        views: dict[int, Object] = {}
+
+        def view(obj: object, name: str) -> Object:
+            return views.setdefault(id(obj), as_view(obj, f"{name}="))
+
+        fields: dict[str, object] = {}
+        for name in ("given", "cached", "live"):
+            if isinstance(objects := getattr(self, name), str | dict | Object):
+                raise UsageError(f"{name}= is a list of objects: write {name}=[...]")
+            fields[name] = [view(obj, name) for obj in objects]
+        if isinstance(self.sync, dict):
+            fields["sync"] = view(self.sync, "sync")
+        if self.when:
+            fields["when"] = self.when._replace(obj=view(self.when.obj, "when"))
+        if isinstance(self.queues, Sequence):
+            fields["queues"] = [key if isinstance(key, str) else view(key, "queues") for key in self.queues]
+        vars(self).update(fields)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,7 +153,7 @@ def ago(seconds: float) -> str:
 
 
 def event(what: str, *, on: Object | None = None, message: str = "") -> ExpectedEvent:
-    return ExpectedEvent(what, on, message)
+    return ExpectedEvent(what, None if on is None else as_view(on, "on="), message)
 
 
 def fail(verb: str, kind: KindName, *, code: int = 500, skip: int = 0, times: int | None = 1) -> Fault:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from kvtest.api.answers import require_done
 from kvtest.api.errors import UsageError
 from kvtest.api.objects import Object
+from kvtest.clients.models import as_view
 from kvtest.cluster.cluster import Cluster
 from kvtest.cluster.objects.seeding import Seeder
 from kvtest.tables.case import Change
@@ -12,8 +13,8 @@ from kvtest.tables.writes import ExpectedWrite
 
 
 def make_change(cluster: Cluster, seeder: Seeder, change: Change) -> None:
-    if isinstance(change, Object):
-        seeder.seed([change])
+    if isinstance(change, Object | dict):
+        seeder.seed([as_view(change, "change=")])
     elif callable(change):
         require_done(change(cluster), change)
     elif isinstance(change, ExpectedWrite) and isinstance(change.target, Object) and "create" not in change.verbs:

@@ -19,6 +19,7 @@ from kvtest.api.masking import masked_field
 from kvtest.api.objects import Object
 from kvtest.api.views import camel_case
 from kvtest.api.wire import Request
+from kvtest.clients.models import as_view
 
 _IN_METADATA = ("name", "generateName", "labels", "annotations", "finalizers", "ownerReferences")
 _BOOKKEEPING = frozenset(
@@ -36,6 +37,10 @@ class ExpectedWrite:
     fields: Json
     code: int | None = None
 
+    def __post_init__(self) -> None:
+        if isinstance(self.target, dict):
+            vars(self)["target"] = as_view(self.target, self.verbs[0])
+
 
 @dataclass(frozen=True)
 class ExpectedRead:
@@ -44,7 +49,7 @@ class ExpectedRead:
 
 def read(target: Object | type[Object] | str, /) -> ExpectedRead:
     """A get of that object, or a list of that kind."""
-    return ExpectedRead(target)
+    return ExpectedRead(as_view(target, "read") if isinstance(target, dict) else target)
 
 
 def create(kind: type[Object] | str, /, **fields: Any) -> ExpectedWrite:

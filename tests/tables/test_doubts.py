@@ -48,6 +48,31 @@ def test_a_check_that_would_not_run_is_refused():
         row(check=check)
 
 
+def test_a_row_takes_dicts_for_objects(cluster):
+    plain = settings.raw
+    table = Table(Deployer)
+
+    table.check(cluster, Case("row", given=[plain], sync=plain, writes=[create("Deployment")]))
+
+    delivery = Case("row", given=[plain], when=added(plain), queues=[plain])
+    assert delivery.when.obj is delivery.given[0] is delivery.queues[0]
+    with pytest.raises(UsageError, match="given=: the object has no apiVersion and no kind"):
+        Case("row", given=[{"metadata": {"name": "settings"}}])
+
+
+def test_rerunning_failures_doubts_no_table_that_it_leaves_out(pytester):
+    table = """
+        import pytest
+        from kvtest.tables import Case, Table
+        test_rows = pytest.mark.skip(Table(print).test(Case("row")))
+        """
+    pytester.makepyfile(test_a=table + "def test_fails(): assert False", test_b=table)
+    options = ("-W", "error::UserWarning", "-p", "no:asyncio")
+    pytester.runpytest(*options).assert_outcomes(failed=1, skipped=2)
+
+    pytester.runpytest("--lf", *options).assert_outcomes(failed=1)
+
+
 def test_tables_and_markers_that_have_no_effect_warn(pytester):
     pytester.makepyfile(
         test_table="""
