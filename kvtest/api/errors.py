@@ -20,8 +20,7 @@ class ApiError(Exception):
 
     code: int = 500
     reason: str = ""
-    warnings: tuple[str, ...] = ()
-    """What the server warned of before it refused."""
+    _warnings: tuple[str, ...] = ()
     _by_reason: ClassVar[dict[str, type[ApiError]]] = {}
 
     def __init_subclass__(cls) -> None:
@@ -38,6 +37,18 @@ class ApiError(Exception):
             self.code = code
         if reason is not None:
             self.reason = reason
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What the server warned of before it refused. A traceback shows each as a note."""
+        return self._warnings
+
+    @warnings.setter
+    def warnings(self, warnings: tuple[str, ...]) -> None:
+        for warning in warnings:
+            if warning not in self._warnings:
+                self.add_note(safe(f"The server also warned: {warning}"))
+        self._warnings = warnings
 
     @property
     def status(self) -> Json:

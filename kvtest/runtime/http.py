@@ -231,13 +231,19 @@ def _retry_after(reply: Any) -> int | None:
 
 def read_reply(reply: Any) -> Response:
     if reply.status >= 300:
-        raise _refusal(reply)
+        refusal = _refusal(reply)
+        refusal.warnings = _warnings(reply)
+        raise refusal
     try:
         body = json.loads(reply.data or b"{}")
     except ValueError:
         raise NotSupported(f"a reply that is not JSON, but {reply.headers.get('Content-Type')}") from None
+    return Response(reply.status, body, _warnings(reply))
+
+
+def _warnings(reply: Any) -> tuple[str, ...]:
     quoted = _WARNING.findall(reply.headers.get("Warning", "").encode("latin-1").decode(errors="replace"))
-    return Response(reply.status, body, tuple(re.sub(r"\\(.)", r"\1", text) for text in quoted))
+    return tuple(re.sub(r"\\(.)", r"\1", text) for text in quoted)
 
 
 def _refusal(reply: Any) -> ApiError:

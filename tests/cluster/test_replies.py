@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 from kubernetes.client import ApiException, CoreV1Api
 
-from kvtest import FakeCluster, KvtestWarning
+from kvtest import ApiError, FakeCluster, KvtestWarning
 from kvtest.api.core import Pod
 from kvtest.runtime import Controller
 
@@ -17,6 +17,13 @@ def test_an_unknown_field_is_named_with_the_nearest_known_one(cluster, make):
         web = cluster.create(make.deployment(name="web", spec={"replica": 3}))
     with pytest.raises(KvtestWarning, match="patch by test"):  # this project makes errors of warnings
         cluster.patch(web, {"spec": {"replica": 0}})
+
+
+def test_a_refusal_carries_the_warning_that_explains_it(cluster, make):
+    with pytest.raises(ApiError, match=r'also warned: unknown field "spec\.contianers"') as refusal:
+        cluster.create(make.pod(spec={"containers": None, "contianers": [{"name": "web"}]}))
+
+    assert refusal.value.warnings == ('unknown field "spec.contianers"',)
 
 
 def test_seeding_warns_of_unknown_fields_but_not_of_the_status(cluster, make):

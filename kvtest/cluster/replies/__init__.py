@@ -72,7 +72,9 @@ class Replies:
             self._timeline.note_once(who, "error", f"was refused: {refusal}")
         elif code not in _ROUTINE or (isinstance(refusal, NoSuchKind) and request.is_write):
             target = "/".join(filter(None, (request.resource, request.name, request.subresource)))
-            self._timeline.note_once(who, "error", f"{request.verb} {target} was refused with {code}: {refusal}")
+            warnings = refusal.warnings if isinstance(refusal, ApiError) else ()
+            why = "; the server also warned: ".join([str(refusal), *warnings])
+            self._timeline.note_once(who, "error", f"{request.verb} {target} was refused with {code}: {why}")
 
     def flush(self) -> None:
         for key in list(self._unconfirmed):

@@ -39,7 +39,9 @@ def located(error: ApiError, manifest: Manifest, schema_of: Callable[[Json], Sch
         causes = (error.details or EMPTY).get("causes") or [EMPTY]
         path = _steps(causes[0].get("field") or "")
     text = f"{subject(manifest, path)}: {message}" + (f".{hint}" if hint else "")
-    return type(error)(text, code=error.code, reason=error.reason, details=error.details)
+    retold = type(error)(text, code=error.code, reason=error.reason, details=error.details)
+    retold.warnings = error.warnings
+    return retold
 
 
 def dropped_fields(writes: Iterable[Write], schema_of: Callable[[Json], Schema | None]) -> Iterator[str]:
