@@ -24,3 +24,24 @@ def outcomes(cluster):
     """Waits until no migration is under way, and returns the VMI and the last phase of each."""
     cluster.wait_until(lambda: all(migration.final for migration in cluster.list("vmim")))
     return sorted((migration.spec.vmi_name, migration.status.phase) for migration in cluster.list("vmim"))
+
+
+def set_strategy(cluster, vm, strategy):
+    return cluster.patch(vm, {"spec": {"runStrategy": strategy}})
+
+
+def rests_at(cluster, vm, summary):
+    """Lets everybody finish, so that a passing state does not count, and waits until the VM sums itself up so."""
+    cluster.settle()
+    return cluster.wait_for(vm, {"status": {"printableStatus": summary}})
+
+
+def force_out(cluster, vmi):
+    """The VMI goes at once, and leaves its pods behind."""
+    cluster.delete(cluster.patch(vmi, {"metadata": {"finalizers": None}}))
+
+
+def claim(name, storage_class, **spec):
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}} | spec
+    spec["storageClassName"] = storage_class
+    return {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": name}, "spec": spec}

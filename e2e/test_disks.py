@@ -2,6 +2,7 @@
 
 import pytest
 
+from e2e.guests import claim
 from kvtest.runtime import Invalid
 
 
@@ -15,12 +16,6 @@ def storage(cluster, kubevirt, make):
     """A storage class for the simulated CDI, which somebody else's cluster does not have."""
     cluster.need("own-controllers")
     return cluster.create(make.storage_class())
-
-
-def claim(name, storage_class):
-    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
-    spec["storageClassName"] = storage_class
-    return {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": name}, "spec": spec}
 
 
 def says(status):

@@ -2,16 +2,12 @@
 
 import pytest
 
-from e2e.guests import running, start
+from e2e.guests import running, set_strategy, start
 
 
 @pytest.fixture(autouse=True)
 def kubevirt(cluster):
     return cluster.start("kubevirt")
-
-
-def set_strategy(cluster, vm, strategy):
-    cluster.patch(vm, {"spec": {"runStrategy": strategy}})
 
 
 def has_no_vmi(cluster, vm):

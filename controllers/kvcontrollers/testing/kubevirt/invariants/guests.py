@@ -238,8 +238,12 @@ def _node_being_left(world: World, target: Pod) -> str | None:
 
 def _is_tampering(old: Object | None, new: Object | None) -> bool:
     if isinstance(new, Pod):
-        return bool(vmi_name(old or new)) and (not old or (old.labels, old.controller) != (new.labels, new.controller))
+        return bool(vmi_name(old or new)) and (not old or _identity(old) != _identity(new))
     return bool(old and new and (old.raw.get("status"), vmi_name(old)) != (new.raw.get("status"), vmi_name(new)))
+
+
+def _identity(pod: Object) -> object:
+    return pod.labels, pod.controller, vmi_name(pod)
 
 
 def _is_forcing(old: Object | None, new: Object | None) -> bool:
