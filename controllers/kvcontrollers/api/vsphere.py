@@ -8,7 +8,15 @@ from kvtest.api.objects import Object
 from kvtest.api.views import View, key
 
 InventoryFault: TypeAlias = Literal[
-    "loading", "unauthorized", "forbidden", "error", "timeout", "bad-json", "provider-forgotten"
+    "loading",
+    "unauthorized",
+    "forbidden",
+    "error",
+    "timeout",
+    "bad-json",
+    "provider-forgotten",
+    "empty-json",
+    "numeric-ids",
 ]
 Quirk: TypeAlias = Literal[
     "renamed-steps",

@@ -20,6 +20,7 @@ from kvcontrollers.testing.vm_import.invariants.ordering import OrderInvariants
 from kvcontrollers.testing.vm_import.invariants.sources import sources_tell_the_truth
 from kvcontrollers.vmimport import TASK_CONTROLLER, names
 from kvcontrollers.vmimport.kinds import Phase, VMImportSource, VMImportTask
+from kvcontrollers.vmimport.storage_class import DELETED
 from kvtest.api.core import Event, PersistentVolume, PersistentVolumeClaim
 from kvtest.api.objects import Object
 from kvtest.cluster.invariants import Invariant
@@ -212,7 +213,15 @@ def _vms_are_independent(world: World) -> None:
         assert task is None or task.deleting, f"{old} was deleted while its task runs"
     elif new.spec != old.spec:
         for run in world.list(Migration, new.namespace):
-            assert run.controller.uid != new.controller.uid or run.status.ending, f"editing {new} cancels {run}"
+            if run.controller.uid == new.controller.uid and not run.status.ending:
+                assert _is_given_up(world, run), f"editing {new} cancels {run}"
+
+
+def _is_given_up(world: World, run: Migration) -> bool:
+    task = owning_task(world, run)
+    return task is not None and any(
+        vm.reason == DELETED and names.plan(task.name, vm.id) == run.name for vm in task.status.vms
+    )
 
 
 def _finalizer_first(world: World) -> None:

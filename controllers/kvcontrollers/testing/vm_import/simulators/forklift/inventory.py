@@ -24,7 +24,13 @@ class Answer(NamedTuple):
 
 
 _UNKNOWN_PROVIDER = Answer(404, {"X-Reason": "ProviderNotFound"})
-_FAULTS = {"forbidden": Answer(403, {}), "error": Answer(500, {}), "bad-json": Answer(200, {}, b"<html>")}
+_FAULTS = {
+    "forbidden": Answer(403, {}),
+    "error": Answer(500, {}),
+    "bad-json": Answer(200, {}, b"<html>"),
+    "empty-json": Answer(200, {}, b"{}"),
+    "numeric-ids": Answer(200, {}, b'{"networks": [{"id": 1}]}'),
+}
 
 
 class Inventory:
