@@ -86,9 +86,6 @@ class CallFaults:
         """Whether a fault that has yet to strike names that caller."""
         return any(fault.by == caller and fault.fired != fault.times for fault in self._armed)
 
-    def may_strike(self) -> bool:
-        return any(fault.fired != fault.times for fault in self._armed)
-
     def intercept(self, request: Request, send: Send) -> Response:
         if not self._armed:
             return send(request)

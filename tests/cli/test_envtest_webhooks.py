@@ -4,17 +4,16 @@ import base64
 import json
 
 import trustme
-from aiohttp import web
 
 from kvtest.api.core import ConfigMap
-from kvtest.fakes.transports.loopback import LoopbackServer, tls_context
+from kvtest.fakes.transports.sockets.listener import Listener, tls_context
 from tests.cli.envtest_pair import eventually
 
 
-async def add_data(request):
-    if request.path != "/mutate":
-        return web.Response(status=404)
-    review = await request.json()
+def add_data(request):
+    if request.target.partition("?")[0] != "/mutate":
+        return request.reply(404, [])
+    review = json.loads(request.body())
     patch = base64.b64encode(b'[{"op": "add", "path": "/data", "value": {"seen": "yes"}}]').decode()
     review["response"] = {
         "uid": review.pop("request")["uid"],
@@ -22,13 +21,13 @@ async def add_data(request):
         "patchType": "JSONPatch",
         "patch": patch,
     }
-    return web.Response(text=json.dumps(review), content_type="text/plain")
+    return request.reply(200, [("Content-Type", "text/plain")], json.dumps(review).encode())
 
 
 def test_the_slash_is_doubled_the_bundle_is_the_leaf_and_the_answer_is_plain_text(cluster, request):
     cluster.need("whole-cluster")
     leaf = trustme.CA().issue_cert("127.0.0.1")
-    server = LoopbackServer("webhook", add_data, tls_context(leaf))
+    server = Listener("webhook", add_data, tls_context(leaf))
     server.start()
     request.addfinalizer(server.close)
     bundle = base64.b64encode(leaf.cert_chain_pems[0].bytes()).decode()

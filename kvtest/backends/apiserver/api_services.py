@@ -8,7 +8,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import ssl
 import threading
 import time
@@ -19,7 +18,6 @@ from functools import partial
 from uuid import uuid4
 
 import trustme
-from aiohttp import web
 
 from kvtest.api.errors import AlreadyExists, ApiError, InternalError, NotSupported
 from kvtest.api.frozen import Json
@@ -32,7 +30,8 @@ from kvtest.fakes.apiserver.http import payloads, routes
 from kvtest.fakes.apiserver.http.handler import Reply, pass_on, refuse, refuse_unmodelled
 from kvtest.fakes.apiserver.registry.aggregated import AggregatedVersion
 from kvtest.fakes.transports.certificates import API_SERVICE
-from kvtest.fakes.transports.loopback import HOST, LoopbackServer, tls_context
+from kvtest.fakes.transports.sockets.exchanges import Exchange
+from kvtest.fakes.transports.sockets.listener import HOST, Listener, tls_context
 from kvtest.runtime.client import Client
 
 _REGISTRATION = "apiregistration.k8s.io/v1"
@@ -60,7 +59,7 @@ class ApiServices:
         tls.verify_mode = ssl.CERT_REQUIRED
         tls.num_tickets = 0  # the server resumes no session
         authority.configure_trust(tls)
-        self._server = LoopbackServer("kvtest-api-services", self._handle, tls)
+        self._server = Listener("kvtest-api-services", self._handle, tls)
         self._server.start()
 
     def add(self, versions: Sequence[AggregatedVersion], on_bug: Callable[[BaseException], None]) -> None:
@@ -107,11 +106,10 @@ class ApiServices:
             return available["status"] == "True" and bool(self._admin.transport.resources(served.api_version))
         return False
 
-    async def _handle(self, call: web.BaseRequest) -> web.Response:
-        reply = await asyncio.wrap_future(self._server.in_thread(partial(self._reply, call, await call.content.read())))
-        return web.Response(status=reply.code, headers=reply.headers, body=reply.body)
+    def _handle(self, call: Exchange) -> None:
+        call.reply(*self._reply(call, call.body()))
 
-    def _reply(self, call: web.BaseRequest, body: bytes) -> Reply:
+    def _reply(self, call: Exchange, body: bytes) -> Reply:
         try:
             return pass_on(self._answer(call, body))
         except ApiError as refusal:
@@ -119,23 +117,24 @@ class ApiServices:
         except NotSupported as refusal:
             return refuse_unmodelled(refusal)
         except BaseException as bug:
-            bug.add_note(f"Raised while answering {call.method} {call.path}.")
+            bug.add_note(f"Raised while answering {call.method} {call.target.partition('?')[0]}.")
             self._on_bug(bug)
             return refuse(InternalError(f"kvtest: {type(bug).__name__}: {bug}"))
 
-    def _answer(self, call: web.BaseRequest, body: bytes) -> Response:
-        path, headers = call.path.strip("/").split("/"), call.headers
+    def _answer(self, call: Exchange, body: bytes) -> Response:
+        (path, params), headers = routes.split_target(call.target), call.headers
         served = self.served.get("/".join(path[1:3]))
         if served is None:
             raise statuses.no_such_path()
-        user, agent = headers.get("X-Remote-User", ""), headers.get("User-Agent", "").partition("/")[0]
-        caller = Caller(agent or user, user, tuple(headers.getall("X-Remote-Group", ())))
-        request = routes.resource_request(caller, call.method, path, dict(call.query), self.served)
+        user, agent = headers.get("x-remote-user", ""), headers.get("user-agent", "").partition("/")[0]
+        groups = tuple(value for name, value in call.header_lines if name == "x-remote-group")
+        caller = Caller(agent or user, user, groups)
+        request = routes.resource_request(caller, call.method, path, params, self.served)
         if request is None:
             if user == _PROBER and (probed := self._probed.get(served.api_version)):
                 probed.set()
             return Response(200, served.resource_list)
-        payloads.read_any_body(request, headers.get("Content-Type", ""), body)
+        payloads.read_any_body(request, headers.get("content-type", ""), body)
         return served.answer(request)
 
 

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 
 from kvtest.fakes.apiserver.webhooks.client import not_loopback, not_routed
-from kvtest.fakes.transports.loopback import RealTimeLoop
+from kvtest.fakes.transports.real_time_loop import RealTimeLoop
 
 
 class ServiceProxy:

@@ -5,14 +5,11 @@ A rule is registered once, as a slot. Each test puts its own function in the slo
 
 from __future__ import annotations
 
-import asyncio
 import json
 from base64 import b64encode
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import trustme
-from aiohttp import web
 
 from kvtest.api.admission import Review, Webhook
 from kvtest.api.errors import ApiError
@@ -20,7 +17,8 @@ from kvtest.api.frozen import Json, freeze, thaw
 from kvtest.api.wire import Request
 from kvtest.backends.real.polling import poll
 from kvtest.cluster.objects.seeding import SEEDER
-from kvtest.fakes.transports.loopback import LoopbackServer, tls_context
+from kvtest.fakes.transports.sockets.exchanges import Exchange
+from kvtest.fakes.transports.sockets.listener import Listener, tls_context
 from kvtest.runtime.client import Client
 
 _PROBE = "kvtest.io/webhook-probe"
@@ -34,7 +32,7 @@ class Webhooks:
         self._slots: list[tuple[object, ...]] = []
         self._filled: dict[int, tuple[Webhook, Callable[[BaseException], None]]] = {}
         self._probed: set[int] = set()
-        self._server = LoopbackServer("kvtest-webhooks", self._handle, tls_context(certificate))
+        self._server = Listener("kvtest-webhooks", self._handle, tls_context(certificate))
         self._server.start()
 
     def add(self, webhooks: Sequence[Webhook], on_bug: Callable[[BaseException], None]) -> list[tuple[str, str]]:
@@ -93,11 +91,11 @@ class Webhooks:
         )
         poll(lambda: self._admin.send(request) and slot in self._probed, "a webhook to come into force")
 
-    async def _handle(self, call: web.BaseRequest) -> web.Response:
-        review = json.loads(await call.content.read())
+    def _handle(self, call: Exchange) -> None:
+        review = json.loads(call.body())
         request = review.pop("request")
-        answer = await asyncio.wrap_future(self._server.in_thread(partial(self._answer, call.path, request)))
-        return web.json_response(review | {"response": {"uid": request["uid"], **answer}})
+        review["response"] = {"uid": request["uid"], **self._answer(call.target.partition("?")[0], request)}
+        call.reply(200, [("Content-Type", "application/json")], json.dumps(review).encode())
 
     def _answer(self, path: str, request: Json) -> Json:
         number, _, probe = path.strip("/").partition("/")

@@ -80,7 +80,7 @@ class FakeBackend(Backend):
         self.waiter = LoopWaiter(self._loop, timeline, self.failures)
         self.rbac = Authorizer(server, self.waiter.saw_refusal)
         self.installer = FakeInstaller(self.admin, self.supervisor, server, self.rbac)
-        self.endpoint = FakeEndpoint(server, self.send, self.call_faults, self.waiter, self.failures, self.namespace)
+        self.endpoint = FakeEndpoint(server, self.send, self.waiter, self.failures, self.namespace)
         self.programs = LoopPrograms(self._loop, timeline, self.waiter, self.endpoint)
 
     @property

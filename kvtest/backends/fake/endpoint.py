@@ -17,7 +17,7 @@ from kvtest.api.kubeconfigs import NOWHERE, write_private
 from kvtest.api.wire import Caller
 from kvtest.backends.fake.waiter import LoopWaiter
 from kvtest.clients.endpoint import OPEN_SOCKET
-from kvtest.cluster.call_faults import API_CLIENT, CallFaults
+from kvtest.cluster.call_faults import API_CLIENT
 from kvtest.cluster.failures import Failures
 from kvtest.fakes.apiserver import ApiServer
 from kvtest.runtime.intercept import Send
@@ -29,16 +29,13 @@ if TYPE_CHECKING:
 
 
 class FakeEndpoint:
-    def __init__(
-        self, server: ApiServer, send: Send, faults: CallFaults, waiter: LoopWaiter, failures: Failures, namespace: str
-    ) -> None:
-        """`send` is `server.handle` behind `faults`."""
+    def __init__(self, server: ApiServer, send: Send, waiter: LoopWaiter, failures: Failures, namespace: str) -> None:
+        """`send` is `server.handle` behind the faults."""
         self.server = server
         self.namespace = namespace
         self.socketless_address = f"{NOWHERE}-{secrets.token_hex(6)}"
         self.closed = False
         self._send = send
-        self._may_strike = faults.may_strike
         self._waiter = waiter
         self._failures = failures
         self._starting = threading.RLock()
@@ -110,7 +107,7 @@ class FakeEndpoint:
             if self.closed:
                 raise UsageError("the cluster has been closed")
             if self._https is None:
-                self._https = HttpsServer(self.server, self._send, self._may_strike, self._failures.add, port, supplied)
+                self._https = HttpsServer(self.server, self._send, self._failures.add, port, supplied)
                 self._cleanup.callback(self._stop_listening, self._https)
                 self._waiter.go_live()
             return self._https

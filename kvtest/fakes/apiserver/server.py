@@ -47,10 +47,6 @@ _STAGES: Mapping[str, Callable[[Call], Response]] = {
 }
 
 
-class WouldBlock(Exception):
-    """The request might take long, and its caller cannot wait. Nothing has been done."""
-
-
 class _ThisThread(threading.local):
     requests = 0
     """How many it is inside of."""
@@ -95,23 +91,18 @@ class ApiServer:
         self._thread = _ThisThread()
         self.requests_made = 0
 
-    def handle(self, request: Request, *, blocking: bool = True) -> Response:
-        """Raises `ApiError` for what Kubernetes refuses, and `NotSupported` for what is not modelled.
-
-        With `blocking=False`, a request that a webhook or an aggregated API might be asked about raises `WouldBlock`.
-        """
+    def handle(self, request: Request) -> Response:
+        """Raises `ApiError` for what Kubernetes refuses, and `NotSupported` for what is not modelled."""
         if request.verb == "watch":
             raise UsageError("a watch has no single response; call watch() with a sink")
         self._thread.requests += 1
         self.requests_made += 1
         try:
             if request.api_version in self.registry.aggregated:
-                response = self._pass_on(request, blocking)
+                response = self._pass_on(request)
             else:
                 with self._lock.to_read:
                     call = self._route(request)
-                if not blocking and (admission.may_block(call) or definitions.may_convert(call)):
-                    raise WouldBlock
                 response = self._serve(call)
         except (ApiError, NotSupported) as refusal:
             self.on_refusal(request, refusal)
@@ -284,9 +275,7 @@ class ApiServer:
             self._authorize_create(request)
         return call
 
-    def _pass_on(self, request: Request, blocking: bool) -> Response:
-        if not blocking:
-            raise WouldBlock
+    def _pass_on(self, request: Request) -> Response:
         if self.authorizer:
             with self._lock.to_read:  # a real server looks no further than a subresource's first segment
                 self.authorizer(replace(request, subresource=request.subresource.partition("/")[0]))

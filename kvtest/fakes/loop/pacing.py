@@ -1,6 +1,6 @@
 """Runs the loop by itself, in real time, for a cluster with clients that kvtest does not schedule.
 
-- A thread runs what is runnable as soon as anything is written, and fires timers as the clock reaches them.
+- A thread runs what is runnable as soon as a write gives it work, and fires timers as the clock reaches them.
 - While the test waits, it runs the loop itself, so as to look after every sync. The thread stands back unless the
   test's probe blocks.
 - Time during which the process is stopped, as by a debugger, does not count towards any wait.
@@ -41,18 +41,18 @@ class Pacer:
         self._on_failure = on_failure
         self._changed = threading.Condition()
         self._changes = 0
+        self._has_work = threading.Event()
         self._stopped = False
         self._last_look = -math.inf
         self.leaves_the_test_a_moment = False
         """The thread also stands back between a test's lines, so that they do not race with it."""
-        loop.server.observers.append(lambda _: self.wake())
+        loop.server.observers.append(lambda _: loop.server.after_commit(self._saw_commit))
         self.thread = threading.Thread(target=self._run, name="kvtest-loop", daemon=True)
         self.thread.start()
 
     def wake(self) -> None:
-        with self._changed:
-            self._changes += 1
-            self._changed.notify_all()
+        self._has_work.set()
+        self._wake_waits()
 
     def moments(self, seconds: float) -> Iterator[None]:
         """Runs the loop for that long, yielding after each sync, after each write by others, and at every tick."""
@@ -89,15 +89,25 @@ class Pacer:
         self.wake()
         self.thread.join()
 
+    def _saw_commit(self) -> None:
+        if self._loop.may_have_work:
+            self._has_work.set()
+        self._wake_waits()
+
+    def _wake_waits(self) -> None:
+        with self._changed:
+            self._changes += 1
+            self._changed.notify_all()
+
     def _run(self) -> None:
         while not self._stopped:
-            seen = self._changes
+            self._has_work.clear()
             try:
                 self._run_unless_watched()
             except BaseException as failure:
                 self._on_failure(failure)
-                seen = self._changes
-            self._sleep(seen)
+                self._has_work.clear()
+            self._has_work.wait(self._nap())
 
     def _run_unless_watched(self) -> None:
         steps = self._due_now()
@@ -110,9 +120,12 @@ class Pacer:
         yield from self._loop.steps()
         yield
 
-    def _sleep(self, seen: int) -> None:
+    def _nap(self) -> float:
         due = self._loop.next_due()
-        seconds = _TICK if due is None else min(max(due - self._loop.clock.now(), 0.001), _TICK)
+        return _TICK if due is None else min(max(due - self._loop.clock.now(), 0.001), _TICK)
+
+    def _sleep(self, seen: int) -> None:
+        seconds = self._nap()
         with self._changed:
             if self._changes == seen:
                 self._changed.wait(seconds)

@@ -201,6 +201,11 @@ class Loop:
         """Whether this thread is inside a runner's step."""
         return bool(self.stepping) and self.turn.is_mine
 
+    @property
+    def may_have_work(self) -> bool:
+        """False if a step would find nothing to do. For any thread."""
+        return bool(self._behind or self._to_relist) or any(runner.may_have_work for runner in self._order.copy())
+
     def step(self, *, delivers: bool = True) -> bool:
         """Brings feeds up to date and gives one runner a step. False if none can run."""
         __tracebackhide__ = True

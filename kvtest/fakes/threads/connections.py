@@ -13,7 +13,7 @@ from kvtest.api.errors import ApiError
 from kvtest.fakes.apiserver.http.handler import Reply, Stream, Upgrade, refuse
 
 if TYPE_CHECKING:
-    from kvtest.fakes.threads.upgraded import WebSocket
+    from kvtest.fakes.transports.websocket import WebSocket
 
 HOST, PORT = "127.0.0.1", 1
 URL = f"http://{HOST}:{PORT}"
@@ -104,13 +104,13 @@ class Connection:
             self._drop_stream()
 
     def _upgrade(self, upgrade: Upgrade) -> None:
-        from kvtest.fakes.threads.upgraded import WebSocket
+        from kvtest.fakes.transports.websocket import WebSocket
 
         assert self._request
         if not upgrade.target.is_websocket:
             self.answer(refuse(ApiError("in virtual time, kvtest upgrades only to a WebSocket", code=501)))
         elif not self.is_closed:
-            self.websocket = WebSocket(upgrade, self._put)
+            self.websocket = WebSocket(upgrade, self._put, upgrade.session.close)
             headers = self.websocket.handshake(dict(self._request.headers)[b"sec-websocket-key"])
             self._send(h11.InformationalResponse(status_code=101, headers=headers, reason="Switching Protocols"))
             upgrade.session.open(self.websocket)

@@ -1,7 +1,6 @@
 """HTTPS on loopback, for kubectl and every other client.
 
-- A request that is slow holds up no other, and may itself call the server. One that is sure to be quick is
-  answered on the connections' own thread, since handing it to another would add a quarter to its cost.
+- A request that is slow holds up no other, and may itself call the server.
 - After `close`, no thread, socket or watch remains.
 - A request needs a token that was made here, or one that the server issued to a ServiceAccount.
   `Supplied` certificates and tokens add to those.
@@ -10,39 +9,33 @@
 
 from __future__ import annotations
 
-import asyncio
-import re
+import math
 import secrets
 import ssl
 from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import Protocol
-
-from aiohttp import web
 
 from kvtest.api.errors import InternalError, Unauthorized
 from kvtest.api.kubeconfigs import kubeconfig_text
 from kvtest.api.wire import Caller, Request, Response
-from kvtest.fakes.apiserver import ApiServer, WouldBlock
+from kvtest.fakes.apiserver import ApiServer
 from kvtest.fakes.apiserver.http.handler import MOST_BYTES, Reply, Stream, Upgrade, refuse, respond
 from kvtest.fakes.apiserver.http.streams import Source
 from kvtest.fakes.transports import upgraded
 from kvtest.fakes.transports.certificates import loopback_certificate
-from kvtest.fakes.transports.loopback import HOST, LoopbackServer, tls_context
+from kvtest.fakes.transports.sockets.exchanges import Exchange
+from kvtest.fakes.transports.sockets.listener import HOST, Listener, tls_context
 from kvtest.fakes.transports.supplied import Supplied
+from kvtest.runtime.clock import real_seconds
 from kvtest.runtime.intercept import Send
 
 ADMIN = Caller("", "admin", ("system:masters", "system:authenticated"))
 """Having no name, it goes by each request's user agent, as field managers do on a real server."""
 
 _BOOKMARK_SECONDS = 60
-_MOST_QUICK_BYTES = 2**16
-_SLOW_TARGET = re.compile(r"^/openapi|[/?&]watch\b|/(exec|attach|portforward)\b")
-"""Opening a watch may call a conversion webhook, and connecting to a pod an admission webhook."""
-_HANG_UP = Reply(503, (), b"")
 
 
 class KnownClient(Protocol):
@@ -63,13 +56,10 @@ class HttpsServer:
         self,
         server: ApiServer,
         send: Send,
-        is_intercepted: Callable[[], bool],
         on_bug: Callable[[BaseException], None],
         port: int = 0,
         supplied: Supplied | None = None,
     ) -> None:
-        """While `is_intercepted()` is false, `send` must do no more than `server.handle`."""
-        self._is_intercepted = is_intercepted
         self._server = server
         self._send = send
         self._on_bug = on_bug
@@ -77,10 +67,11 @@ class HttpsServer:
         self._clients: dict[str, KnownClient] = {}
         self._supplied = supplied
         self._authority, tls = (b"", supplied.tls) if supplied else _certificates()
-        self._loopback = LoopbackServer("kvtest-https", self._handle, tls, port, supplied.host if supplied else HOST)
-        self.url = self._loopback.url
-        self.flush = self._loopback.flush
-        self._loopback.start()
+        host = supplied.host if supplied else HOST
+        self._listener = Listener("kvtest-https", self._handle, tls, port, host, MOST_BYTES)
+        self.url = self._listener.url
+        self.flush = self._listener.flush
+        self._listener.start()
 
     def kubeconfig(self, caller: Caller, namespace: str, client: KnownClient | None = None) -> str:
         """The text of one, with a new token."""
@@ -91,133 +82,74 @@ class HttpsServer:
         return kubeconfig_text(self.url, token, namespace, self._authority)
 
     def close(self) -> None:
-        self._loopback.close()
+        self._listener.close()
 
-    async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
-        caller = self._authenticate(request)
+    def _handle(self, exchange: Exchange) -> None:
+        scheme, _, token = exchange.headers.get("authorization", "").partition(" ")
+        caller = self._authenticate(exchange, scheme, token)
         if caller is None:
-            return _response(refuse(Unauthorized("Unauthorized")))
-        client = self._clients.get(request.headers.get("Authorization", "").strip().partition(" ")[2])
+            exchange.reply(*refuse(Unauthorized("Unauthorized")))
+            return
+        client = self._clients.get(token)
         with client.serving() if client else nullcontext():
-            reply = await self._answer(request, caller, client)
-        if reply is _HANG_UP and request.transport:
-            request.transport.abort()
-        if isinstance(reply, Upgrade):
-            return await upgraded.serve(request, reply, self._loopback)
-        if not isinstance(reply, Stream):
-            return _response(reply)
-        response = web.StreamResponse(headers=reply.headers)
-        with closing(reply), suppress(ConnectionError):
-            await response.prepare(request)
-            await self._relay(reply, response)
-        return response
+            reply = self._respond(exchange, caller, client)
+        if isinstance(reply, Reply):
+            exchange.reply(*reply)
+        elif isinstance(reply, Upgrade):
+            upgraded.serve(exchange, reply)
+        else:
+            with closing(reply), exchange.connection.wakeable():
+                _relay(reply, exchange)
 
-    async def _answer(
-        self, request: web.BaseRequest, caller: Caller, client: KnownClient | None
-    ) -> Reply | Stream | Upgrade:
-        body = await _body(request) if request.body_exists else b""
-        headers = {name: ", ".join(request.headers.getall(name)) for name in request.headers}
-        answer = partial(self._respond, caller, request.method, request.raw_path, headers, body)
-        if client:
-            return await self._in_thread(partial(answer, client.send, client))
-        if len(body) <= _MOST_QUICK_BYTES and not _SLOW_TARGET.search(request.raw_path):
-            with suppress(WouldBlock):
-                return answer(self._send_if_quick)
-        return await self._in_thread(partial(answer, self._send))
-
-    def _send_if_quick(self, request: Request) -> Response:
-        if request.verb in ("list", "deletecollection") or self._is_intercepted():
-            raise WouldBlock
-        return self._server.handle(request, blocking=False)
-
-    async def _in_thread(self, answer: Callable[[], Reply | Stream | Upgrade]) -> Reply | Stream | Upgrade:
-        work = self._loopback.in_thread(answer)
+    def _respond(self, exchange: Exchange, caller: Caller, client: KnownClient | None) -> Reply | Stream | Upgrade:
+        body = exchange.body()
+        send, watch = (client.send, client.watch) if client else (self._send, None)
+        exchange.connection.is_elsewhere = True
         try:
-            return await asyncio.wrap_future(work)
-        except asyncio.CancelledError:
-            work.add_done_callback(_close_unwanted)
-            raise
-
-    def _respond(
-        self,
-        caller: Caller,
-        method: str,
-        target: str,
-        headers: dict[str, str],
-        body: bytes,
-        send: Send,
-        client: KnownClient | None = None,
-    ) -> Reply | Stream | Upgrade:
-        try:
-            return respond(self._server, caller, method, target, headers, body, send, client.watch if client else None)
-        except WouldBlock:
-            raise
+            return respond(self._server, caller, exchange.method, exchange.target, exchange.headers, body, send, watch)
         except BaseException as bug:
             if client and not client.alive:
-                return _HANG_UP
+                raise ConnectionAbortedError from None
             self._on_bug(bug)
             return refuse(InternalError(f"kvtest: {type(bug).__name__}: {bug}"))
+        finally:
+            exchange.connection.is_elsewhere = False
 
-    def _authenticate(self, request: web.BaseRequest) -> Caller | None:
-        scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
-        named = self._supplied.identify(request) if self._supplied else None
+    def _authenticate(self, exchange: Exchange, scheme: str, token: str) -> Caller | None:
+        named = self._supplied.identify(exchange) if self._supplied else None
         if not named and (scheme.lower() != "bearer" or not token.isascii()):
             return None
         named = named or self._callers.get(token)
         if named and named.name:
             return named
-        agent = request.headers.get("User-Agent", "").partition("/")[0]
         caller = named or self._server.authenticate(token)
-        name = "".join(filter(str.isprintable, agent))[:128] or "unknown"
-        return caller and replace(caller, name=name, user=caller.username)
+        return caller and _named_after(exchange.headers.get("user-agent", "").partition("/")[0], caller)
 
-    async def _relay(self, stream: Stream, response: web.StreamResponse) -> None:
-        loop, ready = asyncio.get_running_loop(), asyncio.Event()
 
-        def wake() -> None:
-            if not ready.is_set():
-                loop.call_soon_threadsafe(ready.set)
+def _named_after(agent: str, caller: Caller) -> Caller:
+    name = "".join(filter(str.isprintable, agent))[:128] or "unknown"
+    return replace(caller, name=name, user=caller.username)
 
-        def bookmark() -> None:
+
+def _relay(stream: Stream, exchange: Exchange) -> None:
+    connection = exchange.connection
+    stream.on_ready = connection.wake
+    send = exchange.start_stream(stream.code, stream.headers)
+    next_bookmark, expiry = real_seconds() + _BOOKMARK_SECONDS, real_seconds() + (stream.timeout or math.inf)
+    while True:
+        if (now := real_seconds()) >= expiry:
+            stream.expire()
+            expiry = math.inf
+        elif now >= next_bookmark:
             stream.bookmark()
-            timers[0] = loop.call_later(_BOOKMARK_SECONDS, bookmark)
-
-        stream.on_ready = wake
-        timers = [loop.call_later(_BOOKMARK_SECONDS, bookmark)]
-        if stream.timeout:
-            timers.append(loop.call_later(stream.timeout, stream.expire))
-        try:
-            while True:
-                ready.clear()
-                if chunk := stream.read():
-                    await response.write(chunk)
-                elif stream.ended:
-                    return
-                else:
-                    await ready.wait()
-        finally:
-            for timer in timers:
-                timer.cancel()
-
-
-def _close_unwanted(work: Future[Reply | Stream | Upgrade]) -> None:
-    """The client went away while its watch was being opened."""
-    if not work.cancelled() and isinstance(reply := work.result(), Stream):
-        reply.close()
-
-
-async def _body(request: web.BaseRequest) -> bytes:
-    """Stops once it is clear that the body is too large."""
-    if request.headers.get("Expect", "").lower() == "100-continue" and request.transport:
-        request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-    body = bytearray()
-    while len(body) <= MOST_BYTES and (chunk := await request.content.readany()):
-        body += chunk
-    return bytes(body)
-
-
-def _response(reply: Reply) -> web.Response:
-    return web.Response(status=reply.code, headers=reply.headers, body=reply.body)
+            next_bookmark = now + _BOOKMARK_SECONDS
+        elif chunk := stream.read():
+            send(chunk)
+        elif stream.ended:
+            send(b"")
+            return
+        elif connection.wait(seconds=min(expiry, next_bookmark) - now) and connection.read():
+            exchange.keeps_alive = False  # we read to notice a hang-up, and have now lost a pipelined request
 
 
 @cache

@@ -7,11 +7,11 @@ import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-from aiohttp import web
+from typing import Any
 
 from kvtest.api.errors import UsageError
 from kvtest.api.wire import Caller
+from kvtest.fakes.transports.sockets.exchanges import Exchange
 
 _ANONYMOUS = Caller("", "system:anonymous", ("system:unauthenticated",))
 
@@ -39,12 +39,13 @@ class Supplied:
         for token, user, _, *rest in rows:
             self._tokens[f"Bearer {token}"] = _authenticated(user, rest[0].split(",") if rest else [])
 
-    def identify(self, request: web.BaseRequest) -> Caller | None:
+    def identify(self, exchange: Exchange) -> Caller | None:
         """By the client's certificate, which TLS has verified, or else by its token."""
-        subject = [pair for part in (request.get_extra_info("peercert") or {}).get("subject", ()) for pair in part]
+        certificate: Any = exchange.connection.socket.getpeercert() or {}
+        subject = [pair for part in certificate.get("subject", ()) for pair in part]
         if user := dict(subject).get("commonName"):
             return _authenticated(user, [value for key, value in subject if key == "organizationName"])
-        if authorization := request.headers.get("Authorization"):
+        if authorization := exchange.headers.get("authorization"):
             return self._tokens.get(authorization)
         return _ANONYMOUS if self.allows_anonymous else None
 

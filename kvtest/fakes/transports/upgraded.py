@@ -1,141 +1,105 @@
 """An HTTPS connection after its upgrade, to a WebSocket or to SPDY.
 
-A session may block, so it is called on a worker, for one message at a time. It is closed however the connection ends.
+- A session may block, so it is called on a thread of its own, while the connection's thread carries the bytes.
+- Whoever sends faster than the other side reads is made to wait.
+- What a client sent before it went away still arrives. Then the session is closed, however the connection ended.
 """
 
 from __future__ import annotations
 
-import asyncio
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
-from functools import partial
-
-from aiohttp import WSMsgType, web
+import time
+from collections.abc import Callable
+from contextlib import closing
+from queue import SimpleQueue
+from selectors import EVENT_READ, EVENT_WRITE
 
 from kvtest.fakes.apiserver.http.upgrades import SPDY, Upgrade
-from kvtest.fakes.apiserver.subresources.sessions import Session
-from kvtest.fakes.transports.loopback import LoopbackServer
+from kvtest.fakes.apiserver.subresources.sessions import Peer, Session
+from kvtest.fakes.transports.sockets.connection import Connection
+from kvtest.fakes.transports.sockets.exchanges import Exchange
+from kvtest.fakes.transports.websocket import WebSocket
 
-_MOST_MESSAGE_BYTES = 32 * 2**20
 _MOST_WAITING = 64
+_POLL_SECONDS = 0.002
+"""How often to look whether a session that has fallen behind has room again."""
 
 
-async def serve(request: web.BaseRequest, upgrade: Upgrade, loopback: LoopbackServer) -> web.StreamResponse:
-    protocol = upgrade.target.protocol
-    if not upgrade.target.is_websocket:
-        headers = {"Connection": "Upgrade", "Upgrade": SPDY, "X-Stream-Protocol-Version": protocol}
-        response = web.StreamResponse(status=101, headers=headers)
-        writer, raw = await response.prepare(request), _RawBytes(request)
-        assert writer
-        await _converse(upgrade.session, raw.chunks(), _Outbox(raw.write, raw.close), loopback)
-        return response
-    socket = web.WebSocketResponse(protocols=[protocol], compress=False, max_msg_size=_MOST_MESSAGE_BYTES)
-    await socket.prepare(request)
-
-    async def messages() -> AsyncIterator[bytes]:
-        async for message in socket:
-            if message.type in (WSMsgType.BINARY, WSMsgType.TEXT):
-                yield message.data.encode() if message.type is WSMsgType.TEXT else message.data
-
-    async def write(message: bytes | str) -> None:
-        await (socket.send_str(message) if isinstance(message, str) else socket.send_bytes(message))
-
-    async def close() -> None:
-        """Only says so. Hanging up while the client still sends would reset the connection, and lose output."""
-        await socket.send_frame((1000).to_bytes(2), WSMsgType.CLOSE)
-
-    await _converse(upgrade.session, messages(), _Outbox(write, close), loopback)
-    return socket
+def serve(exchange: Exchange, upgrade: Upgrade) -> None:
+    pipe = _Pipe(exchange.connection)
+    if upgrade.target.is_websocket:
+        frames = WebSocket(upgrade, pipe.send, pipe.end)
+        key = exchange.headers["sec-websocket-key"].encode(errors="surrogateescape")
+        early = exchange.switch_protocols(frames.handshake(key))
+        pipe.carry(upgrade.session, frames, frames.receive, early)
+    else:
+        protocol = ("X-Stream-Protocol-Version", upgrade.target.protocol)
+        early = exchange.switch_protocols([("Connection", "Upgrade"), ("Upgrade", SPDY), protocol])
+        pipe.carry(upgrade.session, pipe, upgrade.session.receive, early)
 
 
-async def _converse(
-    session: Session, messages: AsyncIterator[bytes], outbox: _Outbox, loopback: LoopbackServer
-) -> None:
-    """aiohttp cancels a handler whose client has gone, but what that client has sent must still arrive."""
-    work = loopback.in_thread(partial(session.open, outbox))
+class _Pipe:
+    """Bytes both ways between a connection and a session. It is the `Peer` of one that speaks SPDY."""
 
-    async def listen() -> None:
-        nonlocal work
-        try:
-            await asyncio.wrap_future(work)
-            async for message in messages:
-                await asyncio.wrap_future(work := loopback.in_thread(partial(session.receive, message)))
-        finally:
-            outbox.abandon()
-            work.add_done_callback(lambda _: closing.start())
-
-    closing = threading.Thread(target=session.close, name="kvtest-session", daemon=True)
-    listening = asyncio.create_task(listen())
-    with suppress(asyncio.CancelledError):
-        await asyncio.shield(listening)
-    await listening
-
-
-class _Outbox:
-    """A session's `Peer`. A thread that sends faster than the client reads is made to wait."""
-
-    def __init__(self, write: Callable[[bytes | str], Awaitable[None]], close: Callable[[], Awaitable[None]]) -> None:
-        self._loop = asyncio.get_running_loop()
-        self._loop_thread = threading.current_thread()
-        self._waiting: asyncio.Queue[bytes | str | None] = asyncio.Queue()
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._incoming: SimpleQueue[bytes] = SimpleQueue()
+        self._outgoing: SimpleQueue[bytes | None] = SimpleQueue()
         self._room = threading.Semaphore(_MOST_WAITING)
         self._is_open = True
-        self._delivery = self._loop.create_task(self._deliver(write, close))
 
     def send(self, message: bytes | str | None) -> None:
+        assert not isinstance(message, str)
         if self._is_open:
-            self._room.acquire(blocking=threading.current_thread() is not self._loop_thread)
-            with suppress(RuntimeError):  # the server has been closed
-                self._loop.call_soon_threadsafe(self._waiting.put_nowait, message)
+            self._room.acquire()
+            self._outgoing.put(message)
+            self._connection.wake()
 
     def end(self) -> None:
         self.send(None)
 
-    def abandon(self) -> None:
-        self._is_open = False
-        self._room.release(_MOST_WAITING)
-        self._delivery.cancel()
-
-    async def _deliver(
-        self, write: Callable[[bytes | str], Awaitable[None]], close: Callable[[], Awaitable[None]]
-    ) -> None:
+    def carry(self, session: Session, peer: Peer, receive: Callable[[bytes], None], early: bytes) -> None:
+        if early:
+            self._incoming.put(early)
+        arguments = (session, peer, receive)
+        threading.Thread(target=self._converse, args=arguments, name="kvtest-session", daemon=True).start()
         try:
-            with suppress(ConnectionError):
-                while (message := await self._waiting.get()) is not None:
-                    await write(message)
-                    self._room.release()
-                await close()
+            with self._connection.wakeable():
+                self._pump()
         finally:
-            self.abandon()
+            self._is_open = False
+            self._room.release(_MOST_WAITING)
+            self._incoming.put(b"")
 
+    def _converse(self, session: Session, peer: Peer, receive: Callable[[bytes], None]) -> None:
+        try:
+            with closing(session):
+                session.open(peer)
+                for data in iter(self._incoming.get, b""):
+                    receive(data)
+        finally:
+            self.end()
 
-class _RawBytes:
-    """Takes the place of aiohttp's parser, as its own WebSocket reader does."""
-
-    def __init__(self, request: web.BaseRequest) -> None:
-        self._request = request
-        self._reader = asyncio.StreamReader()
-        assert request.transport
-        self._transport = request.transport
-        self._reader.set_transport(self._transport)
-        request.protocol.set_parser(self)  # type: ignore[arg-type]
-        request.protocol.keep_alive(False)
-
-    def feed_data(self, data: bytes) -> tuple[bool, bytes]:
-        self._reader.feed_data(data)
-        return False, b""
-
-    def feed_eof(self) -> None:
-        self._reader.feed_eof()
-
-    async def chunks(self) -> AsyncIterator[bytes]:
-        while chunk := await self._reader.read(2**16):
-            yield chunk
-
-    async def write(self, data: bytes | str) -> None:
-        assert isinstance(data, bytes)
-        await self._request.writer.write(data)
-
-    async def close(self) -> None:
-        self._transport.close()
+    def _pump(self) -> None:
+        connection, unsent = self._connection, memoryview(b"")
+        while True:
+            if not unsent and not self._outgoing.empty():
+                if (message := self._outgoing.get()) is None:
+                    return
+                self._room.release()
+                unsent = memoryview(message)
+            try:
+                unsent = unsent and connection.write_some(unsent)
+            except OSError:  # reading notices that too, once it has had what the client sent
+                unsent = memoryview(b"")
+            has_room = self._incoming.qsize() < _MOST_WAITING or connection.is_aborted
+            if has_room and (data := connection.read()):
+                self._incoming.put(data)
+            elif unsent and has_room:
+                connection.wait(EVENT_READ | EVENT_WRITE)
+            elif unsent:
+                connection.wait(EVENT_WRITE, _POLL_SECONDS)
+            elif self._outgoing.empty() and has_room:
+                connection.wait(EVENT_READ)
+            elif self._outgoing.empty():
+                time.sleep(_POLL_SECONDS)

@@ -19,7 +19,7 @@ from yarl import URL
 
 from kvtest.fakes.apiserver.webhooks.answers import Answer, BadBundle, CallFailed
 from kvtest.fakes.apiserver.webhooks.client import Post
-from kvtest.fakes.transports.loopback import RealTimeLoop
+from kvtest.fakes.transports.real_time_loop import RealTimeLoop
 
 _MOST_BYTES = 256 * 2**20
 _WRONG_NAME = {62: "DNS", 64: "IP Address"}

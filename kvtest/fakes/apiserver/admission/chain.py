@@ -54,11 +54,6 @@ def charge(call: Call, obj: Json, old: Json | None) -> None:
         quota.charge(call, obj, old)
 
 
-def may_block(call: Call) -> bool:
-    """Whether a plugin might run the user's code or wait for the network. Any plugin that can must be asked here."""
-    return call.request.is_write and (function_webhooks.exist_for(call) or configured_webhooks.exist(call))
-
-
 def mutate(call: Call, operation: Operation, draft: Json, old: Json | None) -> Json:
     draft = _built_in(call, operation, old, draft)
     if call.webhooks and (edited := function_webhooks.mutate(call, operation, draft, old)) is not draft:

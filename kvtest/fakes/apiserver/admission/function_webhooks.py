@@ -40,10 +40,6 @@ def validate(call: Call, operation: Operation, obj: Json, old: Json | None) -> N
         _ask(call, webhook, operation, freeze(obj), old)
 
 
-def exist_for(call: Call) -> bool:
-    return (call.resource.group, call.resource.plural) in call.webhooks
-
-
 def _webhooks(call: Call, operation: Operation, *, mutating: bool) -> Sequence[Webhook]:
     if not call.webhooks:
         return ()

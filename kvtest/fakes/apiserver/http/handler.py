@@ -52,8 +52,7 @@ def respond(
     """
     headers = {name.lower(): value for name, value in headers.items()}
     path, _, query = target.partition("?")
-    segments = unquote(path).strip("/").split("/") if path.strip("/") else []
-    params = dict(reversed(parse_qsl(query, keep_blank_values=True)))
+    segments, params = routes.split_target(target)
     try:
         aggregated = server.registry.aggregated
         request = routes.resource_request(routes.acting(caller, headers), method, segments, params, aggregated)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Mapping
 from dataclasses import replace
+from urllib.parse import parse_qsl, unquote
 
 from kvtest.api.wire import Caller, Request, Verb
 from kvtest.fakes.apiserver import statuses
@@ -22,6 +23,13 @@ def acting(caller: Caller, headers: Mapping[str, str]) -> Caller:
     if not groups and user.startswith("system:serviceaccount:"):
         groups = ["system:serviceaccounts", f"system:serviceaccounts:{user.split(':')[2]}"]
     return replace(caller, user=user, groups=tuple(dict.fromkeys((*groups, "system:authenticated"))))
+
+
+def split_target(target: str) -> tuple[list[str], dict[str, str]]:
+    """The segments of its path, and the first value of each parameter."""
+    path, _, query = target.partition("?")
+    segments = unquote(path).strip("/").split("/") if path.strip("/") else []
+    return segments, dict(reversed(parse_qsl(query, keep_blank_values=True))) if query else {}
 
 
 def resource_request(

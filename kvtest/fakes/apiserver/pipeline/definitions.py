@@ -45,11 +45,6 @@ def adopt(state: State) -> None:
             _register(state, crd)
 
 
-def may_convert(call: Call) -> bool:
-    """Whether the request might wait for a conversion webhook, if only on behalf of a watcher."""
-    return call.resource.calls_webhook or (call.resource.table == CRDS and call.request.is_write)
-
-
 def _establish(call: Call, crd: Json) -> None:
     draft, wanted = draft_of(crd), crd["spec"]["names"]
     _judge_approval(call, draft)

@@ -1,17 +1,16 @@
 """Webhooks that listen on loopback, and the configurations that lead to them."""
 
-import asyncio
 import json
 import ssl
 from base64 import b64encode
-from functools import cache, partial
+from functools import cache
 from itertools import count
 
 import pytest
 import trustme
-from aiohttp import web
 
-from kvtest.fakes.transports.loopback import LoopbackServer
+from kvtest.fakes.apiserver.http.handler import Reply
+from kvtest.fakes.transports.sockets.listener import Listener
 
 GROUP = "admissionregistration.k8s.io/v1"
 
@@ -26,7 +25,7 @@ def certificates():
 
 
 class Hooks:
-    """A function gets the review's request. It returns members of the response, or else a whole `web.Response`."""
+    """A function gets the review's request. It returns members of the response, or else a whole `Reply`."""
 
     def __init__(self, api):
         self.authority, self.leaf, tls = certificates()
@@ -35,7 +34,7 @@ class Hooks:
         self._functions = {}
         self._numbers = count()
         self._probed = set()
-        self._server = LoopbackServer("hooks", self._handle, tls)
+        self._server = Listener("hooks", self._handle, tls)
         self._server.start()
         self.url = self._server.url
         self.port = int(self.url.rpartition(":")[2])
@@ -97,17 +96,18 @@ class Hooks:
     def add(cls, path, value):
         return lambda request: cls.patch({"op": "add", "path": path, "value": value})
 
-    async def _handle(self, call):
-        name, review = call.raw_path.partition("?")[0].strip("/"), json.loads(await call.content.read())
+    def _handle(self, call):
+        name, review = call.target.partition("?")[0].strip("/"), json.loads(call.body())
         if name.startswith("probe-"):
             self._probed.add(name)
         else:
             self.calls.append((name, review, call))
-        answer = await asyncio.wrap_future(self._server.in_thread(partial(self._functions[name], review["request"])))
-        if isinstance(answer, web.Response):
-            return answer
-        response = {"uid": review["request"]["uid"], "allowed": True} | answer
-        return web.json_response({"apiVersion": review["apiVersion"], "kind": review["kind"], "response": response})
+        answer = self._functions[name](review["request"])
+        if not isinstance(answer, Reply):
+            response = {"uid": review["request"]["uid"], "allowed": True} | answer
+            body = {"apiVersion": review["apiVersion"], "kind": review["kind"], "response": response}
+            answer = Reply(200, [("Content-Type", "application/json")], json.dumps(body).encode())
+        call.reply(*answer)
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 """Where the fake's calls to webhooks are not the real server's. Each test checks both columns."""
 
 import pytest
-from aiohttp import web
 
 from kvtest import ApiError
+from kvtest.fakes.apiserver.http.handler import Reply
 
 
 def code_of(call):
@@ -34,7 +34,7 @@ def test_a_scale_comes_without_managed_fields(api, hooks, either):
 
 @pytest.mark.parametrize(("status", "headers"), [(307, {"Location": "/check"}), (429, {"Retry-After": "0"})])
 def test_a_call_is_neither_redirected_nor_retried(api, hooks, either, status, headers):
-    hooks.validating(lambda _: web.Response(status=status, headers=headers) if len(hooks.calls) == 1 else {})
+    hooks.validating(lambda _: Reply(status, headers.items(), b"") if len(hooks.calls) == 1 else {})
 
     assert code_of(api.configmaps.create) == either(fake=500, real=201)
 

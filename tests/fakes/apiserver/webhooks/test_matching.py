@@ -120,7 +120,7 @@ def test_the_review_has_every_field(api, hooks, version):
     request = review.pop("request")
     kind, resource = {"group": "", "version": "v1", "kind": "ConfigMap"}, {"group": "", "version": "v1"}
     assert review == {"apiVersion": f"admission.k8s.io/{version}", "kind": "AdmissionReview"}
-    assert call.raw_path == "/check?timeout=10s"
+    assert call.target == "/check?timeout=10s"
     assert request.pop("uid") != hooks.calls[0][1]["request"]["uid"]
     assert request.pop("object")["data"] == {"a": "b"}
     assert request == {

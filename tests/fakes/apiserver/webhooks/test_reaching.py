@@ -23,7 +23,7 @@ def test_envtests_doubled_slash_and_leaf_as_the_bundle_work(api, hooks):
 
     api.configmaps.create()
 
-    assert [call.raw_path for _, _, call in hooks.calls] == ["/check?timeout=10s"]
+    assert [call.target for _, _, call in hooks.calls] == ["/check?timeout=10s"]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_a_routed_service_is_called_by_its_own_name(cluster, api, hooks, refusal
 
     api.configmaps.create()
 
-    assert [call.host for _, _, call in hooks.calls] == ["hooks.system.svc:443"]
+    assert [call.headers["host"] for _, _, call in hooks.calls] == ["hooks.system.svc:443"]
     assert refusal(api.pods.create).message.endswith("valid for localhost, hooks.system.svc, not other.system.svc")
 
 

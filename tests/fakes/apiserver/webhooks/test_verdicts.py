@@ -5,9 +5,9 @@ from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from aiohttp import web
 
 from kvtest import KvtestWarning
+from kvtest.fakes.apiserver.http.handler import Reply
 
 FAILED = 'Internal error occurred: failed calling webhook "edit.example.com": '
 
@@ -104,11 +104,12 @@ def test_warnings_are_passed_on_once_and_cut_short_if_they_are_too_long(api, hoo
         assert [len(each) for each in api.configmaps.send("patch", "a", {}).warnings] == [256] * 3
 
 
+TEXT, JSON = [("Content-Type", "text/plain; charset=utf-8")], [("Content-Type", "application/json")]
 UNUSABLE = [
-    (lambda: web.Response(text="hello"), "failed to call webhook: couldn't get version/kind; json parse error: "),
-    (lambda: web.Response(status=500, text="boom"), 'failed to call webhook: an error on the server ("boom") has'),
-    (lambda: web.Response(status=404), "failed to call webhook: the server could not find the requested resource"),
-    (lambda: web.json_response({}), "received invalid webhook response: webhook response was absent"),
+    (lambda: Reply(200, TEXT, b"hello"), "failed to call webhook: couldn't get version/kind; json parse error: "),
+    (lambda: Reply(500, TEXT, b"boom"), 'failed to call webhook: an error on the server ("boom") has'),
+    (lambda: Reply(404, [], b""), "failed to call webhook: the server could not find the requested resource"),
+    (lambda: Reply(200, JSON, b"{}"), "received invalid webhook response: webhook response was absent"),
     (lambda: {"uid": "another"}, "received invalid webhook response: expected response.uid="),
     (lambda: {"allowed": "yes"}, "failed to call webhook: json: cannot unmarshal string into Go struct field Adm"),
     (lambda: {"patch": "W10="}, "received invalid webhook response: webhook returned response.patch but not"),
