@@ -28,7 +28,8 @@ def by_node_to_leave(vmi: Vmi) -> list[str]:
 
 
 def must_leave(vmi: Vmi, kubevirts: Iterable[KubeVirt]) -> bool:
-    if not is_marked(vmi) or vmi.status.phase != VmiPhase.RUNNING or vmi.deleting or not vmi.migratable:
+    """Of a guest that is marked."""
+    if vmi.status.phase != VmiPhase.RUNNING or vmi.deleting or not vmi.migratable:
         return False
     strategy = vmi.spec.eviction_strategy or ClusterConfiguration.of(kubevirts).eviction_strategy
     return strategy in ("LiveMigrate", "LiveMigrateIfPossible")

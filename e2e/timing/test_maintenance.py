@@ -6,7 +6,7 @@ These assert little: the bundle's invariants judge every write, and how long eac
 import pytest
 
 from e2e.guests import outcomes, running, start
-from kvtest import ApiError
+from e2e.moves import has_moved, mark
 from kvtest.api.kubevirt import Annotation
 
 pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "virtual-clock", "whole-cluster")
@@ -20,15 +20,6 @@ def kubevirt(cluster):
 @pytest.fixture
 def vmi(cluster, make):
     return start(cluster, make.vmi(eviction_strategy="LiveMigrate"))[0]
-
-
-def mark(cluster, vmi):
-    with pytest.raises(ApiError, match="triggered evacuation"):
-        cluster.client.evict(cluster.kubevirt.launcher_pod(cluster.get(vmi)))
-
-
-def has_moved(cluster, vmi):
-    return cluster.wait_for(vmi, lambda now: now.status.node_name != vmi.status.node_name)
 
 
 def test_a_guest_that_is_marked_in_mid_migration_needs_no_other(cluster, make, kubevirt, vmi):

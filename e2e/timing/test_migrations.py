@@ -3,12 +3,10 @@
 These assert little: the bundle's invariants judge every write, and how long each controller takes.
 """
 
-from contextlib import contextmanager
-from functools import partial
-
 import pytest
 
 from e2e.guests import outcomes, running, start
+from e2e.moves import migrate, start_on, stopped_in
 from kvtest.api.kubevirt import Annotation, Label
 
 pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "virtual-clock")
@@ -22,25 +20,6 @@ def kubevirt(cluster):
 @pytest.fixture
 def vmi(cluster, make):
     return start(cluster, make.vmi(eviction_strategy="LiveMigrate"))[0]
-
-
-def migrate(cluster, make, vmi, until, **metadata):
-    migration = cluster.create(make.migration(vmi, **metadata))
-    return cluster.wait_for(migration, lambda migration: until in migration.status.phases)
-
-
-@contextmanager
-def stopped_in(cluster, make, vmi, phase):
-    """A migration that gets no further than this phase until the block ends."""
-    refuse = partial(cluster.faults.fail, by="migration-controller", times=None)
-    hindrances = {
-        "Pending": partial(refuse, "create", "Pod"),
-        "Scheduled": partial(refuse, "patch", "vmi"),
-        "PreparingTarget": partial(cluster.kubevirt.hold_handler, vmi, before="prepare-target"),
-    }
-    hindrance = hindrances[phase]()
-    yield migrate(cluster, make, vmi, phase)
-    hindrance.release() if phase == "PreparingTarget" else hindrance.clear()
 
 
 def phase_after_a_while(cluster, migration):
@@ -157,12 +136,7 @@ def test_a_target_keeps_to_the_placement_of_its_guest(cluster, make, kubevirt):
 @pytest.mark.parametrize("limit", ["migrations_per_cluster", "migrations_per_node"])
 def test_migrations_that_are_asked_for_together_take_turns(cluster, make, kubevirt, vmi, limit):
     kubevirt.configure(**{limit: 1})
-    others = [node.name for node in cluster.list("Node") if node.name != vmi.status.node_name]
-    for node in others:
-        cluster.kubernetes.cordon(node)
-    [neighbour] = start(cluster, make.vmi())
-    for node in others:
-        cluster.kubernetes.uncordon(node)
+    neighbour = start_on(cluster, vmi.status.node_name, make.vmi())
 
     with kubevirt.hold_handler(before="complete"):
         for guest in (vmi, neighbour):

@@ -37,10 +37,12 @@ def target_created_on_the_caches_word(replace):
 
 @defect("test_migration.py::test_a_vmi_can_be_migrated_twice")
 def earlier_state_taken_for_the_hand_off(replace):
-    def next_phase(self, seen):
-        return "PreparingTarget" if seen.phase == "Scheduled" and seen.state.target_node else phases.next_phase(seen)
+    sound = phases.next_phase
 
-    replace(MigrationController, "next_phase", next_phase)
+    def next_phase(seen):
+        return "PreparingTarget" if seen.phase == "Scheduled" and seen.state.target_node else sound(seen)
+
+    replace(phases, "next_phase", next_phase)
 
 
 @defect("test_migration.py::test_a_migration_moves_the_vmi")

@@ -88,7 +88,7 @@ class MigrationController(Controller):
 
     def act(self, seen: Snapshot) -> None:
         migration, vmi = seen.migration, seen.vmi
-        if not vmi or vmi.deleting or vmi.final or seen.own_state.end_timestamp:
+        if vmi.deleting or vmi.final or seen.own_state.end_timestamp:
             return
         if not self.observer.may_proceed(seen):
             raise Retry("another migration of the VMI is in progress")
@@ -148,7 +148,7 @@ class MigrationController(Controller):
     def report(self, seen: Snapshot, *, over_quota: bool = False) -> None:
         updated, now = seen.migration.copy(), self.clock.now()
         failure = self.confirmed_failure(seen)
-        if phase := Phase.FAILED if failure else self.next_phase(seen):
+        if phase := Phase.FAILED if failure else phases.next_phase(seen):
             updated.status.enter(phase, now)
         if updated.deleting and failure in (None, phases.CANCELED) and not updated.status.condition(ABORT_REQUESTED):
             aborting = Condition(type=ABORT_REQUESTED, status="True", last_transition_time=format_time(now))
@@ -165,9 +165,6 @@ class MigrationController(Controller):
         elif phase == Phase.SUCCEEDED:
             self.recorder.normal(updated, "SuccessfulMigration", "Source node reported migration succeeded")
         self.client.update_status(updated)
-
-    def next_phase(self, seen: Snapshot) -> Phase | None:
-        return phases.next_phase(seen)
 
     def confirmed_failure(self, seen: Snapshot) -> str | None:
         """Failing cannot be undone, and a cache may still hold an earlier VMI, or lack the hand-off."""
