@@ -15,6 +15,7 @@ from kvtest.cluster.invariants import InvariantBroken
 from kvtest.cluster.programs import LockStep
 from kvtest.explore.disturbing import Disturber
 from kvtest.explore.effects import Effects
+from kvtest.explore.harmless import Learner
 from kvtest.explore.oracles import destruction, end_state, leaks, rest, stalls
 from kvtest.explore.oracles.allowances import Allowances
 from kvtest.explore.oracles.comparison import Comparison, Run
@@ -52,8 +53,7 @@ class Baseline:
 
     run: Run | None = None
     """None if it failed before it came to rest."""
-    noise: frozenset[end_state.Noise] | None = None
-    """None until it has been learnt."""
+    noise: Learner = field(default_factory=Learner)
     waived: set[str] = field(default_factory=set)
     """Checks at rest that fail even undisturbed, as they may in a test that ends with a pod stuck on purpose."""
     lasting_waits: dict[Hashable, bool] = field(default_factory=dict)
@@ -137,7 +137,7 @@ class Attempt:
             raise
 
     def reconsider(self) -> None:
-        """For a run whose end state differed, once the baseline has learnt what varies anyway."""
+        """For a run whose end state differed, once the baseline has learnt more of what varies anyway."""
         self.failure = None
         try:
             if self.backend and self.at_rest:
@@ -231,12 +231,12 @@ class Attempt:
             stalls.no_stall(comparison)
         has_looked_again = is_virtual and baseline.waived.isdisjoint(("resync", "restart"))
         if has_looked_again or not run.record.awaits_a_timer:
-            end_state.same_end_state(comparison, baseline.noise or frozenset())
+            end_state.same_end_state(comparison, baseline.noise.known)
 
     def _give_commands_time(self, backend: Backend) -> None:
-        """An end state may only be waiting for a slow poll. A restart stands in for that."""
+        """An end state may only be waiting for a slow poll. A restart stands in for that, once noise is ruled out."""
         is_in_order = partial(self._is_in_order, backend)
-        if backend.waiter.wait_until(is_in_order, self.lock_step.at_rest):
+        if backend.waiter.wait_until(is_in_order, self.lock_step.at_rest) or not self._baseline.noise.is_done:
             return
         try:
             self._compare(backend, Run(self._record))

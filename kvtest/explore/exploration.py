@@ -14,7 +14,6 @@ from kvtest.explore import story
 from kvtest.explore.attempt import Attempt, Baseline, Terms
 from kvtest.explore.confirming import RERUNS, Confirmer, Verdict
 from kvtest.explore.draws import scattering, shrink_with_actions
-from kvtest.explore.harmless import noise_of
 from kvtest.explore.oracles.comparison import Run
 from kvtest.explore.oracles.failure import EndStateDiffers
 from kvtest.explore.plans import Plan, following
@@ -146,8 +145,8 @@ class Exploration:
     def run(self, plan: Plan | None, lock_step: LockStep | None = None) -> Attempt:
         baseline, attempt = self._baseline, self._attempt(plan, may_hurry=True, lock_step=lock_step)
         self._run_test(attempt)
-        if isinstance(attempt.failure, EndStateDiffers) and baseline.run and baseline.noise is None:
-            baseline.noise = frozenset(noise_of(baseline.run, self._terms.seed, self._run_harmless))
+        while isinstance(attempt.failure, EndStateDiffers) and baseline.run and not baseline.noise.is_done:
+            baseline.noise.learn_more(baseline.run, self._terms.seed, self._run_harmless)
             attempt.reconsider()
         if self._confirmer and (attempt.failure or attempt.obstacle):
             self._baseline = baseline  # an undisturbed run that went wrong by chance is no standard for the others
@@ -160,7 +159,7 @@ class Exploration:
 
     def _attempt(self, plan: Plan | None, may_hurry: bool, lock_step: LockStep | None = None) -> Attempt:
         if plan is None:
-            self._baseline = Baseline()
+            self._baseline = Baseline(noise=self._baseline.noise)
         lock_step = lock_step or (self._confirmer.hasty() if self._confirmer else LockStep())
         hurries = may_hurry and plan is not None and not self._confirmer
         attempt = Attempt(self._terms, self._baseline, plan, lock_step, hurries=hurries)

@@ -1,13 +1,13 @@
 """Learns which fields vary between harmless runs: those with another seed, and those in which actors are only slow.
 
-The runs depend on nothing but the seed, so a search and a replay learn the same. They are made only once a field has
-differed, since what they teach can only excuse a run.
+The runs depend on nothing but the seed, so a search and a replay learn the same. They are made one at a time, and only
+while a field differs, since what they teach can only excuse a run.
 """
 
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from kvtest.explore.oracles.comparison import Run
 from kvtest.explore.oracles.end_state import Noise, noise_between
@@ -18,14 +18,25 @@ _SHARES_REORDERED = (0.05, 0.15, 0.3, 0.5)
 _REORDERING = ("stall", "overtake all", "resync")
 
 
-def noise_of(undisturbed: Run, seed: int, run: Callable[[int, Plan | None], Run | None]) -> Iterator[Noise]:
-    """`run` takes a seed and a plan, and gives None if the test fails."""
-    for other in range(seed + 1, seed + 1 + _OTHER_SEEDS):
-        if reseeded := run(other, None):
-            yield from noise_between(undisturbed, reseeded, is_reordered=False)
-    for share in _SHARES_REORDERED:
-        if reordered := run(seed, _reordering(share, random.Random(f"{seed}/{share}"))):
-            yield from noise_between(undisturbed, reordered, is_reordered=True)
+class Learner:
+    def __init__(self) -> None:
+        self.known: frozenset[Noise] = frozenset()
+        self._runs_made = 0
+
+    @property
+    def is_done(self) -> bool:
+        return self._runs_made == _OTHER_SEEDS + len(_SHARES_REORDERED)
+
+    def learn_more(self, undisturbed: Run, seed: int, run: Callable[[int, Plan | None], Run | None]) -> None:
+        """Makes the next harmless run. `run` takes a seed and a plan, and gives None if the test fails."""
+        self._runs_made += 1
+        if is_reordered := self._runs_made > _OTHER_SEEDS:
+            share = _SHARES_REORDERED[self._runs_made - _OTHER_SEEDS - 1]
+            other = run(seed, _reordering(share, random.Random(f"{seed}/{share}")))
+        else:
+            other = run(seed + self._runs_made, None)
+        if other:
+            self.known = self.known.union(noise_between(undisturbed, other, is_reordered=is_reordered))
 
 
 def _reordering(share: float, dice: random.Random) -> Plan:

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from kvtest.api.masking import safe
 from kvtest.cluster.backend import Backend
+from kvtest.cluster.call_faults import TEST
 from kvtest.cluster.invariants import InvariantBroken
 from kvtest.explore.oracles.failure import OracleFailure
 from kvtest.timeline.entries import Note, Write
@@ -20,6 +21,7 @@ _BEFORE_A_FAULT = 1
 _AFTER_A_FAULT = 3
 _AT_THE_END = 4
 _OF_A_NAMED_OBJECT = 4
+_OF_THE_TEST = 3
 _MOST_NAMED = 4
 _LINES_OF_A_MESSAGE, _LONGEST_LINE = 8, 300
 _NAME = re.compile(r"\w(?:[\w.-]*\w)?")
@@ -71,7 +73,11 @@ def _writes_named(entries: Sequence[Write | Note], message: str) -> Iterator[int
 
 
 def _evidence(entries: Sequence[Write | Note], failure: BaseException) -> Iterator[int]:
-    for commit in failure.evidence if isinstance(failure, OracleFailure) else ():
+    """The writes that an oracle points to, and the test's last ones, which say what the controllers were asked for."""
+    if not isinstance(failure, OracleFailure):
+        return
+    yield from [at for at, entry in enumerate(entries) if entry.actor == TEST][-_OF_THE_TEST:]
+    for commit in failure.evidence:
         for at, entry in enumerate(entries):
             if isinstance(entry, Write) and entry.old is commit.old and entry.new is commit.new:
                 yield at

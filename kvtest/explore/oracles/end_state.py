@@ -171,10 +171,13 @@ def _failure(comparison: Comparison, family: Family, paths: list[Path]) -> EndSt
     odd = _first_odd(run, family, first, [undisturbed.history(life, first)[-1] for life in twins])
     name = run.blanker.text(name_of(odd.birth))
     twin = next((life for life in twins if undisturbed.blanker.text(name_of(life.birth)) == name), twins[0])
+    mine, theirs = _fit_to_show(run, odd), _fit_to_show(undisturbed, twin)
     lines = [
-        f"{name_of(odd.birth)} has {_spelt(path)} {found}, where the undisturbed run has {expected}."
+        f"{name_of(odd.birth)} has {_spelt(path)} {_shown(found, expected)}, "
+        f"where the undisturbed run has {_shown(expected, found)}."
         for path in paths
-        if (found := _shown(run, odd, path)) != (expected := _shown(undisturbed, twin, path)) or path == first
+        for found, expected in [(mine.get(path, []), theirs.get(path, []))]
+        if found != expected or path == first
     ]
     history = pairwise([[], *run.history(odd, first)])
     changes = [step.commit for step, (before, after) in zip(odd.steps, history, strict=True) if before != after]
@@ -193,9 +196,17 @@ def _first_odd(run: Run, family: Family, path: Path, usual: list[list[object]]) 
     return life
 
 
-def _shown(run: Run, life: Life, path: Path) -> str:
-    values = run.blanker.fields([_redacted(masked(life.last))]).get(path, ())
-    return ", ".join(f"{value!r:.{_LONGEST_VALUE}}" for value in values) or "unset"
+def _fit_to_show(run: Run, life: Life) -> Fields:
+    return run.blanker.fields([_redacted(masked(life.last))])
+
+
+def _shown(values: list[Any], others: list[Any]) -> str:
+    """Of a long list, only what the other lacks."""
+    shown = values if len(values) <= _MOST_SHOWN else list((Counter(values) - Counter(others)).elements())
+    words = [f"{value!r:.{_LONGEST_VALUE}}" for value in shown]
+    if in_common := len(values) - len(shown):
+        words.append(f"{in_common} items in common")
+    return ", ".join(words) or "unset"
 
 
 def _redacted(value: Any) -> Any:

@@ -1,5 +1,7 @@
 """Operators that delete their new object's data on a stale view, and sound ones that delete things too."""
 
+import re
+
 import pytest
 
 from kvtest.api.core import ConfigMap, Secret
@@ -79,6 +81,7 @@ def test_data_that_is_deleted_on_a_stale_view_and_made_again_is_noticed(operator
     told, kind = report(operator, reinstall, 30), kind.KIND.name
     assert told.startswith(f"Destroyed: operator deletes a {kind} that the undisturbed run keeps\nIt deleted {kind} ")
     assert "It was made again at 0:00" in told
+    assert re.findall(r"test +Widget a +(creat|delet)", told) == ["creat", "delet", "creat"]
     assert f'@pytest.mark.kvtest_allow("destruction", "{kind}")' in told
 
 

@@ -105,6 +105,29 @@ def test_what_rightly_differs_between_runs_raises_no_alarm(operator):
     assert report(operator, resize, 16) == ""
 
 
+def with_arguments(last_argument):
+    def operator(v1, custom, name, obj):
+        if not v1.list_namespaced_pod("default").items:
+            container = {"name": "main", "image": "db", "args": [*"abcde", last_argument(obj)]}
+            set_status(custom, obj, phase="Ready")
+            v1.create_namespaced_pod("default", {"metadata": {"name": name}, "spec": {"containers": [container]}})
+
+    return operator
+
+
+def test_no_more_harmless_runs_are_made_than_it_takes_to_explain_a_difference():
+    runs = []
+    operator = with_arguments(lambda obj: f"--jitter={len(runs)}s")
+
+    assert report(operator, lambda cluster: (runs.append(cluster), install(cluster)), 1) == ""
+    assert len(runs) == 5  # two undisturbed, one disturbed, one harmless, and the one that is reported
+
+
+def test_of_a_long_list_only_the_items_that_differ_are_shown():
+    told = report(with_arguments(lambda obj: "--join" if "status" in obj else "--init"), install)
+    assert "'--join', 5 items in common, where the undisturbed run has '--init', 5 items in common." in told
+
+
 def test_it_makes_no_difference_which_node_is_chosen():
     def picks_a_node(v1, custom, name, obj):
         first, *_, last = v1.list_node().items
