@@ -101,6 +101,7 @@ def test_one_stand_in_stays_until_the_claim_is_bound(cluster, make, kubevirt):
             assert stand_in.spec.containers[0].command == ["/bin/true"]
             assert cluster.get(vmi).status.condition("Ready").reason == "PodNotExists"
             cluster.events.expect_none("SuccessfulDelete", on=vmi)
+            cluster.events.expect_none("FailedPvcNotFound", on=vmi)
 
         cluster.wait_for(stand_in, "gone")
 

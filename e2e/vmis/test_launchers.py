@@ -32,7 +32,7 @@ def phase_after_a_while(cluster, obj):
 
 
 def report(cluster, pod, **status):
-    """Speaks for a kubelet that has been paused."""
+    """Speaks for a kubelet or a scheduler that has been paused."""
     cluster.patch(pod, {"status": status}, subresource="status")
 
 
@@ -164,6 +164,32 @@ def test_a_launcher_that_comes_and_goes_within_a_gap_in_the_watch_is_missed(clus
         cluster.delete(cluster.list("Pod")[0], grace_period=0)
 
     cluster.wait_for(vmi, phase="Failed")
+
+
+def test_a_target_that_the_scheduler_stumbles_over_is_not_unschedulable(cluster, make, kubevirt):
+    [vmi] = start(cluster, make.vmi())
+    with cluster.pause("scheduler"):
+        migration = cluster.create(make.migration(vmi))
+        stumble = {"type": "PodScheduled", "status": "False", "reason": "SchedulerError"}
+
+        report(cluster, kubevirt.target_pod(migration), conditions=[stumble])
+
+        cluster.events.expect_none("migrationTargetPodUnschedulable")
+    cluster.wait_for(migration, phase="Succeeded")
+
+
+def test_a_successor_clears_the_way_without_the_garbage_collector(cluster, make):
+    first = cluster.create(make.vmi(node_selector={"example.com/rack": "nowhere"}))
+    cluster.wait_for(first, condition="PodScheduled=False")
+    with cluster.pause("garbage-collector"):
+        with cluster.pause("vmi-controller"):
+            force_out(cluster, first)
+            second = cluster.create(make.vmi(name=first.name))
+            cluster.settle()
+
+        running(cluster, second)
+
+    cluster.events.expect("Normal SuccessfulDelete", on=second)
 
 
 def test_a_successor_outwaits_a_launcher_that_does_not_name_its_guest(cluster, make, kubevirt):

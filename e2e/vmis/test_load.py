@@ -1,6 +1,7 @@
 """Calls that the controllers must not make, since a cluster has thousands of guests."""
 
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
@@ -18,9 +19,9 @@ def kubevirt(cluster):
 
 
 @contextmanager
-def never(cluster, actor, verb, *kinds):
+def never(cluster, actor, verb, *kinds, beyond=0):
     made = []
-    watches = [cluster.faults.before(verb, kind, lambda kind=kind: made.append(kind), by=actor) for kind in kinds]
+    watches = [cluster.faults.before(verb, kind, partial(made.append, kind), by=actor, skip=beyond) for kind in kinds]
     yield
     cluster.settle()
     for watch in watches:
@@ -45,11 +46,20 @@ def test_guests_that_run_or_wait_are_not_polled(cluster, make, kubevirt):
             cluster.clock.advance(15)
 
 
-def test_a_guest_that_has_not_changed_is_not_written(cluster, make):
+def test_pods_that_are_no_guests_launcher_wake_nobody(cluster, make):
+    [vmi] = start(cluster, make.vmi())
+    cluster.settle()
+
+    with never(cluster, "vmi-controller", "list", "Pod"):
+        cluster.create(make.pod(labels={"kubevirt.io": "virt-launcher"}))
+        cluster.create(make.pod(labels={"kubevirt.io": "hotplug-disk"}, annotations={"kubevirt.io/domain": vmi.name}))
+
+
+def test_a_guest_that_has_not_changed_costs_one_list_and_no_write(cluster, make):
     vmi = cluster.create(make.vmi(disks=["missing"]))
     cluster.settle()
 
-    with never(cluster, "vmi-controller", "write", "vmi"):
+    with never(cluster, "vmi-controller", "write", "vmi"), never(cluster, "vmi-controller", "list", "Pod", beyond=1):
         touch(cluster, vmi)
     [vmi] = start(cluster, make.vmi())
     cluster.settle()

@@ -77,14 +77,13 @@ def test_a_vm_that_drops_its_preference_no_longer_names_a_copy(cluster, make):
     [
         ({"name": "huge"}, '"huge" not found'),
         ({"name": "default/small"}, '"default/small" not found'),
-        ({"name": "small/status", "kind": "VirtualMachineInstancetype"}, '"small/status" not found'),
-        ({"kind": "VirtualMachineInstancetype"}, '"" not found'),
+        ({"inferFromVolumeFailurePolicy": "Ignore"}, '"" not found'),
         ({"name": "small", "kind": "Flavor"}, "unexpected kind in InstancetypeMatcher: Flavor"),
         ({"name": "small", "revisionName": "lost"}, 'controllerrevisions.apps "lost" not found'),
     ],
 )
 def test_a_vm_says_what_it_cannot_find(cluster, make, matcher, message):
-    cluster.create(make.instancetype(name="small"))
+    cluster.create(make.instancetype(name="small", cluster_wide=True))
 
     vm = halted(cluster, make, matcher)
 

@@ -10,10 +10,15 @@ from kvtest.runtime import Expectations
 from tests.known_defects.catalogue import defect
 
 
+def _delete_without_asking(self, key, pods, *, successor):
+    for pod in pods:
+        self.delete_pod(pod, successor)
+
+
 @defect("test_vmi.py::test_a_vmi_starts_in_one_launcher")
 def own_launcher_taken_for_a_leftover(replace):
     replace(VmiController, "leftovers", lambda self, vmi, listed: launchers.unfinished(listed))
-    replace(VmiController, "abandoned", lambda self, key, pods: pods)
+    replace(VmiController, "delete_leftovers", _delete_without_asking)
 
 
 @defect("test_vmi.py::test_a_vmi_can_be_recreated_under_the_same_name")
@@ -22,12 +27,18 @@ def pods_deleted_by_name_alone(replace):
         return listed if vmi.deleting else launchers.unfinished(listed) if vmi.final else []
 
     replace(VmiController, "unwanted_pods", unwanted_pods)
-    replace(VmiController, "abandoned", lambda self, key, pods: pods)
+    replace(VmiController, "delete_leftovers", _delete_without_asking)
 
 
 @defect("test_vmi.py::test_a_deleted_vmi_takes_its_launcher_with_it")
 def tombstone_taken_for_a_pod(replace):
-    replace(VmiController, "pod_deleted", VmiController.pod_changed)
+    build = VmiController.__init__
+
+    def hear_of_deletions_as_they_come(self, context, **settings):
+        build(self, context, **settings)
+        self.pods.subscribe(on_delete=self.pod_changed)
+
+    replace(VmiController, "__init__", hear_of_deletions_as_they_come)
 
 
 @defect("test_migration.py::test_a_migration_moves_the_vmi")

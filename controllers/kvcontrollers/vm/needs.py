@@ -39,7 +39,7 @@ class Needs:
         if self.failure:
             reason = self.failure.reason if isinstance(self.failure, Unresolved) else "FailedCreate"
             status.set_condition(Condition(type="Failure", status="True", reason=reason, message=str(self.failure)))
-        elif status.condition("Failure"):
+        else:
             status.remove_condition("Failure")
         if status.printable_status in _NOT_RUNNING:
             status.printable_status = obstacle(vm, vmi, self.disks) or status.printable_status

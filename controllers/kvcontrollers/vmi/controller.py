@@ -22,7 +22,7 @@ from kvcontrollers.vmi.status import reflect_pods
 from kvtest.api.core import Pod
 from kvtest.api.kubevirt import LAUNCHER, VMI_FINALIZER, Annotation, Label, Migration, Vmi
 from kvtest.api.kubevirt import VmiPhase as Phase
-from kvtest.runtime import ApiError, Context, Controller, Retry, Tombstone, last_state
+from kvtest.runtime import ApiError, Context, Controller, Retry
 from kvtest.runtime.patches import still, swap
 
 POLL_SECONDS = 5.0
@@ -45,17 +45,12 @@ class VmiController(Controller):
         self.vmis = self.watch(Vmi)
         self.vmis.on_change(self.enqueue)
         self.pods = self.watch(Pod, labels=launchers.CACHED_PODS)
-        self.pods.subscribe(
-            on_add=self.pod_changed, on_update=lambda _, pod: self.pod_changed(pod), on_delete=self.pod_deleted
-        )
+        self.pods.on_change(self.pod_changed)
 
     def pod_changed(self, pod: Pod) -> None:
         """Goes by name and not by UID, so that a predecessor's last pod wakes the VMI that waits for it."""
         if pod.labels.get(Label.APP) == LAUNCHER and (name := pod.annotations.get(Annotation.DOMAIN)):
             self.queue.add(f"{pod.namespace}/{name}")
-
-    def pod_deleted(self, deleted: Pod | Tombstone[Pod]) -> None:
-        self.pod_changed(last_state(deleted))
 
     def sync(self, key: str) -> None:
         vmi = self.vmis.get(key)
@@ -168,13 +163,11 @@ class VmiController(Controller):
         return [pod for pod in launchers.unfinished(listed) if pod.controller.uid != vmi.uid]
 
     def delete_leftovers(self, key: str, pods: list[Pod], *, successor: Vmi | None) -> None:
-        for pod in self.abandoned(key, pods) if pods else ():
-            self.delete_pod(pod, successor)
-
-    def abandoned(self, key: str, pods: list[Pod]) -> list[Pod]:
         """The cache may be behind, and what it takes for leftovers may belong to the VMI that has the name now."""
-        live = self.client.find(Vmi, key)
-        return [pod for pod in pods if live is None or pod.controller.uid != live.uid]
+        live = self.client.find(Vmi, key) if pods else None
+        for pod in pods:
+            if live is None or pod.controller.uid != live.uid:
+                self.delete_pod(pod, successor)
 
     def delete_pod(self, pod: Pod, vmi: Vmi | None) -> None:
         if pod.deleting:
