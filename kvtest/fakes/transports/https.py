@@ -15,7 +15,7 @@ import ssl
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Protocol
 
 from kvtest.api.errors import InternalError, Unauthorized
@@ -126,6 +126,7 @@ class HttpsServer:
         return caller and _named_after(exchange.headers.get("user-agent", "").partition("/")[0], caller)
 
 
+@lru_cache(maxsize=32)
 def _named_after(agent: str, caller: Caller) -> Caller:
     name = "".join(filter(str.isprintable, agent))[:128] or "unknown"
     return replace(caller, name=name, user=caller.username)

@@ -81,6 +81,16 @@ def test_actors_and_their_timers_run_while_the_test_only_watches(cluster, https)
         assert next(obj["data"] for obj in objects if "data" in obj) == {"stamped": "yes"}
 
 
+def test_a_write_that_gives_an_actor_work_does_not_wait_for_a_tick(cluster, monkeypatch):
+    monkeypatch.setattr(pacing, "_TICK", 3600)
+    cluster.start(Stamper)
+    https = BareClient(cluster.kubeconfig)
+    with https.open("GET", f"{CONFIG_MAPS}?watch=true") as connection:
+        objects = (json.loads(line)["object"] for line in connection.getresponse())
+        https.call("POST", CONFIG_MAPS, config_map("a"))
+        assert next(obj["data"] for obj in objects if "data" in obj) == {"stamped": "yes"}
+
+
 def test_the_clock_jumps_only_when_it_is_advanced(cluster, https):
     cluster.start(Stamper, after=600)
     waiting = cluster.create(config_map("a"))
