@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from kvcontrollers.configuration import ClusterConfiguration
 from kvcontrollers.disks import Find
-from kvcontrollers.instancetypes.paths import fill, read
+from kvcontrollers.instancetypes.paths import fill, read, write
 from kvcontrollers.instancetypes.preferences import apply_preference
 from kvcontrollers.instancetypes.references import INSTANCETYPE, PREFERENCE, Reference, Unresolved, revision_of
 from kvcontrollers.instancetypes.sizing import apply_instancetype, conflicts
 from kvtest.api.frozen import Json
-from kvtest.api.kubevirt import VirtualMachine, Vmi
+from kvtest.api.kubevirt import VirtualMachine, Vmi, VmiSpec
 from kvtest.api.objects import Object
 from kvtest.runtime import AlreadyExists, Client
 
@@ -64,6 +64,7 @@ class Profile:
         wanted = read(self.preference, "devices.preferredAutoattachPodInterface")
         fill(vmi.spec.raw, "domain.devices.autoattachPodInterface", wanted)
         configuration.add_default_network(vmi.spec)
+        _add_default_disks(vmi.spec)
         for reference in self.sources:
             vmi.annotations.update(reference.annotations(self.vm))
         if self.instancetype:
@@ -72,6 +73,14 @@ class Profile:
 
     def _spec(self, reference: Reference) -> Json:
         return self.sources[reference].raw.get("spec", {}) if reference in self.sources else {}
+
+
+def _add_default_disks(spec: VmiSpec) -> None:
+    """A volume that no device names gets a disk, for the preference to fit."""
+    disks, filesystems = (read(spec.raw, f"domain.devices.{name}") or [] for name in ("disks", "filesystems"))
+    attached = {device.get("name") for device in (*disks, *filesystems)}
+    if added := [{"name": volume.name} for volume in spec.volumes if volume.name not in attached]:
+        write(spec.raw, "domain.devices.disks", [*disks, *added])
 
 
 def conflict_message(fields: str) -> str:

@@ -124,6 +124,18 @@ def test_a_preference_fits_each_device():
     }
 
 
+def test_a_volume_with_no_device_gets_a_disk_on_the_preferred_bus():
+    volumes = [{"name": name} for name in ("bare", "cd", "shared")]
+    devices = {"disks": [{"name": "cd", "cdrom": {}}], "filesystems": [{"name": "shared"}]}
+
+    vmi = guest(profile(None, {"devices": {"preferredDiskBus": "sata"}}, volumes=volumes, domain={"devices": devices}))
+
+    assert vmi.spec.domain.devices.raw["disks"] == [
+        {"name": "cd", "cdrom": {}},
+        {"name": "bare", "disk": {"bus": "sata"}},
+    ]
+
+
 def test_a_preference_has_a_say_in_the_default_interface():
     modelled = guest(profile(None, {"devices": {"preferredInterfaceModel": "e1000"}}))
     without = guest(profile(None, {"devices": {"preferredAutoattachPodInterface": False}}))
