@@ -1,7 +1,7 @@
 """An HTTPS connection after its upgrade, to a WebSocket or to SPDY.
 
 - A session may block, so it is called on a thread of its own, while the connection's thread carries the bytes.
-- Whoever sends faster than the other side reads is made to wait.
+- A thread that sends faster than the other side reads is made to wait. One that only deletes the pod is not.
 - What a client sent before it went away still arrives. Then the session is closed, however the connection ended.
 """
 
@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from queue import SimpleQueue
@@ -44,16 +45,20 @@ class _Pipe:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._incoming: SimpleQueue[bytes] = SimpleQueue()
-        self._outgoing: SimpleQueue[bytes | None] = SimpleQueue()
-        self._room = threading.Semaphore(_MOST_WAITING)
+        self._outgoing: SimpleQueue[tuple[int, bytes | None]] = SimpleQueue()
+        self._waiting_by_thread: Counter[int] = Counter()
+        self._room = threading.Condition()
         self._is_open = True
 
     def send(self, message: bytes | str | None) -> None:
         assert not isinstance(message, str)
-        if self._is_open:
-            self._room.acquire()
-            self._outgoing.put(message)
-            self._connection.wake()
+        sender = threading.get_ident()
+        with self._room:
+            self._room.wait_for(lambda: self._waiting_by_thread[sender] < _MOST_WAITING or not self._is_open)
+            if self._is_open:
+                self._waiting_by_thread[sender] += 1
+                self._outgoing.put((sender, message))
+        self._connection.wake()
 
     def end(self) -> None:
         self.send(None)
@@ -67,8 +72,9 @@ class _Pipe:
             with self._connection.wakeable():
                 self._pump()
         finally:
-            self._is_open = False
-            self._room.release(_MOST_WAITING)
+            with self._room:
+                self._is_open = False
+                self._room.notify_all()
             self._incoming.put(b"")
 
     def _converse(self, session: Session, peer: Peer, receive: Callable[[bytes], None]) -> None:
@@ -80,13 +86,19 @@ class _Pipe:
         finally:
             self.end()
 
+    def _next_message(self) -> bytes | None:
+        sender, message = self._outgoing.get()
+        with self._room:
+            self._waiting_by_thread[sender] -= 1
+            self._room.notify_all()
+        return message
+
     def _pump(self) -> None:
         connection, unsent = self._connection, memoryview(b"")
         while True:
             if not unsent and not self._outgoing.empty():
-                if (message := self._outgoing.get()) is None:
+                if (message := self._next_message()) is None:
                     return
-                self._room.release()
                 unsent = memoryview(message)
             try:
                 unsent = unsent and connection.write_some(unsent)
