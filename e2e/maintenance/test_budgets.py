@@ -4,7 +4,7 @@ import pytest
 
 from e2e.moves import KEEP, force_out, set_finalizers, stopped_in, wound_up
 
-pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "whole-cluster")
+pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "virtual-clock")
 
 CONTROLLER = "budget-controller"
 
@@ -143,3 +143,28 @@ def test_a_predecessors_budget_is_replaced_without_the_garbage_collector(cluster
             cluster.settle()
 
         cluster.wait_until(lambda: [each.controller.uid for each in cluster.list("pdb")] == [successor.uid], timeout=30)
+
+
+def test_a_guests_own_budget_is_no_twin_of_its_predecessors(cluster, make, vmi, budget):
+    with cluster.pause("garbage-collector"):
+        with cluster.pause(CONTROLLER):
+            cluster.delete(vmi)
+            cluster.wait_for(vmi, "gone")
+            successor = cluster.create(make.vmi(name=vmi.name, eviction_strategy="LiveMigrate"))
+            own = copy_of(budget, "own")
+            own["metadata"]["ownerReferences"] = [successor.as_owner()]
+            cluster.create(own)
+            cluster.settle()
+
+        cluster.wait_for(budget, "gone")
+        cluster.events.expect_none("SuccessfulDelete", message="PodDisruptionBudget own")
+
+
+@pytest.mark.parametrize("verb", ["create", "delete"])
+def test_a_call_that_is_refused_is_reported_and_tried_again(cluster, vmi, budget, verb):
+    cluster.faults.fail(verb, "pdb", by=CONTROLLER, times=2)
+
+    cluster.delete(budget) if verb == "create" else cluster.create(copy_of(budget, "twin"))
+
+    soon_there_are(cluster, 1)
+    cluster.events.expect(f"Warning Failed{verb.title()}", on=vmi)

@@ -5,7 +5,7 @@ import pytest
 from e2e.guests import outcomes, start
 from e2e.moves import force_out, has_moved, mark, start_on, stopped_in, targets
 
-pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "whole-cluster")
+pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "virtual-clock")
 
 CONTROLLER = "evacuation-controller"
 ALLOW_BRIDGE = "kubevirt.io/allow-pod-bridge-network-live-migration"

@@ -6,7 +6,7 @@ from e2e.guests import outcomes, start
 from e2e.moves import force_out, has_moved, refusing, stopped_in, targets, wound_up
 from kvtest.api.kubevirt import Annotation
 
-pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "whole-cluster")
+pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "virtual-clock")
 
 UPDATER = "workload-updater"
 COUNT = "outdatedVirtualMachineInstanceWorkloads"
@@ -208,6 +208,16 @@ def test_an_eviction_that_had_no_effect_is_tried_again(cluster, make, kubevirt):
     kubevirt.hot_plug(vmi)
 
     cluster.wait_for(vmi, lambda vmi: vmi.final)
+
+
+def test_without_an_interval_a_guest_that_is_slow_to_stop_is_not_hounded(cluster, make, kubevirt):
+    kubevirt.configure(update_methods=["Evict"], batch_interval="0s")
+    [vmi] = start(cluster, make.vmi(grace_period=60))
+
+    with kubevirt.ignore_shutdown(vmi):
+        kubevirt.hot_plug(vmi)
+
+        cluster.wait_for(vmi, phase="Failed")
 
 
 def test_a_guest_whose_launcher_has_vanished_cannot_be_evicted(cluster, make, kubevirt):

@@ -5,7 +5,7 @@ import pytest
 from e2e.guests import start
 from e2e.moves import KEEP, force_out, has_moved, migrate, state_of, stopped_in, targets, touch, wound_up
 
-pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "whole-cluster")
+pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "virtual-clock")
 
 ABORTING = "migrationAbortRequested"
 

@@ -15,7 +15,7 @@ from e2e.moves import (
     wound_up,
 )
 
-pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "whole-cluster")
+pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "virtual-clock")
 
 ABORTING = "migrationAbortRequested"
 CAUSES = {

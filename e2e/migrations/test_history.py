@@ -4,7 +4,7 @@ import pytest
 
 from e2e.moves import KEEP, forge_state, has_moved, migrate, set_finalizers, stopped_in, targets, wound_up
 
-pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "whole-cluster")
+pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "virtual-clock")
 
 
 def fail(cluster, make, vmi, numbers):

@@ -9,7 +9,7 @@ from e2e.moves import KEEP, migrate, refusing, set_finalizers, stopped_in, targe
 from kvtest.api.kubevirt import Annotation
 
 pytestmark = [
-    pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "whole-cluster"),
+    pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "virtual-clock"),
     pytest.mark.kvtest_explore(0),  # after a fault, a call is rightly made again
 ]
 
@@ -98,6 +98,15 @@ def test_a_budget_that_is_on_its_way_out_costs_no_call(cluster, make, kubevirt):
 
     with no_calls(cluster):
         set_finalizers(cluster, budget)
+
+
+def test_a_mark_for_a_node_that_the_guest_has_left_costs_no_call(cluster, make):
+    [vmi] = start(cluster, make.vmi(eviction_strategy="LiveMigrate"))
+
+    with no_calls(cluster):
+        cluster.patch(vmi, {"status": {"evacuationNodeName": "elsewhere"}})
+
+    cluster.patch(vmi, {"status": {"evacuationNodeName": None}})
 
 
 def test_a_target_that_is_refused_is_asked_for_less_and_less_often(cluster, make, vmi):

@@ -2,7 +2,7 @@
 
 import pytest
 
-pytestmark = pytest.mark.kvtest_needs("own-controllers", "fake-server")
+pytestmark = pytest.mark.kvtest_needs("own-controllers", "fake-server", "virtual-clock")
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from e2e.moves import KEEP, force_out, forge_state, migrate, set_finalizers, state_of, stopped_in, targets, wound_up
 from kvtest.api.kubevirt import MIGRATION_FINALIZER
 
-pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "whole-cluster")
+pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "virtual-clock")
 
 
 def just_before(cluster, verb, kind, action, skip=0):
@@ -74,3 +74,16 @@ def test_a_successor_of_the_same_name_is_not_deleted_with_the_old_guest(cluster,
 
     raced()
     cluster.wait_for("vmim", ended.name, phase="Succeeded")
+
+
+def test_the_target_of_a_predecessor_is_not_taken_for_a_successors(cluster, make, vmi):
+    with stopped_in(cluster, make, vmi, "Scheduling") as migration:
+        [left] = targets(cluster)
+        force_out(cluster, migration)
+
+        successor = migrate(cluster, make, vmi, "Pending", name=migration.name)
+
+        cluster.clock.advance(15)
+        assert cluster.get(successor).status.phase == "Pending"
+        cluster.delete(left)
+    cluster.wait_for(successor, phase="Succeeded")

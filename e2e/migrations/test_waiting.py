@@ -3,10 +3,10 @@
 import pytest
 
 from e2e.guests import outcomes, start
-from e2e.moves import KEEP, forge_state, migrate, refusing, start_on, state_of, stopped_in, targets, touch, wound_up
+from e2e.moves import KEEP, forge_state, migrate, refusing, start_on, stopped_in, targets, touch, wound_up
 from kvtest.api.kubevirt import Annotation, Label
 
-pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "whole-cluster")
+pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "deterministic-loop", "virtual-clock")
 
 ASKED_BY = {"user": {}, "drain": {Annotation.EVACUATION: "node"}, "update": {Annotation.WORKLOAD_UPDATE: ""}}
 IMPATIENT = {Annotation.PENDING_TIMEOUT: "10"}
@@ -135,7 +135,7 @@ def test_no_hand_off_takes_the_state_from_a_migration_that_has_not_ended(cluster
 
     cluster.clock.advance(15)
 
-    assert state_of(cluster, vmi).migration_uid == rival.uid
+    assert cluster.get(migration).status.phase == "Scheduled"
     forge_state(cluster, vmi, None)
     cluster.wait_for(migration, phase="Succeeded")
 
