@@ -111,6 +111,17 @@ def test_a_hot_plug_that_is_called_off_beforehand_moves_nothing(cluster, kubevir
     none_is_asked_for(cluster)
 
 
+@pytest.mark.parametrize("resource", ["cpu", "memory"])
+def test_a_slow_hot_plug_is_given_its_time(cluster, kubevirt, vmi, resource):
+    kubevirt.configure(update_methods=["LiveMigrate"])
+    with kubevirt.hold_transfer(vmi):
+        kubevirt.hot_plug(vmi, resource)
+        the_update(cluster, "Running")
+
+        cluster.clock.advance(40)
+    assert outcomes(cluster) == [(vmi.name, "Succeeded")]
+
+
 def test_a_withdrawal_aborts_the_second_update_and_keeps_the_first(cluster, kubevirt, vmi):
     kubevirt.configure(update_methods=["LiveMigrate"])
     kubevirt.hot_plug(vmi)
