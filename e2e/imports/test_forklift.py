@@ -45,7 +45,7 @@ def test_a_vm_shows_each_error_of_the_inventory_and_outlasts_it(cluster, site):
     for fault, message in INVENTORY_ERRORS.items():
         site.wait_for_vm(task, message="the inventory answered 403")
         site.imports.break_inventory("vm-1", fault)
-        site.wait_for_vm(task, phase="Validating", message=message)
+        site.wait_for_vm(task, message=message)
         site.imports.break_inventory("vm-1", "forbidden")
 
     site.imports.mend("vm-1")

@@ -50,15 +50,16 @@ def test_no_update_overwrites_somebody_elses(cluster, site, call_off_rival):
     call_off_rival()
 
 
-def test_a_finalizer_that_somebody_has_just_removed_is_not_put_back(cluster, site):
+def test_releasing_a_task_overwrites_nothing(cluster, site):
     task = cluster.wait_for(site.request(), phase="Pending")
-    held = cluster.patch(task, {"metadata": {"finalizers": [*task.metadata.finalizers, "a.example.com/hold"]}})
-    let_go = {"metadata": {"finalizers": task.metadata.finalizers}}
-    cluster.faults.before("update", "VMImportTask", lambda: cluster.patch(held, let_go), by=TASKS)
+    cluster.patch(task, {"metadata": {"finalizers": [*task.metadata.finalizers, "example.com/hold"]}})
+    label = {"metadata": {"labels": {"audited": "yes"}}}
+    cluster.faults.before("update", "VMImportTask", lambda: cluster.patch(task, label), by=TASKS)
 
     cluster.delete(task)
 
-    cluster.wait_for(task, "gone")
+    released = cluster.wait_for(task, lambda task: task.metadata.finalizers == ["example.com/hold"])
+    assert released.labels == {"audited": "yes"}
 
 
 @pytest.mark.parametrize(("kind", "actor"), [("VMImportSource", SOURCES), ("VMImportTask", TASKS)])

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from kvtest.api.errors import ApiError, Conflict, NotFound
 from kvtest.api.objects import join_key
 from kvtest.api.syntax.selectors import parse_labels
-from kvtest.api.wire import Response
+from kvtest.api.wire import Caller, Response
 from kvtest.runtime import Client
 from kvtest.runtime.intercept import Intercepted
 
@@ -110,6 +110,7 @@ def _without_preconditions(request):
 
 def _overwrite(update, send):
     """A custom resource cannot be updated without a version, so this takes the latest."""
-    latest = send(replace(update, verb="get", subresource="", body=None)).body["metadata"]
+    administrator = Caller(update.caller.name)  # the controller's Role may not allow a get
+    latest = send(replace(update, caller=administrator, verb="get", subresource="", body=None)).body["metadata"]
     metadata = update.body["metadata"] | {key: latest[key] for key in ("uid", "resourceVersion")}
     return send(replace(update, body=update.body | {"metadata": metadata}))
