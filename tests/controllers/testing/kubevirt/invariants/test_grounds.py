@@ -198,3 +198,13 @@ def about(vmi, reason, message):
     event = event_about(vmi, "Normal", reason, message)
     event.metadata.namespace, event.metadata.name = vmi.namespace, "said"
     return event
+
+
+def test_a_stand_in_that_a_disk_waits_for(cluster, make, kubevirt, breaks):
+    late = cluster.create(make.storage_class(binding_mode="WaitForFirstConsumer"))
+    disk = cluster.wait_for(cluster.create(make.data_volume(storage_class=late)), phase="WaitForFirstConsumer")
+    with cluster.pause("scheduler"):
+        cluster.wait_for(cluster.create(make.vmi(disks=[disk])), condition="Provisioning")
+
+        with breaks(VMIS, "a stand-in stays") as client:
+            client.delete(cluster.list("Pod")[0])

@@ -65,6 +65,18 @@ def _pod_is_unwanted(decision: Decision) -> None:
         assert not (decision.could_ask and pod.finished), f"{pod} has finished, and is kept for its logs"
 
 
+def _stand_in_is_spent(decision: Decision) -> None:
+    """A DataVolume that was written before the pod last was cannot be news to the sync."""
+    pod, vmi = decision.old, decision.guest.vmi
+    if not (is_stand_in(pod) and decision.could_ask) or pod.controller.uid != vmi.uid or vmi.deleting or vmi.final:
+        return
+    for named in (volume.data_volume for volume in vmi.spec.volumes):
+        source = decision.world.find(DataVolume, vmi.namespace, named.name) if named.name else None
+        if source and source.status.phase == "WaitForFirstConsumer" and not named.hotpluggable:
+            is_news = int(source.metadata.resource_version) > int(pod.metadata.resource_version)
+            assert is_news, f"{source} still waits for {pod}"
+
+
 def _phase_has_a_cause(decision: Decision) -> None:
     if not decision.new or not (phase := decision.entered):
         return
@@ -125,6 +137,7 @@ def _status_is_true(decision: Decision) -> None:
 RULES = [
     Rule("a launcher is made only for a VMI that awaits its first", VMIS, "creates", Pod, _launcher_is_wanted),
     Rule("a VMI's pods stay until it has ended", VMIS, "deletes", Pod, _pod_is_unwanted),
+    Rule("a stand-in stays while a disk waits for it", VMIS, "deletes", Pod, _stand_in_is_spent),
     Rule("a VMI's phase follows its launcher", VMIS, "changes", Vmi, _phase_has_a_cause),
     Rule("the VMI controller undoes nobody's write", VMIS, "changes", Vmi, _others_writes_are_kept),
     Rule("what a VMI is told of its pods is true", VMIS, "changes", Vmi, _status_is_true),
