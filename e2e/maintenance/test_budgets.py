@@ -19,6 +19,12 @@ def copy_of(budget, name):
     return {"apiVersion": "policy/v1", "kind": budget.kind, "metadata": metadata, "spec": budget.raw["spec"]}
 
 
+def replace(cluster, make, vmi):
+    cluster.delete(vmi)
+    cluster.wait_for(vmi, "gone")
+    return cluster.create(make.vmi(name=vmi.name, eviction_strategy="LiveMigrate"))
+
+
 def soon_there_are(cluster, *pods):
     """Budgets for so many pods each, not counting those that are being deleted."""
 
@@ -137,9 +143,7 @@ def test_no_budget_is_made_for_a_guest_that_has_changed_unseen(cluster, make, ku
 def test_a_predecessors_budget_is_replaced_without_the_garbage_collector(cluster, make, vmi, budget):
     with cluster.pause("garbage-collector"):
         with cluster.pause(CONTROLLER):
-            cluster.delete(vmi)
-            cluster.wait_for(vmi, "gone")
-            successor = cluster.create(make.vmi(name=vmi.name, eviction_strategy="LiveMigrate"))
+            successor = replace(cluster, make, vmi)
             cluster.settle()
 
         cluster.wait_until(lambda: [each.controller.uid for each in cluster.list("pdb")] == [successor.uid], timeout=30)
@@ -148,9 +152,7 @@ def test_a_predecessors_budget_is_replaced_without_the_garbage_collector(cluster
 def test_a_guests_own_budget_is_no_twin_of_its_predecessors(cluster, make, vmi, budget):
     with cluster.pause("garbage-collector"):
         with cluster.pause(CONTROLLER):
-            cluster.delete(vmi)
-            cluster.wait_for(vmi, "gone")
-            successor = cluster.create(make.vmi(name=vmi.name, eviction_strategy="LiveMigrate"))
+            successor = replace(cluster, make, vmi)
             own = copy_of(budget, "own")
             own["metadata"]["ownerReferences"] = [successor.as_owner()]
             cluster.create(own)
