@@ -40,13 +40,13 @@ def pytest_runs(effort: Effort) -> Iterator[Figure]:
 
 
 def two_workers(effort: Effort) -> Iterator[Figure]:
-    tests = effort.size("e2e", "e2e/test_migration.py::test_a_migration_moves_the_vmi")
-    shareable = ("-k", "not fifty")  # one long test cannot be shared out
-    explore = partial(_pytest, peers.ROOT, tests, *shareable, f"--kvtest-explore={effort.size(8, 1)}")
+    files = [f"e2e/test_{topic}.py" for topic in ("vmi", "vm", "migration", "budgets")]
+    tests = effort.size(files, ["e2e/test_migration.py::test_a_migration_moves_the_vmi"])
+    explore = partial(_pytest, peers.ROOT, *tests, f"--kvtest-explore={effort.size(8, 1)}")
     if not effort.tiny:
-        _pytest(peers.ROOT, tests, "--collect-only")  # for the bytecode
+        _pytest(peers.ROOT, *tests, "--collect-only")  # for the bytecode
     one, two = (timed(partial(explore, f"--numprocesses={workers}")) for workers in (1, 2))
-    yield better("exploring e2e/ on two workers", two, "on one", one, times=1.7)
+    yield better("exploring four files of e2e/ on two workers", two, "on one", one, times=1.7)
 
 
 def _pytest(folder: Path, *arguments: str) -> None:

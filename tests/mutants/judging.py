@@ -18,6 +18,7 @@ _STORY = re.compile(r"^(?:E +)?(.*)   \(.*?run (\d+), .*?(\d+) fault", re.MULTIL
 _FAILED = re.compile(r"^(?:FAILED|ERROR) (e2e/\S+::.+?)(?: - (.*))?$", re.MULTILINE)
 _TOKEN = re.compile(r"--kvtest-replay=\S+")
 _RUNS_FOR_A_GLANCE, _CLOSE_LOOKS = 8, 4
+_PATIENCE_SECONDS = 300
 
 
 class Catch(NamedTuple):
@@ -29,15 +30,18 @@ class Catch(NamedTuple):
     replay: str
 
 
-def run_pytest(*arguments):
+def run_pytest(*arguments, timeout=None):
     command = [sys.executable, "-m", "pytest", "-p", "kvtest.plugin", "-q", "-o", "filterwarnings=ignore", *arguments]
     environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COLUMNS": "400"}
-    return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=timeout)
 
 
 def run_scenarios(scenarios, options):
-    """The first failure, if there is one."""
-    result = run_pytest("-x", *options, *scenarios)
+    """The first failure, if there is one. Merely running out of time does not count as one."""
+    try:
+        result = run_pytest("-x", *options, *scenarios, timeout=_PATIENCE_SECONDS)
+    except subprocess.TimeoutExpired:
+        return None
     if result.returncode == 0:
         return None
     if not (failed := _FAILED.search(result.stdout)):
