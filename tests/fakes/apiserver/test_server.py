@@ -2,7 +2,9 @@
 
 import gc
 import random
+import statistics
 import sys
+from functools import partial
 
 import pytest
 
@@ -223,7 +225,8 @@ def test_lists_and_events_cost_nothing_for_bystanders(new_server):
 
         work("added")
         work("changed")  # schemas are loaded when they are first needed
-        return calls_made_by(lambda: work("measured"))
+        # The history weighs one write in eight, which costs a few calls more.
+        return statistics.median(calls_made_by(partial(work, f"measured-{turn}")) for turn in range(5))
 
     assert cost(400) <= cost(20)
 

@@ -1,8 +1,10 @@
 """Each client that can exec or forward a port, from the test and from the code under test."""
 
 import asyncio
+import gc
 import socket
 import subprocess
+import warnings
 
 import kr8s
 import lightkube
@@ -100,7 +102,10 @@ EXECS = {
 @pytest.mark.parametrize("library", EXECS)
 def test_exec_from_the_test(kubernetes, pod, library):
     kubernetes.on_exec(pod, lambda call: call.command[1])
-    assert EXECS[library]() == "pong"
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+        assert EXECS[library]() == "pong"
+        if library == "kubernetes-asyncio":  # aiohttp lets its loop end without waiting for the server's TLS goodbye
+            gc.collect()
 
 
 @pytest.mark.parametrize("library", EXECS)

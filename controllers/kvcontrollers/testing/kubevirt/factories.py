@@ -5,8 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from kvcontrollers.api import instancetype as api
 from kvcontrollers.api.cdi import DataVolume
+from kvcontrollers.api.instancetype import (
+    VirtualMachineClusterInstancetype,
+    VirtualMachineClusterPreference,
+    VirtualMachineInstancetype,
+    VirtualMachinePreference,
+)
 from kvtest.api.kubevirt import Migration, VirtualMachine, Vmi, VmiSpec
 from kvtest.api.objects import Object
 from kvtest.api.views import Untyped
@@ -95,16 +100,14 @@ def vm(
 
 def instancetype(
     make: Make, *, cpus: int = 1, memory: str = "128Mi", cluster_wide: bool = False
-) -> api.VirtualMachineInstancetype | api.VirtualMachineClusterInstancetype:
-    view = api.VirtualMachineClusterInstancetype if cluster_wide else api.VirtualMachineInstancetype
+) -> VirtualMachineInstancetype | VirtualMachineClusterInstancetype:
+    view = VirtualMachineClusterInstancetype if cluster_wide else VirtualMachineInstancetype
     return view(spec={"cpu": {"guest": cpus}, "memory": {"guest": memory}})
 
 
-def preference(
-    make: Make, *, cluster_wide: bool = False
-) -> api.VirtualMachinePreference | api.VirtualMachineClusterPreference:
+def preference(make: Make, *, cluster_wide: bool = False) -> VirtualMachinePreference | VirtualMachineClusterPreference:
     """It prefers nothing, until `spec=` says what."""
-    return (api.VirtualMachineClusterPreference if cluster_wide else api.VirtualMachinePreference)(spec={})
+    return (VirtualMachineClusterPreference if cluster_wide else VirtualMachinePreference)(spec={})
 
 
 def migration(make: Make, vmi: Vmi | str) -> Migration:
