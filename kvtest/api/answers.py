@@ -67,7 +67,8 @@ def is_true(answer: object, function: Callable[..., object], warn: Warn) -> bool
 def passes(check: Callable[..., object], answer: object, warn: Warn) -> bool:
     """For a check that may also assert and return nothing. Only `False` says that it has failed."""
     __tracebackhide__ = True
-    if answer is None and _only_reads(getattr(check, "__code__", None)):
+    code = getattr(check, "__code__", None)
+    if answer is None and code and code.co_name == "<lambda>" and _only_reads(code):
         warn(f"{source_of(check)} returned None, which counts as holding, since only False fails. Add `is not None`.")
     if answer is None or isinstance(answer, bool):
         return answer is not False
@@ -86,10 +87,8 @@ def about_condition(condition: Condition) -> str:
 
 
 @lru_cache(maxsize=256)
-def _only_reads(code: CodeType | None) -> bool:
-    """Whether it is a lambda like `lambda world: world.find(...)`, which has no way to assert."""
-    if code is None or code.co_name != "<lambda>":
-        return False
+def _only_reads(code: CodeType) -> bool:
+    """Whether a lambda is like `lambda world: world.find(...)`, which has no way to assert."""
     steps = [step.opname for step in dis.get_instructions(code)]
     first = next((step for step in steps if step.startswith("LOAD")), "")
     return first.startswith("LOAD_FAST") and code.co_argcount == 1 and not any("JUMP" in step for step in steps)

@@ -14,6 +14,7 @@ from kvtest.cluster.api_groups import record_call
 from kvtest.cluster.applying.applier import Applier
 from kvtest.cluster.backend import Backend
 from kvtest.cluster.call_faults import TEST
+from kvtest.cluster.collecting import collecting_seldom
 from kvtest.cluster.doubts.webhooks import doubted
 from kvtest.cluster.replies.refusals import dropped_fields
 from kvtest.cluster.starting.started import Started
@@ -33,6 +34,7 @@ class Harness:
         backend.replies.schema_of = self.applier.schema_of
         self.redirection = Redirection(backend.endpoint)
         self.cleanup = ExitStack()
+        self.cleanup.enter_context(collecting_seldom())
         self.cleanup.enter_context(backend.timeline.secrets.hidden_everywhere())
         self.cleanup.callback(self.redirection.release)
         self.cleanup.callback(backend.close)

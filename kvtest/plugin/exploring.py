@@ -6,12 +6,10 @@ usual, under the failing schedule if one was found: so reports, `--pdb` and xdis
 
 from __future__ import annotations
 
-import gc
 import os
 import shlex
 import shutil
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -29,7 +27,6 @@ if TYPE_CHECKING:
     from kvtest.explore.exploration import Exploration
 
 _COVERAGE = "kvtest_explored"
-_OBJECTS_OF_A_FEW_RUNS = 50_000
 _FAILED_AFTERWARDS = (
     "The test itself passed. Afterwards the explorer lets the cluster come to rest, then resyncs and restarts each "
     "controller. It injected no other fault."
@@ -222,6 +219,7 @@ def _make_plan(item: pytest.Item) -> _Plan | None:
     if not wants_any(item):
         return None
     from kvtest.api.errors import UsageError
+    from kvtest.cluster.collecting import collecting_seldom
     from kvtest.explore.attempt import Terms
     from kvtest.explore.exploration import Exploration, Unrepeatable
     from kvtest.explore.schedule import from_token
@@ -240,22 +238,11 @@ def _make_plan(item: pytest.Item) -> _Plan | None:
                 return plan
         if asked.runs:
             plan = _Plan(searching := exploration(options.seed(item.config)))
-            with _collecting_seldom():
+            with collecting_seldom():  # between the runs too
                 searching.search(asked.runs)
     except (UsageError, Unrepeatable) as problem:
         return _Plan(problem=problem)
     return plan
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """A cluster that outlives a few collections can only be freed by a full one, which walks all of pytest too."""
-    young, *older = gc.get_threshold()
-    gc.set_threshold(young and max(young, _OBJECTS_OF_A_FEW_RUNS), *older)
-    try:
-        yield
-    finally:
-        gc.set_threshold(young, *older)
 
 
 def _require_a_fit(token: str, exploration: Exploration, attempt: Attempt) -> None:
