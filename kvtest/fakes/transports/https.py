@@ -13,7 +13,7 @@ import math
 import secrets
 import ssl
 from collections.abc import Callable
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Protocol
@@ -98,8 +98,7 @@ class HttpsServer:
         elif isinstance(reply, Upgrade):
             upgraded.serve(exchange, reply)
         else:
-            with closing(reply), exchange.connection.wakeable():
-                _relay(reply, exchange)
+            _serve_stream(reply, exchange)
 
     def _respond(self, exchange: Exchange, caller: Caller, client: KnownClient | None) -> Reply | Stream | Upgrade:
         body = exchange.body()
@@ -130,6 +129,16 @@ class HttpsServer:
 def _named_after(agent: str, caller: Caller) -> Caller:
     name = "".join(filter(str.isprintable, agent))[:128] or "unknown"
     return replace(caller, name=name, user=caller.username)
+
+
+def _serve_stream(stream: Stream, exchange: Exchange) -> None:
+    with closing(stream), ExitStack() as stack:
+        try:
+            stack.enter_context(exchange.connection.wakeable())
+        except OSError as error:
+            exchange.reply(*refuse(InternalError(f"kvtest cannot open this watch: {error}. Raise `ulimit -n`.")))
+        else:
+            _relay(stream, exchange)
 
 
 def _relay(stream: Stream, exchange: Exchange) -> None:

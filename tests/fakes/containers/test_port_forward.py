@@ -1,12 +1,22 @@
 """Port-forward through the official client, which needs no socket to the cluster."""
 
 import socket
+import threading
 
 import pytest
 from kubernetes import client, stream
 from kubernetes.client import ApiException
 
 from kvtest import UsageError
+
+
+@pytest.fixture(autouse=True)
+def the_clients_thread_has_ended():
+    """Its `close` does not wait for it, and it would turn up in a later test's count of threads."""
+    yield
+    for thread in threading.enumerate():
+        if thread.name.startswith("Kubernetes port forward proxy"):
+            thread.join(30)
 
 
 def forward(pod, port):

@@ -1,3 +1,4 @@
+import errno
 import itertools
 import json
 import os
@@ -171,6 +172,17 @@ def test_a_watcher_that_stops_reading_is_cut_off(cluster, https, monkeypatch):
         for count in range(200):
             cluster.patch(big, {"data": {"count": str(count)}})
         assert len(response.readlines()) < 200
+
+
+def test_a_watch_for_which_no_file_can_be_opened_is_refused_with_the_reason(cluster, https, monkeypatch):
+    def no_more_files():
+        raise OSError(errno.EMFILE, os.strerror(errno.EMFILE))
+
+    monkeypatch.setattr(socket, "socketpair", no_more_files)
+    with https.open("GET", f"{CONFIG_MAPS}?watch=true") as connection:
+        response = connection.getresponse()
+        assert response.status == 500
+        assert "Too many open files. Raise `ulimit -n`." in json.load(response)["message"]
 
 
 def test_closing_leaves_no_thread_socket_or_file_whatever_clients_are_doing():
