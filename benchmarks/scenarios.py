@@ -24,13 +24,20 @@ _UNDISTURBED_RUNS = 2
 
 @median_of_five
 def migration(effort: Effort) -> Iterator[Figure]:
+    runs = effort.size(25, 1)  # so that both take turns of about a second, each with its share of collections
+
+    def many_on_the_fake() -> None:
+        for _ in range(runs):
+            with FakeCluster() as cluster:
+                _start_and_migrate(cluster)
+
     def on_a_real_server() -> None:
         with Cluster(Harness(provider.open(DEFAULT_K8S))) as cluster:
             _start_and_migrate(cluster)
 
     with closing(ApiServerProvider(Settings([DEFAULT_K8S]))) as provider:
-        ours, real = effort.medians(_on_the_fake, on_a_real_server, rounds=3, batch=3)
-    yield better("start a VMI and migrate it", ours, "on a running `apiserver`", real, times=45)
+        ours, real = effort.medians(many_on_the_fake, on_a_real_server, rounds=5)
+    yield better("start a VMI and migrate it", ours / runs, "on a running `apiserver`", real, times=45)
 
 
 @median_of_five
@@ -74,11 +81,6 @@ def explored_and_plain(effort: Effort, scenario: Callable[[Cluster], None]) -> l
                 scenario(cluster)
 
     return [total / (runs + _UNDISTURBED_RUNS) for total in effort.medians(explore, repeat, rounds=3)]
-
-
-def _on_the_fake() -> None:
-    with FakeCluster() as cluster:
-        _start_and_migrate(cluster)
 
 
 def _start_and_migrate(cluster: Cluster) -> None:
