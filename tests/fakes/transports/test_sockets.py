@@ -1,9 +1,11 @@
 """HTTP/1.1 itself, byte by byte, against a handler that knows nothing of Kubernetes."""
 
+import gc
 import re
 import socket
 import ssl
 import threading
+import weakref
 from contextlib import ExitStack, closing
 from functools import cache
 
@@ -104,3 +106,15 @@ def test_flush_waits_for_what_a_client_has_sent_and_for_a_woken_thread(connect):
     listener.flush()
     may_end.set()
     assert steps == [connection, "woken"]
+
+
+def test_a_closed_connection_frees_its_last_request_without_the_cycle_collector(connect):
+    exchanges = []
+    _, client = connect(lambda exchange: exchanges.append(weakref.ref(exchange)) or echo(exchange))
+    gc.disable()
+    try:
+        client.sendall(b"POST /a HTTP/1.0\r\nContent-Length: 2\r\n\r\nhi")
+        assert rest_of(client) == "[200]</a>hi"
+        assert [exchange() for exchange in exchanges] == [None]
+    finally:
+        gc.enable()

@@ -107,6 +107,8 @@ class Requests:
             [code], exchange = error.args, Exchange(self)
             exchange.keeps_alive = False
             exchange.reply(code, [("Content-Type", "text/plain; charset=utf-8")], f"{code} {responses[code]}".encode())
+        finally:  # these all refer back to it, so bodies would pile up until the cycle collector ran
+            del self._parser, self._latest, self._waiting
 
     def read_more(self) -> None:
         if self._refusal:  # only now, since the requests before the fault are owed their replies
