@@ -5,6 +5,7 @@
   it also read by other means, and any step of code under test.
 - Asking after each change of N objects costs N². So past `_ALWAYS_SEEN` objects, and as many changes, it is asked once
   for every N / `_ALWAYS_SEEN` changes. If the wait then times out, the lists that it missed are shown to it after all.
+  Its answers to those count only if it still refuses the lists that it did see.
 - It is always asked before the clock moves, and before the wait ends.
 - Asking or not makes no difference to what the actors do, nor to their order.
 """
@@ -46,6 +47,8 @@ class Probing:
         """What the probe read when it was last asked: objects from listings, and those that requests brought."""
         self._is_put_off = False
         self._missed: list[int] = []
+        self._seen: list[int] = []
+        """Both are moments at which a listing had changed."""
 
     @property
     def is_asking(self) -> bool:
@@ -66,13 +69,8 @@ class Probing:
     def held_unseen(self) -> bool:
         """Whether it holds for one of the lists that it missed."""
         __tracebackhide__ = True
-        for listing in self._listings.values() if self._missed else ():
-            listing.rewind()
-        for moment in self._missed.copy():
-            self._moment = moment
-            if self._look() and not self._other_reads:
-                return True
-        return False
+        # One that now takes a list that it refused goes by something else too, such as the clock, which has moved on.
+        return self._held_at_any(self._missed) and not self._held_at_any(self._seen)
 
     def listed(self, kind: type[Object], namespace: str, labels: str, fields: str) -> list[Object]:
         query = (kind, namespace, labels, fields)
@@ -85,6 +83,7 @@ class Probing:
             listing = self._listings[query] = Listing(kind, found, self._copy)
             self._follow(listing, kind, namespace, labelSelector=labels, fieldSelector=fields, resourceVersion=version)
             self._missed.clear()
+            self._seen.clear()
         views = listing.at(self._moment)
         self._listed += len(views)
         return views
@@ -103,10 +102,19 @@ class Probing:
         self._marks = marks
         self._changes += 1
         self._changes_unseen += 1
-        if self._changes <= _ALWAYS_SEEN or self._changes_unseen * _ALWAYS_SEEN >= size:
-            return True
+        is_due = self._changes <= _ALWAYS_SEEN or self._changes_unseen * _ALWAYS_SEEN >= size
         if not self._other_reads:
-            self._missed.append(self._moment)
+            (self._seen if is_due else self._missed).append(self._moment)
+        return is_due
+
+    def _held_at_any(self, moments: list[int]) -> bool:
+        __tracebackhide__ = True
+        for listing in self._listings.values() if moments else ():
+            listing.rewind()
+        for moment in moments.copy():
+            self._moment = moment
+            if self._look() and not self._other_reads:
+                return True
         return False
 
     def _marks_now(self) -> tuple[float, ...]:

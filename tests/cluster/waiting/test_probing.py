@@ -53,6 +53,12 @@ def test_a_state_that_was_skipped_is_found_in_the_end(cluster, stamped):
         assert cluster.wait_until(lambda: (count := done()) == 121 and count) == 121
 
 
+def test_a_skipped_list_is_not_paired_with_what_only_came_later(cluster, stamped):
+    done = stamped(150)
+    with pytest.raises(WaitTimeout):
+        cluster.wait_until(lambda: done() < 150 and cluster.clock.elapsed > 5, timeout=10)
+
+
 def test_a_state_that_never_was_times_out_with_the_last_one_seen(cluster, stamped):
     done = stamped(110)
     with pytest.raises(WaitTimeout, match="Last seen: False"):
