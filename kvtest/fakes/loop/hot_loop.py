@@ -5,6 +5,9 @@ make wide rounds, but few. A great many within one virtual second come from a co
 from work that goes one object at a time. So rounds are counted from the last sign of progress, of which there can only
 be so many: an object that was there at the start is first written to, or goes, or an owner that asks for many children
 gets another.
+
+A controller that makes objects faster than others deal with them widens each round, so that rounds hardly add up. So a
+key is also allowed only as many syncs that delete what its controller has just made.
 """
 
 from __future__ import annotations
@@ -28,6 +31,8 @@ _FEW_CHILDREN = 50
 """`MAX_ROUNDS` is enough for these. If they counted, small owners that are made without end would pass."""
 _GENERATIONS = 3
 """An owner may also replace its children."""
+_LATE_OWNERS = 10
+"""Of the large owners that are made once another has got many children, so many count. They too may have no end."""
 
 _BOOKKEEPING = ("resourceVersion", "generation", "managedFields")
 
@@ -39,9 +44,11 @@ class HotLoop(Failure):
 class _Progress:
     def __init__(self) -> None:
         self._written: set[str] = set()
-        self._created: set[str] = set()
+        self._creators: dict[str, str] = {}
         self._wanted: dict[str, int] = {}
         self._children: Counter[tuple[str, str]] = Counter()
+        self._has_large_family = False
+        self._late_owners = 0
 
     def is_made_by(self, commit: Commit) -> bool:
         obj = commit.new or commit.old or {}
@@ -51,13 +58,25 @@ class _Progress:
             self._written.add(uid)
             self._wanted[uid] = _children_wanted(obj)
         if commit.old:
-            return uid not in self._created and (is_first or not commit.new)
-        self._created.add(uid)
+            return uid not in self._creators and (is_first or not commit.new)
+        self._creators[uid] = commit.caller.name
+        if self._has_large_family and self._wanted[uid] > _FEW_CHILDREN:
+            self._late_owners += 1
+            if self._late_owners > _LATE_OWNERS:
+                self._wanted[uid] = 0
         for owner in obj["metadata"].get("ownerReferences", ())[:1]:
             self._children[owner["uid"], obj["kind"]] += 1
             wanted, made = self._wanted.get(owner["uid"], 0), self._children[owner["uid"], obj["kind"]]
-            return wanted > _FEW_CHILDREN and _FEW_CHILDREN < made <= _GENERATIONS * wanted
+            if wanted > _FEW_CHILDREN and _FEW_CHILDREN < made <= _GENERATIONS * wanted:
+                self._has_large_family = True
+                return True
         return False
+
+    def is_undone_by(self, commit: Commit) -> bool:
+        """Whether the caller deletes an object that it made itself."""
+        if commit.verb != "delete" or not commit.old:
+            return False
+        return self._creators.get(commit.old["metadata"].get("uid", "")) == commit.caller.name
 
 
 def _children_wanted(obj: Json) -> int:
@@ -71,12 +90,15 @@ class HotLoopDetector:
         self._count_ready = count_ready
         self._syncs: deque[tuple[str, str]] = deque(maxlen=100)
         self._writes: deque[Commit] = deque(maxlen=100)
+        self._undoing_syncs: Counter[tuple[str, str]] = Counter()
         self.reset(0.0)
 
     def reset(self, now: float) -> None:
         self._since = now
         self._rounds = self._left_in_round = self._total = self._total_at_progress = 0
         self._progress: _Progress | None = None
+        self._undoer = ""
+        self._undoing_syncs.clear()
         self._writes.clear()
 
     def saw_write(self, commit: Commit) -> None:
@@ -85,6 +107,9 @@ class HotLoopDetector:
             self._progress = self._progress or _Progress()
             if self._progress.is_made_by(commit):
                 self._rounds, self._total_at_progress = 0, self._total
+                self._undoing_syncs.clear()
+            elif self._progress.is_undone_by(commit):
+                self._undoer = commit.caller.name
 
     def saw_sync(self, actor: str, key: str, now: float) -> None:
         if now >= self._since + 1:
@@ -95,6 +120,10 @@ class HotLoopDetector:
         if self._left_in_round <= 0:
             self._rounds += 1
             self._left_in_round = self._count_ready()
+        if actor == self._undoer:
+            self._undoer = ""
+            self._undoing_syncs[actor, key] += 1
+            self._rounds = max(self._rounds, self._undoing_syncs[actor, key])
         if self._rounds >= MAX_ROUNDS or self._total - self._total_at_progress >= MAX_SYNCS:
             raise HotLoop(self._report())
 

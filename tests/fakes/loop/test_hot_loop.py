@@ -49,3 +49,48 @@ def test_creating_without_end_is_a_hot_loop(cluster, make, deletes):
     with pytest.raises(AssertionError, match="Hot loop"):
         cluster.settle()
     assert next(numbers) < 300
+
+
+def test_replacing_pods_faster_than_they_are_scheduled_is_soon_a_hot_loop(cluster, make):
+    pods, numbers = [], itertools.count()
+
+    def replace_pods(controller, key):
+        assert next(numbers) < 300, "not reported"
+        for pod in pods:
+            controller.client.delete(pod)
+        pods[:] = [controller.client.create(make.pod(namespace=cluster.namespace)) for _ in range(2)]
+        controller.queue.add(key)
+
+    cluster.start("kubernetes")
+    cluster.start(Scripted, script=replace_pods)
+    cluster.create(make.config_map(name="cause"))
+    with pytest.raises(hot_loop.HotLoop, match="scripted is still syncing default/cause"):
+        cluster.settle()
+
+
+def test_many_keys_may_each_delete_what_they_made(cluster, make):
+    def use_a_secret(controller, key):
+        controller.client.delete(controller.client.create(make.secret(namespace=cluster.namespace)))
+
+    for number in range(300):
+        cluster.create(make.config_map(name=f"c{number}"))
+    cluster.start(Scripted, script=use_a_secret)
+    cluster.settle()
+    assert not cluster.list("Secret")
+
+
+def test_large_owners_without_end_are_a_hot_loop(cluster, make):
+    owners, numbers = [], itertools.count()
+
+    def one_more(controller, key):
+        number = next(numbers)
+        assert number < 600, "not reported"
+        if number % 5 == 0:
+            owners.append(controller.client.create(make.deployment(replicas=5, namespace=cluster.namespace)))
+        metadata = {"namespace": cluster.namespace, "ownerReferences": [owners[-1].as_owner().raw]}
+        controller.client.create(make.config_map(name=f"c{number}", metadata=metadata))
+
+    cluster.start(Scripted, script=one_more)
+    cluster.create(make.config_map())
+    with pytest.raises(hot_loop.HotLoop):
+        cluster.settle()
