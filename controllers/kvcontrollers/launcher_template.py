@@ -86,7 +86,8 @@ def _metadata(vmi: Vmi, hostname: str) -> Metadata:
         namespace=vmi.namespace,
         owner_references=[vmi.as_owner()],
         labels={
-            **vmi.labels,
+            # That one may still tell of the migration before this one.
+            **{name: value for name, value in vmi.labels.items() if name != Label.MIGRATION_TARGET_NODE},
             Label.APP: LAUNCHER,
             Label.CREATED_BY: vmi.uid,
             Label.VMI_ID: label_id(vmi.name),

@@ -52,6 +52,12 @@ test_the_target = table.test(
         check=lambda outcome: outcome.controller.expectations.any_create_open(),
     ),
     Case(
+        "has the VMI's labels, but for one that an earlier migration has left",
+        given=[move, but(guest, metadata={"labels": {"app": "db", Label.MIGRATION_TARGET_NODE: "node01"}}), source],
+        writes=[create(Pod, labels={"app": "db", Label.MIGRATION_TARGET_NODE: None})],
+        events=["Normal SuccessfulCreate"],
+    ),
+    Case(
         "keeps all of the VMI's affinity",
         given=[move, but(guest, spec={"affinity": NEAR_CACHE | anti_affinity(apart_from({"app": "db"}))}), source],
         writes=[
