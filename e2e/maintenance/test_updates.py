@@ -195,7 +195,8 @@ def test_a_new_installation_waits_for_nothing_that_the_old_one_began(cluster, ku
     new = cluster.create(manifest | {"metadata": {"namespace": old.namespace, "name": old.name}})
     cluster.patch(new, {"status": old.raw["status"]}, subresource="status")
 
-    cluster.wait_until(lambda: cluster.list("vmim"), timeout=60)
+    # A restart ends the gap, and then the first migration may have got far enough to move the guest.
+    cluster.wait_until(lambda: cluster.list("vmim") or cluster.get(vmi).status.migration_state.completed, timeout=60)
 
 
 def test_the_next_batch_comes_when_its_interval_is_over(cluster, make, kubevirt):
