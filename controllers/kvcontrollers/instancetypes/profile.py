@@ -47,6 +47,10 @@ class Profile:
     def conflicts(self) -> list[str]:
         return list(conflicts(self.instancetype, Vmi(self.vm.spec.template.raw))) if self.instancetype else []
 
+    @property
+    def is_stored(self) -> bool:
+        return all(reference.revision_name(self.vm) for reference in self.sources)
+
     def store(self, client: Client) -> Json:
         """Makes the revisions that are missing, and returns the fields of the VM's status that name them."""
         status = {}

@@ -48,6 +48,7 @@ class Needs:
 class Provider:
     def __init__(self, controller: Controller, is_current: Callable[[VirtualMachine], bool]) -> None:
         self._client = controller.client
+        self._is_current = is_current
         self._lookups = Lookups(controller)
         self._data_volumes = DataVolumes(controller, self._lookups, is_current)
 
@@ -56,6 +57,8 @@ class Provider:
         find, needs = partial(self._lookups.find, reader=vm), Needs(Profile(vm))
         try:
             needs.profile = Profile.of(vm, find)
+            if not needs.profile.is_stored and not self._is_current(vm):  # it may have its revisions by now
+                return needs
             needs.revisions = needs.profile.store(self._client)
             are_provided = self._data_volumes.provide(vm)
             if vmi is None or vmi.status.phase != VmiPhase.RUNNING:

@@ -127,6 +127,12 @@ test_instancetypes = table.test(
         ignore=["status.instancetypeRef.controllerRevisionRef"],
     ),
     Case(
+        "a VM that is only in the cache gets no revision",
+        cached=[gone := sized(stopped("Halted"))],
+        given=[large],
+        sync=gone,
+    ),
+    Case(
         "none is named any more",
         given=[plain := stopped("Halted", instancetypeRef=LARGE)],
         writes=[status(plain, instancetype_ref=None)],
