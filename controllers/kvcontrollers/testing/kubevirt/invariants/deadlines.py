@@ -3,7 +3,7 @@
 A missed wake-up or an expectation that is never met would otherwise hide behind the next event or a time-out.
 
 - Virtual time passes only while nothing can run, so the duties of changed guests are worked out just before it does.
-- Time does not count against a controller that is paused, slowed down, behind with a cache, or waiting to retry.
+- Time does not count against a controller that is paused, slowed down, in a call, behind, or waiting to retry.
 - After a watch has broken, it may rightly wait until its expectations lapse.
 """
 
@@ -125,7 +125,7 @@ class Deadlines:
     def _is_free(self, actor: str) -> bool:
         loop = self._backend.loop
         runner = loop.runners.get(actor) if actor in self._syncs.lives else None
-        if runner is None or actor in loop.paused or loop.delays.holds_actor(actor):
+        if runner is None or actor in loop.paused or actor in loop.stepping or loop.delays.holds_actor(actor):
             return False
         is_behind = any(feed.pending or feed.error for feed in runner.process.feeds)
         return not (is_behind or runner.is_runnable() or any(runner.failing()))

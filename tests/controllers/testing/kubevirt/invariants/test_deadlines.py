@@ -45,6 +45,17 @@ def test_time_does_not_count_while_it_is_paused(cluster, unprotected):
     assert cluster.wait_until(lambda: cluster.list("pdb"))
 
 
+def test_time_does_not_count_while_its_call_is_on_its_way(cluster, unprotected):
+    def time_passes():
+        cluster.backend.loop.fire_timers(cluster.backend.clock.now() + 5)
+
+    cluster.faults.before("create", "pdb", time_passes, by="budget-controller")
+
+    wake_after(cluster, unprotected, 1)
+
+    assert cluster.wait_until(lambda: cluster.list("pdb"))
+
+
 def test_after_a_gap_in_a_watch_it_may_wait_for_its_expectations(cluster, unprotected):
     with cluster.faults.watch_gap("budget-controller", "pdb"):
         cluster.settle()
