@@ -6,6 +6,7 @@ These assert little: the bundle's invariants judge every write, and how long eac
 import pytest
 
 from e2e.guests import running, start
+from e2e.moves import KEEP, set_finalizers, targets
 from kvtest.api.kubevirt import Label, Vmi
 
 pytestmark = pytest.mark.kvtest_needs("own-controllers", "simulated-nodes", "virtual-clock")
@@ -51,12 +52,14 @@ def test_a_guest_whose_launcher_vanishes_after_the_hand_over_fails(cluster, make
 
 def test_a_deleted_guest_waits_for_both_its_pods(cluster, make, kubevirt):
     [vmi] = start(cluster, make.vmi(eviction_strategy="LiveMigrate"))
-    with cluster.kubernetes.keep_terminating(kubevirt.TARGET_PODS), kubevirt.hold_transfer(vmi):
+    with kubevirt.hold_transfer(vmi):
         cluster.wait_for(cluster.create(make.migration(vmi)), phase="Running")
+        target = set_finalizers(cluster, *targets(cluster), KEEP)
 
         cluster.delete(vmi)
 
         assert phase_after_a_while(cluster, vmi) == "Succeeded"
+    set_finalizers(cluster, target)
     cluster.wait_for(vmi, "gone")
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from e2e.guests import force_out, rests_at, running, set_strategy, start
+from e2e.moves import KEEP, set_finalizers
 
 pytestmark = pytest.mark.kvtest_needs("own-controllers", "deterministic-loop")
 
@@ -44,13 +45,14 @@ def test_a_vm_that_is_held_by_a_finalizer_does_not_replace_its_guest(cluster, ma
 
 def test_a_guest_that_is_being_deleted_is_not_adopted(cluster, make):
     [orphan] = start(cluster, make.vmi())
-    with cluster.kubernetes.keep_terminating():
-        cluster.delete(orphan)
+    launcher = set_finalizers(cluster, cluster.kubevirt.launcher_pod(orphan), KEEP)
+    cluster.delete(orphan)
 
-        vm = rests_at(cluster, cluster.create(make.vm(name=orphan.name)), "Stopped")
+    vm = rests_at(cluster, cluster.create(make.vm(name=orphan.name)), "Stopped")
 
-        assert owners_of(cluster, orphan) == []
-        cluster.events.expect("Warning FailedCreate", on=vm, message="is not this VM's")
+    assert owners_of(cluster, orphan) == []
+    cluster.events.expect("Warning FailedCreate", on=vm, message="is not this VM's")
+    set_finalizers(cluster, launcher)
     running(cluster, vm, after=orphan)
 
 

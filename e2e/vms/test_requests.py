@@ -1,8 +1,12 @@
 """Requests to start and stop that cross each other, a change of strategy, or the guest's own end."""
 
+from contextlib import ExitStack
+from functools import partial
+
 import pytest
 
 from e2e.guests import force_out, rests_at, running, set_strategy
+from e2e.moves import refusing
 
 pytestmark = pytest.mark.kvtest_needs("own-controllers", "deterministic-loop")
 
@@ -60,12 +64,13 @@ def test_a_start_is_met_by_a_guest_that_ends_before_it_is_seen(cluster, make, ku
 
 def test_a_vm_that_is_halted_just_after_a_paused_start_stays_halted(cluster, make, kubevirt):
     vm = rests_at(cluster, cluster.create(make.vm(run_strategy="Halted")), "Stopped")
-    cluster.faults.before("create", "vmi", lambda: cluster.pause("vm-controller"), by="vm-controller")
-    kubevirt.start(vm, paused=True)
-    cluster.wait_for("vmi", vm.name, phase="Running")
+    with ExitStack() as until_halted:
+        keep_request = partial(until_halted.enter_context, refusing(cluster, "update", "vm/status", "vm-controller"))
+        cluster.faults.before("create", "vmi", keep_request, by="vm-controller")
+        kubevirt.start(vm, paused=True)
+        cluster.wait_for("vmi", vm.name, phase="Running")
 
-    set_strategy(cluster, vm, "Halted")
-    cluster.resume("vm-controller")
+        set_strategy(cluster, vm, "Halted")
 
     assert_stays_stopped(cluster, vm)
 
