@@ -26,6 +26,8 @@ from kvtest.runtime.intercept import Send
 
 AT_DELIVERY = ("lag", "gap")
 _AT_TURN = ("stall", "resync", "restart")
+STALL_ALL = "stall all"
+"""No point offers it, so it is in no token. A plan may still ask for it at a turn."""
 _AT_READ = ("overtake all",)
 _AT_WRITE = ("lose-reply", "crash-after", "crash-before", "overtake one", "overtake all")
 
@@ -165,6 +167,10 @@ class Effects:
         match effect.split():
             case ["stall"]:
                 self._faults.stall(actor)
+            case ["stall", "all"]:
+                for each in self._loop.runners.values():
+                    if each.is_under_test:
+                        self._faults.stall(each.name)
             case ["long-delay"]:
                 self.changed_outcome = True
                 self._faults.stall(actor, LONG_DELAY)

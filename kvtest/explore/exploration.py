@@ -14,6 +14,7 @@ from kvtest.explore import story
 from kvtest.explore.attempt import Attempt, Baseline, Terms
 from kvtest.explore.confirming import RERUNS, Confirmer, Verdict
 from kvtest.explore.draws import scattering, shrink_with_actions
+from kvtest.explore.harmless import merely_slow
 from kvtest.explore.oracles.comparison import Run
 from kvtest.explore.oracles.failure import EndStateDiffers
 from kvtest.explore.plans import Plan, following
@@ -126,6 +127,7 @@ class Exploration:
         self.script = script
         undisturbed = self._run_undisturbed()
         attempt = self.run(following(schedule)) if schedule or script is None else undisturbed
+        self._excuse_if_slowness_does_the_same(attempt)
         self.found, self.failure, self._may_hurry = schedule, attempt.failure, attempt.hurries
         if attempt.failure and self._confirmer:
             self.verdict = self._confirmer.confirm(attempt)
@@ -173,6 +175,13 @@ class Exploration:
         self._run_test(attempt)
         return attempt.at_rest
 
+    def _excuse_if_slowness_does_the_same(self, failed: Attempt) -> None:
+        """Harmless runs that are drawn at random seldom hit the one moment at which an order is decided."""
+        if isinstance(failed.failure, EndStateDiffers) and self._baseline.run and not self._confirmer:
+            slow = self._run_harmless(self._terms.seed, merely_slow(failed.strikes))
+            self._baseline.noise.learn_from(self._baseline.run, slow, is_reordered=True)
+            failed.reconsider()
+
     def _run_undisturbed(self) -> Attempt:
         attempt = self.run(None)
         self.coverage.waived = self._terms.waivers.describe(self._baseline.waived)
@@ -190,6 +199,9 @@ class Exploration:
         smallest = shrink(failed, self.run)
         if self._confirmer:
             self._confirm(self._confirmer, smallest, len(failed.struck))
+            return
+        self._excuse_if_slowness_does_the_same(smallest)
+        if not smallest.failure:
             return
         again = self.run(following(smallest.struck))
         _must_agree(smallest, again, f"A run failed with {smallest.failure!r:.300}, but not again")

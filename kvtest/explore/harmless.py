@@ -1,17 +1,18 @@
 """Learns which fields vary between harmless runs: those with another seed, and those in which actors are only slow.
 
-The runs depend on nothing but the seed, so a search and a replay learn the same. They are made one at a time, and only
-while a field differs, since what they teach can only excuse a run.
+The runs depend on nothing but the seed and the faults that are about to be reported, so a replay can repeat them. They
+are made one at a time, and only while a field differs, since what they teach can only excuse a run.
 """
 
 from __future__ import annotations
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from kvtest.explore.effects import STALL_ALL
 from kvtest.explore.oracles.comparison import Run
 from kvtest.explore.oracles.end_state import Noise, noise_between
-from kvtest.explore.plans import Plan, Point
+from kvtest.explore.plans import Plan, Point, Strike, echoing
 
 _OTHER_SEEDS = 3
 _SHARES_REORDERED = (0.05, 0.15, 0.3, 0.5)
@@ -35,8 +36,25 @@ class Learner:
             other = run(seed, _reordering(share, random.Random(f"{seed}/{share}")))
         else:
             other = run(seed + self._runs_made, None)
+        self.learn_from(undisturbed, other, is_reordered=is_reordered)
+
+    def learn_from(self, undisturbed: Run, other: Run | None, *, is_reordered: bool) -> None:
         if other:
             self.known = self.known.union(noise_between(undisturbed, other, is_reordered=is_reordered))
+
+
+def merely_slow(strikes: Sequence[Strike]) -> Plan:
+    """Keeps the harmless strikes. In place of each other one, all controllers stall at the next turn."""
+    harmless = echoing(strike for strike in strikes if strike.effect in _REORDERING)
+    places = [strike.point.place for strike in strikes if strike.effect not in _REORDERING]
+
+    def plan(point: Point) -> str | None:
+        if places and places[0] <= point.place and "stall" in point.effects:
+            del places[0]
+            return STALL_ALL
+        return harmless(point)
+
+    return plan
 
 
 def _reordering(share: float, dice: random.Random) -> Plan:

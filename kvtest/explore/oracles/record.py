@@ -120,6 +120,8 @@ class Record:
         self.is_open = True
         self.awaits_a_timer = False
         """It was closed before a slow timer had had its turn, so more may have been to come."""
+        self.missed_an_object = False
+        """One came and went within a gap in a controller's watch."""
         self._loop = loop
         self._is_undisturbed = is_undisturbed
         self._situation = 0
@@ -152,6 +154,7 @@ class Record:
             for timer in self.timers.pending.values()
         )
         self.is_open = False
+        self.missed_an_object = self._loop.delays.hid_an_object
 
     def nodes(self) -> set[str]:
         """Their names. A cluster may have had them before the run began."""

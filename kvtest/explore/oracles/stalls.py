@@ -1,7 +1,7 @@
 """A controller does its work far later than the faults explain, and only because a timer fires.
 
 A fault may cost two minutes, which covers kopf's retry after one. It may also cost a back-off after errors, and a round
-of a poll that the undisturbed run shows too.
+of a poll that the undisturbed run shows too. An expectation may lapse if its object came and went within a gap.
 """
 
 from __future__ import annotations
@@ -63,6 +63,8 @@ def _explained(comparison: Comparison, timer: SetTimer) -> float:
     undisturbed = comparison.undisturbed.record
     if timer.reason == "back-off":
         return math.inf
+    if timer.reason == "expectation" and comparison.run.record.missed_an_object:
+        return timer.length
     if timer.reason in ("poll", "sleep"):
         longest = undisturbed.timers.longest_poll.get(timer.owner, 0)
     else:

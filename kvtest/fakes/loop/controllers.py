@@ -8,7 +8,7 @@ from typing import Any
 
 from kvtest.api.errors import ApiError, Expired, NoSuchKind, UsageError
 from kvtest.api.frozen import Json
-from kvtest.api.wire import Caller, Request, Verb, WatchEvent
+from kvtest.api.wire import Caller, EventType, Request, Verb, WatchEvent
 from kvtest.fakes.loop.critical_sections import is_in_critical_section
 from kvtest.fakes.loop.feed import Feed
 from kvtest.fakes.loop.process import Process, Runner, Timer
@@ -148,6 +148,7 @@ class _InformerFeed(Feed):
 
     def relist(self, as_of: str = "") -> None:
         """Lists, then watches. `as_of` lists an earlier resourceVersion, as a lagging API server would."""
+        self._loop.delays.hid_an_object |= not self._pending_uids("ADDED").isdisjoint(self._pending_uids("DELETED"))
         self.disconnect()
         server, informer = self._loop.server, self._informer
         stale = {"resourceVersion": as_of, "resourceVersionMatch": "Exact"} if as_of else {}
@@ -177,6 +178,9 @@ class _InformerFeed(Feed):
         super().redate(moved)
         for obj in self._informer.list():
             self._informer.put(type(obj)(moved(obj.raw)))
+
+    def _pending_uids(self, change: EventType) -> set[str]:
+        return {event.object["metadata"]["uid"] for event in self.pending.copy() if event.type == change}
 
     def _receive(self, event: WatchEvent) -> None:
         if event.type in ("ADDED", "MODIFIED", "DELETED"):

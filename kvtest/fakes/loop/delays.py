@@ -27,6 +27,8 @@ class Delays:
         """The process and kind of each cache that a test holds. It is replaced and never edited."""
         self.gaps = 0
         """How often a watch has broken, so that a cache may have missed events."""
+        self.hid_an_object = False
+        """One came and went within a gap, so that a controller's cache never showed it."""
         self._runners = runners
         self._lagging: dict[Feed, None] = {}
         self._broken: dict[Feed, None] = {}

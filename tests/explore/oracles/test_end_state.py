@@ -8,6 +8,9 @@ from datetime import UTC, datetime
 import pytest
 from kubernetes.client import ApiException
 
+from kvtest import Make
+from kvtest.explore import harmless
+from kvtest.runtime import Controller
 from tests.explore.oracles.widgets import WIDGETS, child_of, install, report, resize, set_status, unless, widget
 
 
@@ -121,6 +124,27 @@ def test_no_more_harmless_runs_are_made_than_it_takes_to_explain_a_difference():
 
     assert report(operator, lambda cluster: (runs.append(cluster), install(cluster)), 1) == ""
     assert len(runs) == 5  # two undisturbed, one disturbed, one harmless, and the one that is reported
+
+
+class NotesWhatItFirstSees(Controller):
+    def __init__(self, context):
+        super().__init__(context)
+        self.pods = self.watch("Pod")
+        self.pods.on_change(self.enqueue)
+
+    def sync(self, key):
+        if "met" not in (pod := self.client.get(self.pods.kind, key)).labels:
+            self.client.patch(pod, {"metadata": {"labels": {"met": pod.status.phase}}})
+
+
+def test_a_difference_is_excused_if_slowness_at_that_very_moment_makes_it_too(monkeypatch):
+    def run_a_pod(cluster):
+        cluster.start("kubernetes")
+        cluster.wait_for(cluster.create(Make(0).pod()), lambda pod: "met" in pod.labels)
+
+    monkeypatch.setattr(harmless, "_SHARES_REORDERED", ())  # as if they had all missed it
+
+    assert report(NotesWhatItFirstSees, run_a_pod, 12) == ""
 
 
 def test_of_a_long_list_only_the_items_that_differ_are_shown():

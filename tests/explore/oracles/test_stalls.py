@@ -8,7 +8,7 @@ from kubernetes.client import ApiException, CustomObjectsApi
 
 from kvtest.api.core import Secret
 from kvtest.runtime import Controller, Expectations
-from tests.explore.oracles.widgets import CRD, WIDGETS, install, report, set_status
+from tests.explore.oracles.widgets import CRD, WIDGETS, install, report, set_status, widget
 
 
 def retrying_after(seconds, *, polls=False):
@@ -35,10 +35,19 @@ class ForgetsToLower(Controller):
         if (widget := self.widgets.get(key)) is None or self.expectations.hold_back(key):
             return
         if not self.secrets.get(key):
-            self.expectations.expect_create(key)
-            self.client.create(Secret(metadata={"name": widget.name, "namespace": widget.namespace}))
+            self.create(key, Secret(metadata={"name": widget.name, "namespace": widget.namespace}))
         elif "status" not in widget.raw:
             self.client.patch(widget, {"status": {"phase": "Ready"}}, subresource="status")
+
+    def create(self, key, secret):
+        self.expectations.expect_create(key)
+        self.client.create(secret)
+
+
+class Lowers(ForgetsToLower):
+    def create(self, key, secret):
+        self.expectations.create(key, secret)
+        self.expectations.hold_back(key)  # for a sync when it lapses
 
 
 def test_a_hang_after_one_refusal_is_reported_with_its_timer():
@@ -58,6 +67,16 @@ def test_a_hang_counts_even_if_the_test_does_not_wait_for_it():
         cluster.create({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a"}})
 
     assert "until the expectation lapsed" in report(ForgetsToLower, create)
+
+
+def test_an_expectation_may_lapse_if_its_object_came_and_went_within_a_gap():
+    def delete_the_first_secret(cluster):
+        with cluster.faults.lag("operator", Secret):
+            cluster.create(widget())
+            cluster.delete(cluster.wait_for(Secret, "a"))
+        cluster.wait_for("Widget", "a", phase="Ready")
+
+    assert report(Lowers, delete_the_first_secret, 30) == ""
 
 
 def test_a_stall_can_be_allowed_for_one_controller():
