@@ -12,7 +12,7 @@ from kvcontrollers.vmimport.settings import Settings
 from kvtest.api.core import Secret
 from kvtest.api.frozen import Json
 from kvtest.api.objects import Metadata
-from kvtest.runtime import AlreadyExists, Context, Controller, Invalid, NoSuchKind
+from kvtest.runtime import AlreadyExists, Context, Controller, Invalid, NoSuchKind, Retry
 
 _SECRET_KEYS = ("user", "password", "cacert", "insecureSkipVerify")
 
@@ -81,6 +81,7 @@ class SourceController(Controller):
                 # One that a deleted source of this name left behind would otherwise be collected from under us.
                 updated.metadata.owner_references = [source.as_owner()]
             if updated != secret:
+                self._require_current(source)
                 self.client.update(updated)
 
     def _ensure_provider(self, source: VMImportSource, name: str, spec: Json) -> Provider:
@@ -93,9 +94,16 @@ class SourceController(Controller):
         spec = _overlaid(provider.spec.raw, spec)
         if provider.spec == spec:
             return provider
+        self._require_current(source)
         provider = provider.copy()
         provider.spec = ProviderSpec(spec)
         return self.client.update(provider)
+
+    def _require_current(self, source: VMImportSource) -> None:
+        """A cache from the past would bring back an old password or address, in the middle of a transfer."""
+        live = self.client.find(VMImportSource, source.key)
+        if live is None or (live.uid, live.spec) != (source.uid, source.spec):
+            raise Retry("the cache is behind the server")
 
     def _report(self, source: VMImportSource, ready: bool, reason: str, message: str) -> None:
         updated = source.copy()

@@ -117,6 +117,13 @@ test_source = table.test(
         needs=IN_DEFAULT,
     ),
     Case(
+        "brings back no password that only its cache has",
+        cached=[NEW],
+        live=[WITH_CA, secret(encoded(user="me", password="new", cacert="PEM"))],
+        error="the cache is behind",
+        needs=IN_DEFAULT,
+    ),
+    Case(
         "looks again soon if Forklift has yet to judge a change",
         given=[connected(), secret(), JUDGED, DESTINATION],
         writes=[update(provider(), spec={"url": THERE["url"]})],
