@@ -1,7 +1,6 @@
 """Requests to start and stop that cross each other, a change of strategy, or the guest's own end."""
 
-from contextlib import ExitStack
-from functools import partial
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
@@ -32,6 +31,15 @@ def assert_stays_stopped(cluster, vm):
     assert cluster.list("vmi") == []
 
 
+@contextmanager
+def request_kept_open(cluster):
+    """Once it has asked for the guest, the controller can put nothing on record."""
+    with ExitStack() as block:
+        refusal = refusing(cluster, "update", "vm/status", by="vm-controller")
+        cluster.faults.before("create", "vmi", lambda: block.enter_context(refusal), by="vm-controller")
+        yield
+
+
 def test_halting_calls_off_a_restart(cluster, kubevirt, vm_in):
     vm = vm_in("Always")
     with cluster.pause("vm-controller"):
@@ -52,21 +60,20 @@ def test_a_start_outlasts_a_change_of_strategy(cluster, make, kubevirt):
 
 def test_a_start_is_met_by_a_guest_that_ends_before_it_is_seen(cluster, make, kubevirt):
     vm = rests_at(cluster, cluster.create(make.vm(run_strategy="Manual")), "Stopped")
-    cluster.faults.before("create", "vmi", lambda: cluster.pause("vm-controller"), by="vm-controller")
     kubevirt.crash_guest(vm)
-    kubevirt.start(vm)
-    cluster.wait_for("vmi", vm.name, phase="Failed")
 
-    cluster.resume("vm-controller")
+    with request_kept_open(cluster):
+        kubevirt.start(vm)
+        ended = cluster.wait_for("vmi", vm.name, phase="Failed")
 
-    assert not rests_at(cluster, vm, "Stopped").status.state_change_requests
+    cluster.wait_for(vm, lambda now: not now.status.state_change_requests)
+    rests_at(cluster, vm, "Stopped")
+    assert cluster.get("vmi", vm.name).uid == ended.uid
 
 
 def test_a_vm_that_is_halted_just_after_a_paused_start_stays_halted(cluster, make, kubevirt):
     vm = rests_at(cluster, cluster.create(make.vm(run_strategy="Halted")), "Stopped")
-    with ExitStack() as until_halted:
-        keep_request = partial(until_halted.enter_context, refusing(cluster, "update", "vm/status", "vm-controller"))
-        cluster.faults.before("create", "vmi", keep_request, by="vm-controller")
+    with request_kept_open(cluster):
         kubevirt.start(vm, paused=True)
         cluster.wait_for("vmi", vm.name, phase="Running")
 
