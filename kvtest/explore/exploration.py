@@ -178,7 +178,7 @@ class Exploration:
     def _excuse_if_slowness_does_the_same(self, failed: Attempt) -> None:
         """Harmless runs that are drawn at random seldom hit the one moment at which an order is decided."""
         if isinstance(failed.failure, EndStateDiffers) and self._baseline.run and not self._confirmer:
-            slow = self._run_harmless(self._terms.seed, merely_slow(failed.strikes))
+            slow = self._run_harmless(self._terms.seed, merely_slow(failed.strikes, failed.points))
             self._baseline.noise.learn_from(self._baseline.run, slow, is_reordered=True)
             failed.reconsider()
 

@@ -43,10 +43,10 @@ class Learner:
             self.known = self.known.union(noise_between(undisturbed, other, is_reordered=is_reordered))
 
 
-def merely_slow(strikes: Sequence[Strike]) -> Plan:
-    """Keeps the harmless strikes. In place of each other one, all controllers stall at the next turn."""
+def merely_slow(strikes: Sequence[Strike], points: Sequence[Point]) -> Plan:
+    """Keeps the harmless strikes. In place of each other one, all controllers stall at the nearest turn."""
     harmless = echoing(strike for strike in strikes if strike.effect in _REORDERING)
-    places = [strike.point.place for strike in strikes if strike.effect not in _REORDERING]
+    places = [_start_of(strike.point, points) for strike in strikes if strike.effect not in _REORDERING]
 
     def plan(point: Point) -> str | None:
         if places and places[0] <= point.place and "stall" in point.effects:
@@ -55,6 +55,12 @@ def merely_slow(strikes: Sequence[Strike]) -> Plan:
         return harmless(point)
 
     return plan
+
+
+def _start_of(point: Point, points: Sequence[Point]) -> int:
+    """A call belongs to the turn before it."""
+    turns = (each.place for each in reversed(points[: point.place]) if "stall" in each.effects)
+    return next(turns, 0) if point.is_call else point.place
 
 
 def _reordering(share: float, dice: random.Random) -> Plan:
