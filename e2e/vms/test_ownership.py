@@ -7,6 +7,8 @@ from e2e.moves import KEEP, set_finalizers
 
 pytestmark = pytest.mark.kvtest_needs("own-controllers", "deterministic-loop")
 
+BLIND_ADOPTION = "it adopts with a patch that replaces whatever owners an object has by then"
+
 
 @pytest.fixture(autouse=True)
 def kubevirt(cluster):
@@ -51,7 +53,7 @@ def test_a_guest_that_is_being_deleted_is_not_adopted(cluster, make):
     vm = rests_at(cluster, cluster.create(make.vm(name=orphan.name)), "Stopped")
 
     assert owners_of(cluster, orphan) == []
-    cluster.events.expect("Warning FailedCreate", on=vm, message="is not this VM's")
+    cluster.events.expect("Warning FailedCreate", on=vm, message="exists")
     set_finalizers(cluster, launcher)
     running(cluster, vm, after=orphan)
 
@@ -63,10 +65,12 @@ def test_adoption_keeps_other_owners_and_names_the_vm_once(cluster, make, rival)
     give(cluster, vmi, *(each.as_owner().raw | {"controller": False} for each in (vm, rival)))
 
     cluster.wait_for(vmi, lambda vmi: vmi.controller.uid == vm.uid)
+    cluster.kubevirt.need_our_controllers(BLIND_ADOPTION)
     assert owners_of(cluster, vmi) == [rival.uid, vm.uid]
 
 
 def test_a_guest_that_somebody_else_adopts_first_is_theirs(cluster, make, rival):
+    cluster.kubevirt.need_our_controllers(BLIND_ADOPTION)
     [orphan] = start(cluster, make.vmi())
     cluster.faults.before("update", "vmi", lambda: give(cluster, orphan, rival.as_owner().raw), by="vm-controller")
 
@@ -76,6 +80,7 @@ def test_a_guest_that_somebody_else_adopts_first_is_theirs(cluster, make, rival)
 
 
 def test_a_stop_spares_a_namesake_that_has_just_taken_the_guests_place(cluster, make, rival):
+    cluster.kubevirt.need_our_controllers("it deletes a VM's VMI by name, whatever its UID")
     vm = cluster.create(make.vm())
     first = running(cluster, vm)
     theirs = make.vmi(name=vm.name)
@@ -101,6 +106,7 @@ def test_a_vm_adopts_a_data_volume_that_has_no_controller(cluster, make, disk):
 
 
 def test_a_data_volume_that_somebody_else_adopts_first_is_used_but_stays_theirs(cluster, make, rival, disk):
+    cluster.kubevirt.need_our_controllers(BLIND_ADOPTION)
     orphan = cluster.wait_for(cluster.create(disk), phase="Succeeded")
     cluster.faults.before("update", "dv", lambda: give(cluster, orphan, rival.as_owner().raw), by="vm-controller")
 

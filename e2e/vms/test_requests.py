@@ -59,6 +59,7 @@ def test_a_start_outlasts_a_change_of_strategy(cluster, make, kubevirt):
 
 
 def test_a_start_is_met_by_a_guest_that_ends_before_it_is_seen(cluster, make, kubevirt):
+    kubevirt.need_our_controllers("it keeps a request to start until it sees a VMI that has not ended")
     vm = rests_at(cluster, cluster.create(make.vm(run_strategy="Manual")), "Stopped")
     kubevirt.crash_guest(vm)
 
@@ -72,6 +73,7 @@ def test_a_start_is_met_by_a_guest_that_ends_before_it_is_seen(cluster, make, ku
 
 
 def test_a_vm_that_is_halted_just_after_a_paused_start_stays_halted(cluster, make, kubevirt):
+    kubevirt.need_our_controllers("it can keep the request to start past the halt, and then sets the VM to Always")
     vm = rests_at(cluster, cluster.create(make.vm(run_strategy="Halted")), "Stopped")
     with request_kept_open(cluster):
         kubevirt.start(vm, paused=True)
@@ -95,7 +97,7 @@ def test_a_paused_start_is_not_met_by_the_last_guest(cluster, kubevirt, vm_in):
 
 def test_a_paused_start_does_not_overwrite_a_new_strategy(cluster, make, kubevirt):
     vm = rests_at(cluster, cluster.create(make.vm(run_strategy="Halted")), "Stopped")
-    cluster.faults.before("patch", "vm", lambda: set_strategy(cluster, vm, "Manual"), by="vm-controller")
+    cluster.faults.before("write", "vm", lambda: set_strategy(cluster, vm, "Manual"), by="vm-controller")
 
     kubevirt.start(vm, paused=True)
 
@@ -140,6 +142,7 @@ def test_a_stop_is_for_one_guest_and_not_for_its_successor(cluster, make, kubevi
 
 
 def test_a_start_is_not_met_by_a_guest_that_is_only_in_the_cache(cluster, kubevirt, vm_in):
+    kubevirt.need_our_controllers("it drops a request to start while its cache still shows the last VMI")
     vm = vm_in("Manual")
     first = cluster.get("vmi", vm.name)
 
@@ -159,6 +162,7 @@ def test_a_guest_that_is_not_in_the_cache_yet_is_made_once_and_can_be_stopped(cl
         vmi = cluster.wait_for("vmi", vm.name)
         cluster.patch(vm, {"metadata": {"annotations": {"looked-at": "again"}}})
         cluster.events.expect_none("FailedCreate", on=vm)
+        kubevirt.need_our_controllers("it drops a request to stop a VMI that its cache has yet to show")
         kubevirt.stop(vm)
         cluster.settle()
 

@@ -24,17 +24,18 @@ def test_a_vm_passes_on_why_it_is_not_ready(cluster, make):
     vm = rests_at(cluster, cluster.create(make.vm(run_strategy="Halted")), "Stopped")
     assert [(each.type, each.reason) for each in vm.status.conditions] == [("Ready", "VMINotExists")]
 
-    with cluster.kubernetes.keep_pending():
+    with cluster.kubernetes.keep_pending(reason="ContainerCreating"):
         with cluster.kubernetes.keep_unschedulable():
             set_strategy(cluster, vm, "Always")
             rests_at(cluster, vm, "ErrorUnschedulable")
         assert rests_at(cluster, vm, "Starting").status.condition("Ready").reason == "GuestNotRunning"
 
     vm = rests_at(cluster, vm, "Running")
-    assert [(each.type, each.status) for each in vm.status.conditions] == [("Ready", "True")]
     assert not vm.status.start_failure
     cluster.events.expect("Normal SuccessfulCreate", on=vm)
     cluster.events.expect_none("Warning", on=vm)
+    cluster.kubevirt.need_our_controllers("its VMs have all the conditions of their VMIs")
+    assert [(each.type, each.status) for each in vm.status.conditions] == [("Ready", "True")]
 
 
 def test_a_vm_says_while_it_is_paused(cluster, make, kubevirt):
@@ -69,6 +70,7 @@ def test_a_vm_is_stopping_while_somebody_deletes_its_guest(cluster, make, kubevi
 
 
 def test_a_vm_is_stopping_though_its_guest_cannot_be_deleted(cluster, make):
+    cluster.kubevirt.need_our_controllers("its VMs say Running for as long as their VMIs cannot be deleted")
     vm = rests_at(cluster, cluster.create(make.vm()), "Running")
     refusal = cluster.faults.fail("delete", "vmi", by="vm-controller", times=None)
 
@@ -92,13 +94,14 @@ def test_a_vm_forgets_its_failed_starts_once_it_need_not_run(cluster, make, stra
 
 
 def test_a_vm_that_runs_once_does_not_claim_to_retry(cluster, make):
+    cluster.kubevirt.need_our_controllers("its VMs say CrashLoopBackOff after a failed start, even under Once")
     vm = fail_to_boot(cluster, make, "Once")
 
     assert rests_at(cluster, vm, "Stopped").status.start_failure.consecutive_fail_count == 1
 
 
 def test_a_guest_that_ran_unseen_is_no_failed_start(cluster, make, kubevirt):
-    with cluster.kubernetes.keep_pending():
+    with cluster.kubernetes.keep_pending(reason="ContainerCreating"):
         vm = rests_at(cluster, cluster.create(make.vm(run_strategy="Once")), "Starting")
         cluster.pause("vm-controller")
     kubevirt.crash_guest(vm)
