@@ -135,6 +135,7 @@ def test_a_claim_that_is_only_in_the_cache_gets_no_launcher(cluster, make, stora
 
 
 def test_a_guest_whose_claim_was_forced_out_gets_a_target_that_waits_for_it(cluster, make, kubevirt, storage):
+    kubevirt.need_our_controllers("it makes no migration target while a claim is missing")
     data = cluster.create(claim("data", storage.name, accessModes=["ReadWriteMany"]))
     [vmi] = start(cluster, make.vmi(disks=[data]))
     cluster.delete(data)

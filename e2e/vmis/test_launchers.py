@@ -106,6 +106,7 @@ def test_a_launcher_that_its_node_rejects_fails_the_guest_and_stays_for_inspecti
 
 
 def test_a_failed_guest_no_longer_says_that_no_node_fits(cluster, make):
+    cluster.kubevirt.need_our_controllers("its VMIs keep PodScheduled=False once they have failed")
     vmi = cluster.create(make.vmi(node_selector={"example.com/rack": "nowhere"}))
     cluster.wait_for(vmi, condition="PodScheduled=False")
     launcher = cluster.patch(cluster.list("Pod")[0], {"metadata": {"finalizers": ["example.com/audit"]}})
@@ -158,6 +159,7 @@ def test_a_target_is_listed_before_it_has_a_node(cluster, make):
 
 
 def test_a_launcher_that_comes_and_goes_within_a_gap_in_the_watch_is_missed(cluster, make):
+    cluster.kubevirt.need_our_controllers("it goes on waiting for its cache to show the launcher that it made")
     with cluster.faults.watch_gap("vmi-controller", "Pod"), cluster.pause("scheduler"):
         vmi = cluster.wait_for(cluster.create(make.vmi()), phase="Scheduling")
         cluster.settle()
@@ -205,6 +207,7 @@ def test_a_successor_outwaits_a_launcher_that_does_not_name_its_guest(cluster, m
 
 
 def test_a_launcher_that_was_left_behind_is_deleted_despite_a_refusal(cluster, make, kubevirt):
+    kubevirt.need_our_controllers("it never deletes a launcher that has lost its owner")
     [vmi] = start(cluster, make.vmi())
     launcher = cluster.patch(kubevirt.launcher_pod(vmi), {"metadata": {"ownerReferences": None}})
     cluster.wait_for(vmi, phase="Failed")
