@@ -27,6 +27,8 @@ def guest_of(cluster, vm):
     return running(cluster, set_strategy(cluster, vm, "Always"))
 
 
+# Having stored a revision, KubeVirt may write the status with a spec from before the start. That loses nothing.
+@pytest.mark.filterwarnings("ignore:.*by virt-controller.*the server ignored spec.runStrategy:kvtest.KvtestWarning")
 @pytest.mark.parametrize(
     ("change", "memory"),
     [
@@ -57,13 +59,16 @@ def test_a_vm_can_use_another_vms_copy(cluster, make):
 
     vmi = guest_of(cluster, vm)
     assert vmi.spec.domain.memory.guest == "192Mi"
-    assert not [key for key in vmi.annotations if "instancetype" in key]
-    [revision] = cluster.list("ControllerRevision")
+    origins = {key: value for key, value in vmi.annotations.items() if "instancetype" in key}
+    assert origins == {"kubevirt.io/cluster-instancetype-name": ""}
+    of_the_vm_itself = vmi.status.raw.get("virtualMachineRevisionName")  # only KubeVirt's own controller makes one
+    [revision] = [each for each in cluster.list("ControllerRevision") if each.name != of_the_vm_itself]
     assert revision.name == revision_name(vm)
     assert not revision.data.metadata.labels
 
 
 def test_a_vm_that_drops_its_preference_no_longer_names_a_copy(cluster, make):
+    cluster.kubevirt.need_our_controllers("its VMs keep `status.preferenceRef` after they drop the preference")
     vm = cluster.create(make.vm(preference=cluster.create(make.preference()), run_strategy="Halted"))
     cluster.wait_for(vm, lambda vm: vm.status.raw.get("preferenceRef"))
 
@@ -76,8 +81,8 @@ def test_a_vm_that_drops_its_preference_no_longer_names_a_copy(cluster, make):
     ("matcher", "message"),
     [
         ({"name": "huge"}, '"huge" not found'),
-        ({"name": "default/small"}, '"default/small" not found'),
-        ({"inferFromVolumeFailurePolicy": "Ignore"}, '"" not found'),
+        ({"name": "default/small"}, "invalid resource name \"default/small\": [may not contain '/']"),
+        ({"inferFromVolumeFailurePolicy": "Ignore"}, "resource name may not be empty"),
         ({"name": "small", "kind": "Flavor"}, "unexpected kind in InstancetypeMatcher: Flavor"),
         ({"name": "small", "revisionName": "lost"}, 'controllerrevisions.apps "lost" not found'),
     ],
@@ -90,6 +95,7 @@ def test_a_vm_says_what_it_cannot_find(cluster, make, matcher, message):
     failure = vm.status.condition("Failure")
     assert failure.reason == "FailedFindInstancetype"
     assert message in failure.message
+    cluster.kubevirt.need_our_controllers("it records no event for an instancetype that it cannot find")
     needs = f"it needs the instancetype {matcher.get('name', '')}".strip()
     cluster.events.expect("Warning CannotStart", on=vm, message=f"{needs}, but")
 

@@ -54,7 +54,9 @@ def test_only_overcommitted_memory_is_requested_apart(guest, percent, requests):
     assert (domain.memory.guest, domain.resources.requests) == ("256Mi", requests)
 
 
-def test_a_template_may_say_what_its_instancetype_leaves_open_or_agrees_with(make, guest):
+def test_a_template_may_say_what_its_instancetype_leaves_open_or_agrees_with(cluster, make, guest):
+    for node in cluster.list("Node"):  # KubeVirt's own launchers ask for a node that has the model
+        cluster.patch(node, {"metadata": {"labels": {"cpu-model.node.kubevirt.io/Haswell": "true"}}})
     template = make.vmi(annotations={"tier": "gold"}, spec={"domain": {"cpu": {"model": "Haswell"}}})
 
     vmi = guest(size={"annotations": {"tier": "gold", "team": "db"}}, template=template)
@@ -74,7 +76,8 @@ def test_what_the_template_says_wins_over_a_preference(guest):
 
 
 def test_a_preference_adds_nothing_that_it_does_not_name(make, guest):
-    template = make.vmi(spec={"domain": {"devices": {"disks": [{"name": "disk0"}]}}})
+    firmware = {"uuid": "5d307ca9-b3ef-428c-8861-06e72d69f223"}  # or KubeVirt gives each VM its own
+    template = make.vmi(spec={"domain": {"devices": {"disks": [{"name": "disk0"}]}, "firmware": firmware}})
 
     plain, shaped = guest(template=template), guest(wishes={"preferredSubdomain": "db"}, template=template)
 
@@ -105,7 +108,9 @@ def test_a_clock_has_one_offset(guest, own, preferred, clock):
         ({}, {"preferredUseBiosSerial": True}, {}),
     ],
 )
-def test_a_guest_has_one_bootloader(guest, own, preferred, bootloader):
+def test_a_guest_has_one_bootloader(cluster, make, guest, own, preferred, bootloader):
+    cluster.create(make.storage_class(default=True))  # KubeVirt keeps a persistent EFI's state in a claim
+
     vmi = guest(wishes={"firmware": preferred}, domain={"firmware": {"bootloader": own}})
 
     assert vmi.spec.domain.raw["firmware"]["bootloader"] == bootloader
@@ -151,6 +156,7 @@ def test_only_an_unbound_interface_on_the_pod_network_is_masqueraded(make, guest
 
 
 def test_the_default_interface_follows_the_clusters_present_setting(cluster, make, kubevirt, guest):
+    kubevirt.need_our_controllers("it takes the default interface from its cached copy of the configuration")
     template = make.vmi(spec={"networks": None, "domain": {"devices": {"interfaces": None}}})
     setting = {"spec": {"configuration": {"network": {"defaultNetworkInterface": "masquerade"}}}}
     cluster.settle()

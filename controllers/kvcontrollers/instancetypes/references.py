@@ -60,16 +60,20 @@ class Reference:
         return named | {"controllerRevisionRef": {"name": revision_name}}
 
     def annotations(self, vm: VirtualMachine) -> dict[str, str]:
-        """Those by which a VMI tells where its settings came from."""
-        if not (name := self.matcher(vm).name):
+        """Those by which a VMI tells where its settings came from. A VM that gives no name gets an empty one."""
+        if not (matcher := self.matcher(vm)):
             return {}
+        name = matcher.name or ""
         return {f"kubevirt.io/{'cluster-' if self.kind(vm) is self.cluster_wide else ''}{self.field}-name": name}
 
     def _get(self, view: type[Object], vm: VirtualMachine, name: str, find: Find) -> Object:
+        # KubeVirt's client refuses these two names without asking the server.
+        if not name:
+            raise self._unresolved("resource name may not be empty")
+        if "/" in name:
+            raise self._unresolved(f"invalid resource name \"{name}\": [may not contain '/']")
         kind = view.KIND
-        found = (
-            find(view, join_key(vm.namespace if kind.namespaced else "", name)) if name and "/" not in name else None
-        )
+        found = find(view, join_key(vm.namespace if kind.namespaced else "", name))
         if found is None:
             raise self._unresolved(f'{kind.resource}.{kind.api_version.partition("/")[0]} "{name}" not found')
         return found

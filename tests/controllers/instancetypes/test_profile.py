@@ -47,6 +47,13 @@ def test_overcommitted_memory_is_requested_in_part():
     assert (domain.memory.guest, domain.resources.requests) == ("1Gi", {"memory": "768Mi"})
 
 
+@pytest.mark.parametrize(("matcher", "name"), [({"name": "small"}, "small"), ({"revisionName": "copy"}, "")])
+def test_a_guest_is_annotated_with_the_name_that_its_vm_gives(matcher, name):
+    vm = VirtualMachine(spec={"instancetype": matcher})
+
+    assert INSTANCETYPE.annotations(vm) == {"kubevirt.io/cluster-instancetype-name": name}
+
+
 def test_only_what_both_set_is_a_conflict():
     sized = {"nodeSelector": {"a": "b"}, "annotations": {"same": "1", "other": "1"}}
 

@@ -108,6 +108,8 @@ test_instancetypes = table.test(
         'virtualmachineclusterpreferences.instancetype.kubevirt.io "windows" not found',
         said="CannotStart",
     ),
+    cannot_start("its name is empty", sized(always, name=""), "FailedFindInstancetype", "name may not be empty"),
+    cannot_start("its name is a path", sized(always, name="a/b"), "FailedFindInstancetype", "may not contain '/'"),
     cannot_start("its kind is unknown", sized(always, kind="Size"), "FailedFindInstancetype", "unexpected kind"),
     cannot_start(
         "its revision is missing", sized(always, revisionName="r"), "FailedFindInstancetype", '"r" not', large
