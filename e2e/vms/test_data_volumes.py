@@ -56,6 +56,7 @@ def test_a_clone_that_names_no_namespace_is_made_from_the_vms_own(cluster, make,
 
 
 def test_a_vm_does_not_start_on_a_disk_that_is_being_deleted(cluster, make, disk):
+    cluster.kubevirt.need_our_controllers("it starts a VM on a DataVolume that is being deleted")
     vm = cluster.create(make.vm(data_volumes=[disk], run_strategy="Halted"))
     doomed = cluster.wait_for(disk, phase="Succeeded")
     cluster.delete(cluster.patch(doomed, {"metadata": {"finalizers": ["example.com/backup"]}}))
@@ -133,6 +134,7 @@ def test_a_vm_whose_disk_is_missing_can_be_stopped(cluster, make, disk):
 
 
 def test_a_disk_that_comes_and_goes_within_a_gap_in_the_watch_is_made_again(cluster, make, storage, disk):
+    cluster.kubevirt.need_our_controllers("it waits five minutes for its cache to show a DataVolume that it has made")
     cluster.wait_for(cluster.create(make.vm(data_volumes=[make.data_volume(storage_class=storage)])), condition="Ready")
 
     with cluster.faults.watch_gap("vm-controller", "dv"), cluster.pause("cdi-controller"):
