@@ -92,6 +92,7 @@ def test_a_vm_with_nothing_to_start_or_stop_is_followed_from_the_cache(cluster, 
 
 
 def test_a_vm_reads_the_configuration_only_for_a_profile_and_stores_that_once(cluster, make):
+    cluster.settle()  # a program lists each kind that it watches as it starts
     with never(cluster, "vm-controller", "list", "KubeVirt"):
         start(cluster, make.vm())
     vm = rests_at(cluster, cluster.create(make.vm(instancetype=cluster.create(make.instancetype()))), "Running")
