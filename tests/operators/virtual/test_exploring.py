@@ -53,6 +53,7 @@ def test_the_timeline_does_not_depend_on_the_process():
     assert one == other
 
 
+@pytest.mark.slow
 def test_the_examples_race_is_found_and_replayed(tmp_path):
     def run(*arguments):
         command = [sys.executable, "-m", "pytest", "-q", "-p", "no:kmock", *arguments]
