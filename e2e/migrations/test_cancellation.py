@@ -1,5 +1,7 @@
 """What deleting a migration does depends on how far it has got."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from e2e.guests import start
@@ -102,3 +104,15 @@ def test_a_migration_that_is_forced_out_unseen_gets_no_target(cluster, make, vmi
         cluster.clock.advance(15)
 
     assert targets(cluster) == []
+
+
+def test_a_migration_whose_cancellation_has_yet_to_reach_the_cache_is_not_handed_off(cluster, make, vmi):
+    with ExitStack() as lag:
+        with stopped_in(cluster, make, vmi, "Scheduled") as migration:
+            cluster.settle()
+            lag.enter_context(cluster.faults.lag("migration-controller", "vmim"))
+            cluster.delete(migration)
+        cluster.clock.advance(5)
+
+    cluster.wait_for(migration, "gone")
+    assert not state_of(cluster, vmi)

@@ -124,6 +124,8 @@ class MigrationController(Controller):
 
     def hand_off(self, seen: Snapshot) -> None:
         migration, vmi = seen.migration, seen.vmi
+        if not self.observer.is_still_wanted(migration):  # once the nodes have it, only an abort can stop it
+            raise Retry("the cache is behind the server")
         source = launchers.current_pod(vmi, self.observer.pods_owned_by[vmi.uid])
         try:
             self.client.patch(vmi, state.hand_off(migration, vmi, source, seen.targets[0]))

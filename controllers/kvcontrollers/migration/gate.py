@@ -42,10 +42,9 @@ class StartGate:
 
     def wait_by_server(self, seen: Snapshot) -> float:
         # A migration that has ended and gone would never clean up a target that was made from an old copy of it.
-        live = self._client.find(Migration, seen.migration.key)
-        if live is None or (live.uid, live.status.phase, live.deleting) != (seen.migration.uid, seen.phase, False):
+        if not self._observer.is_still_wanted(seen.migration):
             return VMI_BUSY_SECONDS
-        waiting = ",".join(migration.uid for migration in [live, *self._observer.migrations_that_are["waiting"]])
+        waiting = ",".join(each.uid for each in [seen.migration, *self._observer.migrations_that_are["waiting"]])
         targets = self._client.list(Pod, labels=f"{Label.APP}={LAUNCHER},{Label.MIGRATION_UID} in ({waiting})")
         started = {pod.labels[Label.MIGRATION_UID] for pod in targets}
         pods = launchers.own_pods(seen.vmi, launchers.list_launchers(self._client, seen.vmi.key))

@@ -72,6 +72,13 @@ class Observer:
             return None
         return self._client.find(Vmi, migration.vmi_key)
 
+    def is_still_wanted(self, migration: Migration) -> bool:
+        """The server has it in the same phase, and nobody has canceled it."""
+        live = self._client.find(Migration, migration.key)
+        if live is None or live.deleting:
+            return False
+        return (live.uid, live.status.phase) == (migration.uid, migration.status.phase)
+
     def may_proceed(self, seen: Snapshot) -> bool:
         """Not while the VMI's state belongs to another migration that has yet to end."""
         holder = seen.state.migration_uid
