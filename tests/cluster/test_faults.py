@@ -1,6 +1,7 @@
 import pytest
 
 from kvtest import FakeCluster, UsageError
+from kvtest.api.core import Node
 from kvtest.runtime import Forbidden
 from tests.copier import CarefulCopier, Copier, original
 
@@ -84,6 +85,20 @@ def test_another_writer_can_win_the_race_to_a_call(cluster):
     cluster.start(CarefulCopier)
     cluster.faults.before("patch", "ConfigMap", lambda: cluster.patch(original(), {"data": {"first": "me"}}))
     assert cluster.wait_for(cluster.create(original()), COPIED).data["first"] == "me"
+
+
+def test_a_cache_that_is_opened_on_demand_can_lag_after_a_restart(cluster):
+    class WatchesLate(Copier):
+        def make_copy(self, source):
+            self.watch(Node)
+            super().make_copy(source)
+
+    cluster.start(WatchesLate)
+    cluster.wait_for(cluster.create(original()), COPIED)
+    cluster.faults.restart("watches-late")
+
+    with cluster.faults.lag("watches-late", "Node"):
+        assert cluster.wait_for(cluster.create(original("b")), COPIED)
 
 
 def test_lag_on_a_cache_that_the_actor_lacks_lists_those_it_has(cluster):

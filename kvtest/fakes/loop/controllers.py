@@ -68,6 +68,7 @@ class ControllerProcess(Process):
 
     def start_again(self, stale: Mapping[str, str]) -> None:
         start_controllers(self._loop, self._actors, stale)
+        self._loop.process(self.name).kinds_watched |= self.kinds_watched  # some are opened only on demand
 
     def resync(self) -> None:
         for informer in self._caches.informers:
