@@ -42,7 +42,7 @@ class _InMemory(socket.socket):
             return len(data)
         with unscheduled():  # it may wake a handler of the test's, and wait for it
             connection.write(data := bytes(data))
-        if thread and connection.is_port_forward:
+        if thread and connection.is_port_forward and not connection.websocket.has_hung_up:
             outside = thread.group.outside
             outside.expect(connection, outside.here("a forwarded port"), lambda: connection.readable_since)
         return len(data)
@@ -61,6 +61,7 @@ class _InMemory(socket.socket):
         if not connection.readable_since:
             raise BlockingIOError(errno.EAGAIN, os.strerror(errno.EAGAIN))
         if thread and connection.is_port_forward:
+            thread.group.outside.forget(connection)
             thread.group.outside.allow(self.fileno(), _REST_OF_A_REPLY_SECONDS)
         return connection.read(size)
 

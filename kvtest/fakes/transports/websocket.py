@@ -21,7 +21,7 @@ class WebSocket:
         self.upgrade = upgrade
         self._put = put
         self._hang_up = hang_up
-        self._has_hung_up = False
+        self.has_hung_up = False
         self._frames = Connection(ConnectionType.SERVER)
         self._message = bytearray()
 
@@ -31,7 +31,7 @@ class WebSocket:
         return [*headers, ("Sec-WebSocket-Protocol", protocol)] if protocol else headers
 
     def receive(self, data: bytes) -> None:
-        if self._has_hung_up:
+        if self.has_hung_up:
             return
         self._frames.receive_data(data)
         for event in self._frames.events():
@@ -56,7 +56,7 @@ class WebSocket:
 
     def _finish(self, reason: CloseReason) -> None:
         self._send(events.CloseConnection(reason))
-        self._has_hung_up = True
+        self.has_hung_up = True
         self._hang_up()
 
     def _send(self, event: events.Event) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import socket
 import subprocess
+import threading
 import warnings
 
 import kr8s
@@ -137,7 +138,7 @@ def forward_with_official():
     forwarded.socket(80).sendall(b"hello\n")
     answer = forwarded.socket(80).recv(100)
     forwarded.close()
-    return answer
+    return answer, forwarded
 
 
 async def forward_with_kr8s():
@@ -157,10 +158,17 @@ def test_kr8s_forwards_a_port(kubernetes, pod, shouting_port):
 
 def test_port_forward_from_an_operator_in_virtual_time(cluster, kubernetes, pod, shouting_port):
     kubernetes.on_port_forward(pod, 80, to=shouting_port)
-    answers = []
-    cluster.spawn(lambda: answers.append(forward_with_official()), name="operator")
-    cluster.wait_until(lambda: answers)
-    assert answers == [b"HELLO\n"]
+    results = []
+
+    def main():
+        results.append(forward_with_official())
+        threading.Event().wait()
+
+    cluster.spawn(main, name="operator")
+    [(answer, forwarded)] = cluster.wait_until(lambda: results)
+    assert answer == b"HELLO\n"
+    cluster.wait_until(lambda: not forwarded.connected)  # the client's thread leaks a socket if it is stopped sooner
+    cluster.clock.advance(1)  # this warns if an answer is still awaited from the closed port
 
 
 @pytest.mark.parametrize(("verb", "answer"), [("get", "pong"), ("create", "403")])
