@@ -37,7 +37,7 @@ coverage: $(READY)
 test-real: $(READY)
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt pytest-kind
 	$(BIN)/kvtest setup --k8s $(K8S)
-	$(BIN)/pytest -n auto --kvtest-backend=apiserver --kvtest-k8s=$(K8S) -m 'kvtest_cluster or real_server' $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal --kvtest-backend=apiserver --kvtest-k8s=$(K8S) -m 'kvtest_cluster or real_server' $(ARGS)
 
 test-lowest: $(READY)
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt uv
