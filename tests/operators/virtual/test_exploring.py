@@ -14,6 +14,8 @@ from kubernetes import client, watch
 pytestmark = pytest.mark.kvtest_needs("deterministic-loop")
 
 EXAMPLE = Path(__file__).parents[3] / "examples/kopf-race"
+STORED_TOKEN = "1:APuJ6wA6L23CNMQA0N4a1KeE"
+"""The search now finds a shorter one, but users may have pinned this."""
 TWO_KINDS = """
 import kopf, kvtest, random, time
 
@@ -64,6 +66,7 @@ def test_the_examples_race_is_found_and_replayed(tmp_path):
     replay = re.search(r"--kvtest-replay=\S+", run("--kvtest-explore=50"))
 
     assert "assert 2 == 1   (replayed" in run(replay[0])
+    assert "assert 2 == 1   (replayed, 2 faults" in run(f"--kvtest-replay={STORED_TOKEN}")
 
 
 @pytest.mark.kvtest_explore(12)
